@@ -1,0 +1,19 @@
+"""Translation that also works in a program that never configured Django."""
+
+from django.apps import apps
+from django.utils import translation
+
+
+def gettext(message: str) -> str:
+    return translation.gettext(message) if apps.ready else message
+
+
+def ngettext(singular: str, plural: str, number: int) -> str:
+    if apps.ready:
+        return translation.ngettext(singular, plural, number)
+    return singular if number == 1 else plural
+
+
+def gettext_noop(message: str) -> str:
+    """Mark a message in a table; whoever reads the table translates it."""
+    return message

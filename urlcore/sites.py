@@ -1,0 +1,44 @@
+"""Who owns a host name, according to the Public Suffix List."""
+
+from functools import cache, lru_cache
+
+from publicsuffixlist import PublicSuffixList  # type: ignore[import-untyped]
+
+_LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa", ".localdomain")
+
+
+@cache
+def _suffixes(only_icann: bool = False) -> PublicSuffixList:
+    return PublicSuffixList(only_icann=only_icann)
+
+
+def _is_ip(host: str) -> bool:
+    return ":" in host or host.rstrip(".").rpartition(".")[2].isdigit()
+
+
+def site_of(host: str) -> str | None:
+    """The registrable domain of an ASCII host; None for an IP address or a public suffix."""
+    return None if _is_ip(host) else _suffixes().privatesuffix(host) or None
+
+
+def registered_domain(host: str) -> str | None:
+    """Like `site_of`, but as a registry sees it: `github.io` for `example.github.io`."""
+    return None if _is_ip(host) else _suffixes(True).privatesuffix(host) or None
+
+
+def is_public_suffix(name: str) -> bool:
+    """Whether unrelated owners have names right below this one, as with `co.uk`."""
+    name = name.strip(".")
+    return not _is_ip(name) and bool(_suffixes().is_public(name))
+
+
+@lru_cache(maxsize=256)
+def is_top_level_domain(label: str) -> bool:
+    """Whether this top-level domain really exists."""
+    return bool(_suffixes().publicsuffix(label, accept_unknown=False))
+
+
+def is_local_name(host: str) -> bool:
+    """Whether only a computer's own network can resolve this name."""
+    name = host.rstrip(".")
+    return "." not in name or f".{name}".endswith(_LOCAL_SUFFIXES)
