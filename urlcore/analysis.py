@@ -1,60 +1,96 @@
-"""Reading what a person typed."""
+"""Everything there is to say about an address, without the network."""
 
-import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 
+from urlcore import refusals
+from urlcore.characters import excerpt
+from urlcore.checks import ADDRESS_CHECKS, SPELLING_CHECKS
+from urlcore.checks.names import lookalike_host
 from urlcore.errors import InvalidUrl
 from urlcore.findings import Finding, Level
-from urlcore.parsing import parse
+from urlcore.i18n import gettext as _
 from urlcore.policy import DANGEROUS_SCHEMES, DEFAULT_POLICY, MAX_LENGTH, Policy
+from urlcore.reading import Reading, read
+from urlcore.steps import Step, steps_of
 from urlcore.url import Url
-
-
-@dataclass(frozen=True)
-class Step:
-    code: str
-    title: str
-    before: str
-    after: str
+from urlcore.wrappers import unwrap_all
 
 
 @dataclass(frozen=True)
 class Analysis:
+    """`url` is set whenever a browser could parse the input, so check `error` before using it."""
+
     url: Url | None
     error: InvalidUrl | None
-    steps: tuple[Step, ...]
     findings: tuple[Finding, ...]
+    _reading: Reading = field(repr=False, compare=False)
 
-
-def normalize(text: str, policy: Policy = DEFAULT_POLICY) -> Url:
-    analysis = analyze(text, policy=policy)
-    if analysis.error:
-        raise analysis.error
-    assert analysis.url
-    return analysis.url
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        """Worked out on first use, since imports analyze many addresses and never ask."""
+        return steps_of(self._reading)
 
 
 def analyze(text: str, base: str | Url | None = None, policy: Policy = DEFAULT_POLICY) -> Analysis:
-    url = None
-    try:
-        text = text.strip()
-        if not text and not base:
-            raise InvalidUrl("empty", "Enter an address.")
-        if len(text) > MAX_LENGTH:
-            raise InvalidUrl("too-long", "This address is too long.")
-        if not base and not re.match(r"(?!localhost:)[a-zA-Z][a-zA-Z0-9+-]*:", text):
-            text = "https://" + text
-        url = parse(text, base or None)
-        if url.scheme in DANGEROUS_SCHEMES:
-            raise InvalidUrl("dangerous-scheme", "This kind of address can run code.")
-        if url.scheme not in policy.schemes:
-            raise InvalidUrl("scheme-not-allowed", "This kind of address is not allowed.")
-        if url.username or url.password:
-            raise InvalidUrl("credentials", f"This address leads to {url.host}.")
-        if url.is_private and not policy.allow_private:
-            raise InvalidUrl("private-host", f"{url.host} is not on the public internet.")
-    except InvalidUrl as error:
-        danger = error.code in ("credentials", "dangerous-scheme")
-        level = Level.DANGER if danger else Level.WARNING
-        return Analysis(url, error, (), (Finding(error.code, level, error.message),))
-    return Analysis(url, None, (), ())
+    """Explain any input, refused or not. Never raises.
+
+    >>> [finding.code for finding in analyze("http://bank.com@mafia.net").findings]
+    ['credentials', 'unencrypted']
+    """
+    return analysis_of(read(text, policy, base, refang=True), policy)
+
+
+def analysis_of(reading: Reading, policy: Policy) -> Analysis:
+    by_code: dict[str, Finding] = {}
+    for finding in _findings(reading, policy):
+        if finding is not None:
+            by_code.setdefault(finding.code, finding)
+    findings = sorted(by_code.values(), key=lambda finding: -finding.level.severity)
+    return Analysis(reading.url, reading.error, tuple(findings), reading)
+
+
+def _findings(reading: Reading, policy: Policy) -> Iterator[Finding | None]:
+    url = reading.url
+    yield _as_finding(reading.error)
+    if len(reading.typed) > MAX_LENGTH:
+        return
+    yield from (check(reading) for check in SPELLING_CHECKS)
+    if url is None:
+        return
+    if reading.error:  # Only the first refusal is the error, but the others matter as much.
+        yield from _hard_dangers(url)
+        if not policy.allow_private:
+            yield _as_finding(refusals.private_host(url))
+    yield from (check(url) for check in ADDRESS_CHECKS)
+    yield from _wrapped(url)
+
+
+def _as_finding(error: InvalidUrl | None) -> Finding | None:
+    if error is None:
+        return None
+    is_danger = error.code in ("credentials", "dangerous-scheme")
+    return Finding(error.code, Level.DANGER if is_danger else Level.WARNING, error.message)
+
+
+def _hard_dangers(url: Url) -> Iterator[Finding | None]:
+    if url.scheme in DANGEROUS_SCHEMES:
+        yield _as_finding(refusals.dangerous(url.scheme))
+    if url.username or url.password:
+        yield _as_finding(refusals.credentials(url))
+
+
+def _wrapped(url: Url) -> Iterator[Finding]:
+    """A trusted wrapper must not launder the danger of what it holds."""
+    layers = unwrap_all(url)
+    if not layers:
+        return
+    message = _("%(wrapper)s only passes the visitor on. The address inside leads to %(site)s.")
+    inner = layers[-1]
+    details = {"wrapper": url.display_site, "site": excerpt(inner.display_site or inner.display)}
+    yield Finding("wrapped-link", Level.WARNING, message % details)
+    for layer in layers:
+        for danger in filter(None, [*_hard_dangers(layer), lookalike_host(layer)]):
+            message = _("About the address inside this link: %(finding)s")
+            yield Finding(danger.code, danger.level, message % {"finding": danger.message})

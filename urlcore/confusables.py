@@ -22,19 +22,14 @@ def _prototypes() -> dict[int, str]:
     characters point to; of a lone pair it is the longer side, else the lower code point.
     """
     source = files("confusable_homoglyphs").joinpath("confusables.json").read_bytes()
-    table = json.loads(
-        source,
-        object_hook=lambda entry: (
-            entry.get("c") if "n" in entry and isinstance(entry["n"], str) else entry
-        ),
-    )
+    table = json.loads(source)
     prototypes = {}
     for key, partners in table.items():
         # Right-to-left entries are wrapped in direction marks.
-        character, other = key.strip("\u200e"), partners[0].strip("\u200e")
+        character, other = key.strip("\u200e"), partners[0]["c"].strip("\u200e")
         if len(character) != 1 or len(partners) != 1:
             continue
-        if len(table[partners[0]]) > 1 or len(other) > 1 or other < character:
+        if len(table[partners[0]["c"]]) > 1 or len(other) > 1 or other < character:
             prototypes[ord(character)] = unicodedata.normalize("NFD", other)
     return prototypes
 

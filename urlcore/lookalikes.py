@@ -1,11 +1,178 @@
-"""When a host may be shown in Unicode."""
+"""Host names made to be mistaken for others, after UTS #39 and Chromium's display policy."""
+
+import unicodedata
+from functools import cache, lru_cache
+
+import regex
+
+from urlcore.brands import BRANDS
+from urlcore.characters import INVISIBLE, describe
+from urlcore.confusables import look_key, skeleton
+from urlcore.hostnames import idna2008_problem, is_international, unicode_name
+from urlcore.i18n import gettext as _
+from urlcore.sites import site_of
+from urlcore.words import words
+
+# The scripts in everyday modern use: UAX #31, "Recommended Scripts".
+_SCRIPTS = words("""
+    Latin Cyrillic Greek Han Hiragana Katakana Hangul Bopomofo Arabic Armenian Bengali Devanagari
+    Ethiopic Georgian Gujarati Gurmukhi Hebrew Kannada Khmer Lao Malayalam Myanmar Oriya Sinhala
+    Tamil Telugu Thaana Thai Tibetan
+""")
+_RARE = "rare"
+# The mixtures that UTS #39's "highly restrictive" level allows: Japanese, Chinese, Korean.
+_MIXTURES = (
+    {"Latin", "Han", "Hiragana", "Katakana"},
+    {"Latin", "Han", "Bopomofo"},
+    {"Latin", "Han", "Hangul"},
+)
+# Letters that pass for Latin ones. UTS #39 alone is too narrow for these scripts.
+_LATIN_LOOKING = {
+    "Armenian": "ագզէլհյոռսւօցք",
+    "Cyrillic": "агеопрсухъыьюѕіјѡѵүһҽӏԁԍԗԛԝ",
+    "Ethiopic": "ሀሠሰስበነተከዐዕዘጠፐꬅ",
+    "Georgian": "იოყძხჽჿ",
+    "Greek": "αηικνορτυωϳ",
+    "Hebrew": "דוחיןסװײ",
+    "Myanmar": "ခဂငထပဝ၀၂ၔၜ",
+    "Thai": "บพเแ๐",
+}
+_NEVER_LATIN_LOOKING = {"Arabic", "Han", "Hiragana", "Katakana", "Hangul", "Bopomofo", "Latin"}
+_HOME_DOMAINS = {
+    "Armenian": {"am"},
+    "Cyrillic": {"bg", "by", "kg", "kz", "mk", "mn", "rs", "ru", "su", "tj", "ua", "uz"},
+    "Ethiopic": {"er", "et"},
+    "Georgian": {"ge"},
+    "Greek": {"cy", "gr"},
+    "Hebrew": {"il"},
+    "Myanmar": {"mm"},
+    "Thai": {"th"},
+}
+_EAST_ASIAN = r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\p{scx=Bopomofo}"
+_FALSE_PUNCTUATION = regex.compile(
+    # Slashes, dots, colons, question marks and dashes, wherever they stand.
+    r"[⁄∕╱⟋⧸⁁⫻⫽᜵∖⧵⧹╲ꓸꓹꓽ܁܂۔꘎‧∙⋅•⸱⸳ᐧꞏ։׃∶꞉ː˸ʔɁॽǃ‐‒–—―−˗⁃➖֊゠\u0337\u0338]"
+    # The middle dot, except in Catalan's l·l.
+    r"|(?<!l)·|·(?!l)"
+    # East Asian strokes that read as / \ | - or . among Latin letters.
+    rf"|(?<![{_EAST_ASIAN}0-9])[ノソゾン丶乀乁丿〳ー一丨ㄧㅡㅣ・](?=[a-z])"
+    r"|(?<=[a-z])[ノ丶乀乁丿〳ー・](?=$|[0-9-])|^[ノ丿〳]$"
+)
+# Phonetic letters and small capitals, less those that living alphabets use.
+_FALSE_LATIN = regex.compile(
+    r"[[\u0250-\u02af\u1d00-\u1dbf\ua730\ua731\uab30-\uab6fĸƅƽǀȷẝ]--[ɓɔɖɗəɛɣɨɲʃʉʊʋʒ]]"
+    r"|[ıȷ]\p{Mn}",
+    regex.V1,
+)
+_REPEATED_MARK = regex.compile(r"(\p{Mn})\1")
+_HIDDEN_DOT = regex.compile(r"[ijl]\u0307")
+_MARKS = regex.compile(r"\p{Mn}")
+_STROKED = str.maketrans("ĸκкτтηпωшѡмнвεєðþ", "kkkttnnwwwmhbeedp")
+_HONEST_NAMES = {"äpple.se", "äpple.nu", "äpple.fi"}  # Swedish for the fruit.
 
 
-def unicode_name(host: str) -> str:
-    import ada_url
+@cache
+def _script_pattern() -> regex.Pattern[str]:
+    named = "|".join(rf"(?P<{script}>\p{{sc={script}}})" for script in _SCRIPTS)
+    return regex.compile(rf"{named}|[\p{{sc=Common}}\p{{sc=Inherited}}]|(?P<{_RARE}>.)")
 
-    return ada_url.idna.decode(host)
+
+def _scripts(label: str) -> set[str]:
+    return {match.lastgroup for match in _script_pattern().finditer(label) if match.lastgroup}
 
 
+@cache
+def _brands_by_look() -> dict[str, str]:
+    return {look_key(brand): brand for brand in BRANDS}
+
+
+def lookalike_reason(host: str) -> str | None:
+    """How an ASCII host imitates another, in a sentence; None if it does not."""
+    host = host.removesuffix(".")
+    if len(host) > 253:
+        return None
+    if not is_international(host):
+        return _imitated_brand((site_of(host) or "").partition(".")[0])
+    name = unicode_name(host)
+    labels = name.split(".")
+    if ".".join(labels[-2:]) in _HONEST_NAMES:
+        del labels[-2]
+    reasons = (_label_reason(label, labels[-1]) for label in labels if not label.isascii())
+    return next(filter(None, reasons), None)
+
+
+@lru_cache(maxsize=1024)
 def is_safe_to_show(host: str) -> bool:
-    return "xn--" not in host
+    """Whether the Unicode form of an ASCII host can be trusted to be read rightly."""
+    if not is_international(host):
+        return True
+    if len(host) > 254:
+        return False
+    name = unicode_name(host)
+    return not (
+        INVISIBLE.search(name)
+        or _HIDDEN_DOT.search(name)
+        or _RARE in _scripts(name)
+        or any(map(idna2008_problem, host.split(".")))
+        or lookalike_reason(host)
+    )
+
+
+def _label_reason(label: str, top_level: str) -> str | None:
+    scripts = _scripts(label)
+    if match := _FALSE_PUNCTUATION.search(label):
+        return _("%(character)s imitates the punctuation of an address.") % {
+            "character": describe(match[0])
+        }
+    if len(scripts) > 1 and not any(scripts <= mixture for mixture in _MIXTURES):
+        return _("It mixes letters from different alphabets, such as %(character)s.") % {
+            "character": describe(_odd_one_out(label))
+        }
+    if match := _FALSE_LATIN.search(label):
+        return _("%(character)s imitates an ordinary letter.") % {
+            "character": describe(match[0][0])
+        }
+    if match := _REPEATED_MARK.search(unicodedata.normalize("NFD", label)):
+        return _("It repeats an accent, which looks like a single one.")
+    if len({ord(digit) - int(digit) for digit in label if digit.isdecimal()}) > 1:
+        return _("It mixes digits from different writing systems.")
+    if len(scripts) < 2 and _passes_for_latin(label, next(iter(scripts), _RARE), top_level):
+        return _("It looks like Latin letters but is written in others, such as %(character)s.") % {
+            "character": describe(next(letter for letter in label if not letter.isascii()))
+        }
+    return _imitated_brand(label)
+
+
+def _odd_one_out(label: str) -> str:
+    """A letter of the script that the label has least of."""
+    letters: dict[str, list[str]] = {}
+    for match in _script_pattern().finditer(label):
+        if match.lastgroup:
+            letters.setdefault(match.lastgroup, []).append(match[0])
+    return min(letters.values(), key=len)[0]
+
+
+def _passes_for_latin(label: str, script: str, top_level: str) -> bool:
+    """A whole-script confusable, outside the domains where that script is at home."""
+    if script in _NEVER_LATIN_LOOKING or top_level in _HOME_DOMAINS.get(script, ()):
+        return False
+    if script in _scripts(top_level):
+        return False
+    if script in _LATIN_LOOKING:
+        return all(letter.isascii() or letter in _LATIN_LOOKING[script] for letter in label)
+    return skeleton(label).isascii()
+
+
+def _imitated_brand(label: str) -> str | None:
+    """Catch `paypa1` and `päypal`, which no rule about scripts can."""
+    for word in label.split("-"):
+        plain = word
+        if not word.isascii():
+            bare = _MARKS.sub("", unicodedata.normalize("NFD", word)).translate(_STROKED)
+            plain = _MARKS.sub("", look_key(bare))
+        brand = _brands_by_look().get(look_key(plain).replace("vv", "w"))
+        if brand and word != brand:
+            return _("It can be mistaken for “%(name)s” but is spelled differently.") % {
+                "name": brand
+            }
+    return None

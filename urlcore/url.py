@@ -8,9 +8,10 @@ import regex
 
 from urlcore.addresses import IpAddress, is_public_address
 from urlcore.characters import INVISIBLE, visible
+from urlcore.hostnames import unicode_name
 from urlcore.i18n import gettext as _
 from urlcore.i18n import gettext_noop
-from urlcore.lookalikes import is_safe_to_show, unicode_name
+from urlcore.lookalikes import is_safe_to_show
 from urlcore.sites import is_local_name, site_of
 
 PASSWORD_MASK = "••••"

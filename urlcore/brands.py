@@ -1,0 +1,13 @@
+"""Names that phishing often borrows. A sample that sharpens two checks, not a block list."""
+
+from urlcore.words import words
+
+BRANDS = words("""
+    adobe airbnb alibaba aliexpress amazon americanexpress apple bankaustria bankofamerica
+    barclays bawag binance bitwarden booking chase citibank cloudflare coinbase commerzbank
+    deutschebank discord docusign dropbox ebay facebook fedex github gitlab gmail google hotmail
+    hsbc icloud instagram linkedin mastercard metamask microsoft microsoftonline netflix office365
+    onedrive openai outlook paypal postbank postfinance raiffeisen revolut roblox santander
+    sharepoint skype sparkasse spotify steamcommunity steampowered swisscom telegram tiktok
+    twitter volksbank walmart wellsfargo whatsapp wikipedia yahoo yandex youtube
+""")

@@ -1,0 +1,22 @@
+"""Each check is a pure function from an address to a finding, or None."""
+
+from urlcore.checks import content, disguises, hosts, names, subdomains
+
+ADDRESS_CHECKS = (
+    names.lookalike_host,
+    subdomains.misleading_subdomain,
+    hosts.ip_host,
+    names.not_idna2008,
+    names.outside_registry_rules,
+    content.executable_download,
+    hosts.shortener_host,
+    hosts.shared_host,
+    names.international_host,
+    names.idna_deviation,
+    hosts.unencrypted,
+    hosts.unusual_port,
+    content.double_encoding,
+    content.has_tracking,
+)
+# These need the spelling, which parsing erases.
+SPELLING_CHECKS = (disguises.obfuscated_host, disguises.invisible_character)

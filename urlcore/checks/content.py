@@ -1,0 +1,77 @@
+"""Findings about the path and the query."""
+
+import re
+from urllib.parse import unquote
+
+from urlcore.characters import INVISIBLE, excerpt
+from urlcore.findings import Finding, Level
+from urlcore.i18n import gettext as _
+from urlcore.i18n import ngettext
+from urlcore.queries import query_pairs
+from urlcore.tracking import tracking_parameters
+from urlcore.url import Url
+from urlcore.words import words
+
+_PROGRAMS = words("""
+    apk appimage appinstaller application appx appxbundle bat chm cmd command cpl crx deb dll dmg
+    docm exe gadget hta ipa iso jar jnlp jse lnk mobileconfig msc msi msix msixbundle msp pif pkg
+    pptm ps1 reg rpm run scf scr sh vbe vbs wsf wsh xapk xlam xll xlsm xpi
+""")
+# `example.com` and `three.js` end ordinary paths, but `invoice.pdf.js` does not.
+_DISGUISED_PROGRAM = re.compile(r".\.(?:pdf|docx?|xlsx?|jpe?g|png|txt|mp[34])[ _]*\.(?:js|com)$")
+_FILE_PARAMETERS = frozenset({"file", "filename", "download", "attachment"})
+_CODE_HOSTS = frozenset({"github.com", "gitlab.com", "codeberg.org", "bitbucket.org"})
+_RAW_FILE = re.compile(r"/(?:raw|media|releases|downloads|uploads|files|attachments)/")
+_DOUBLE_ESCAPE = re.compile(r"%25[0-9A-Fa-f]{2}")
+
+
+def executable_download(url: Url) -> Finding | None:
+    if not url.path.startswith("/") or _is_page_about_a_file(url):
+        return None
+    last_segment = url.path.rpartition("/")[2]
+    names = [unquote(last_segment), unquote(last_segment.partition(";")[0])]
+    if "." in url.query or "%" in url.query:
+        names += [value for key, value in query_pairs(url.query) if key.lower() in _FILE_PARAMETERS]
+    for name in names:
+        # Windows drops dots and spaces from the end of a file name.
+        plain = (name if name.isprintable() else INVISIBLE.sub("", name)).rstrip(". ").lower()
+        _stem, dot, extension = plain.rpartition(".")
+        if dot and (extension in _PROGRAMS or _DISGUISED_PROGRAM.search(plain)):
+            message = _(
+                "It seems to download a .%(extension)s file, which can run programs on your device."
+                " Open it only if you trust the site and expected it."
+            )
+            return Finding("executable-download", Level.WARNING, message % {"extension": extension})
+    return None
+
+
+def _is_page_about_a_file(url: Url) -> bool:
+    if url.host in _CODE_HOSTS:
+        return not _RAW_FILE.search(url.path) and "raw" not in url.query
+    return url.host.endswith(".wikipedia.org") and url.path.startswith("/wiki/")
+
+
+def double_encoding(url: Url) -> Finding | None:
+    match = _DOUBLE_ESCAPE.search(url.href)
+    if match is None:
+        return None
+    message = _(
+        "%(twice)s looks like %(once)s encoded a second time. That is normal for an address inside"
+        " an address, but elsewhere the link may be damaged."
+    )
+    details = {"twice": match[0], "once": unquote(match[0])}
+    return Finding("double-encoding", Level.NOTE, message % details)
+
+
+def has_tracking(url: Url) -> Finding | None:
+    names = tracking_parameters(url)
+    if not names:
+        return None
+    message = ngettext(
+        "The parameter %(names)s tells the site where the visitor came from.",
+        "The parameters %(names)s tell the site where the visitor came from.",
+        len(names),
+    )
+    return Finding(
+        "tracking-parameters", Level.NOTE, message % {"names": excerpt(", ".join(names))}
+    )

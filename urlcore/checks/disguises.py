@@ -1,0 +1,93 @@
+"""Findings about how an address was written."""
+
+import unicodedata
+from ipaddress import IPv4Address
+from urllib.parse import unquote
+
+import regex
+
+from urlcore.addresses import plain_address
+from urlcore.characters import INVISIBLE_CLASS, describe, excerpt
+from urlcore.findings import Finding, Level
+from urlcore.i18n import gettext as _
+from urlcore.reading import Reading
+from urlcore.spelling import split
+from urlcore.url import SPECIAL_SCHEMES
+
+# Invisible characters that honest text needs: joiners in Persian and Indic words, the glue of
+# emoji, variant forms of ideographs.
+_JOINING_SCRIPTS = (
+    r"\p{scx=Arab}\p{scx=Deva}\p{scx=Beng}\p{scx=Gujr}\p{scx=Guru}\p{scx=Knda}\p{scx=Mlym}"
+    r"\p{scx=Orya}\p{scx=Sinh}\p{scx=Taml}\p{scx=Telu}"
+)
+_NEEDED = regex.compile(
+    rf"(?<=[{_JOINING_SCRIPTS}])[\u200c\u200d]"
+    r"|(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}])\ufe0f?\u200d(?=\p{Extended_Pictographic})"
+    r"|(?<=[\p{Extended_Pictographic}\p{Han}])\p{Variation_Selector}|\ufe0f(?=\u20e3)"
+    r"|(?<=🏴)[\U000e0061-\U000e007a]{1,8}\U000e007f"
+)
+# Wide and unbreakable spaces can be seen, and escaped control bytes are ordinary data.
+_HIDING = regex.compile(
+    rf"[{INVISIBLE_CLASS}--[\p{{Zs}}\p{{Cc}}\p{{Cs}}]]|[\x00\u2000-\u200a]", regex.V1
+)
+_OVERRIDE = regex.compile(r"[\u202d\u202e]")
+_DIRECTION = regex.compile(r"\p{Bidi_Control}")
+
+
+def obfuscated_host(reading: Reading) -> Finding | None:
+    url = reading.url
+    if url is None or url.scheme not in SPECIAL_SCHEMES:
+        return None
+    spelling = split(reading.text)
+    typed = spelling.host if spelling.slashes or reading.base is None else ""
+    ip = url.ip
+    if "%" in typed:
+        message = _("The host is written in %% escapes, which hides that it is %(host)s.")
+    elif isinstance(ip, IPv4Address) and typed and typed.removesuffix(".") != url.host:
+        message = _("“%(typed)s” is an unusual way to write the IP address %(host)s.")
+    elif ip is not None and plain_address(ip) != ip:
+        message = _("This IPv6 address is a roundabout way to write the IPv4 address %(plain)s.")
+    elif not typed.isascii() and any(map(_stands_in_for_ascii, set(typed))):
+        message = _(
+            "The host is written in decorative characters, which hides that it is %(host)s."
+        )
+    elif typed and spelling.path.startswith("\\") and "@" in spelling.path.partition("/")[0]:
+        message = _(
+            "Browsers go to %(host)s, but the backslash makes other programs read another host."
+        )
+    else:
+        return None
+    details = {
+        "typed": excerpt(typed),
+        "host": excerpt(url.display_host),
+        "plain": plain_address(ip) if ip else "",
+    }
+    return Finding("obfuscated-host", Level.WARNING, message % details)
+
+
+def _stands_in_for_ascii(character: str) -> bool:
+    """Such as ⓐ, 𝐚 or ａ. The dots of East Asian keyboards are innocent."""
+    plain = unicodedata.normalize("NFKC", character)
+    return not character.isascii() and plain.isascii() and plain != "."
+
+
+def invisible_character(reading: Reading) -> Finding | None:
+    """Escapes count too, so that the stored address warns as the typed one did."""
+    if reading.typed.isascii() and "%" not in reading.typed:
+        return None
+    # Trimming removes an override from the ends, but it has already reversed what was read.
+    match = _OVERRIDE.search(reading.typed) or _HIDING.search(
+        _NEEDED.sub("", unquote(reading.text))
+    )
+    if match is None:
+        return None
+    if _DIRECTION.match(match[0]):
+        message = _(
+            "It contains %(character)s, which cannot be seen and changes the order in which text"
+            " is shown. The address may not be what it seems."
+        )
+    else:
+        message = _("It contains %(character)s, which cannot be seen. It may not be what it seems.")
+    return Finding(
+        "invisible-character", Level.WARNING, message % {"character": describe(match[0])}
+    )

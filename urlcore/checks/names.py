@@ -1,0 +1,90 @@
+"""Findings about the letters of a host name."""
+
+from urlcore.characters import describe, excerpt
+from urlcore.findings import Finding, Level
+from urlcore.hostnames import (
+    DEVIATIONS,
+    idna2003_name,
+    idna2008_problem,
+    is_international,
+    unicode_name,
+)
+from urlcore.i18n import gettext as _
+from urlcore.lookalikes import lookalike_reason
+from urlcore.sites import registered_domain
+from urlcore.url import Url
+
+_LATIN_1 = "àáâãäåæçèéêëìíîïðñòóôõöøùúûüýþÿ"
+# What each registry permits beyond a-z, 0-9 and the hyphen. Sources: docs/url-rules.md.
+REGISTRY_LETTERS = {
+    "at": _LATIN_1 + "œšž",
+    "ch": _LATIN_1 + "œ",
+    "li": _LATIN_1 + "œ",
+    "de": _LATIN_1 + "ßāăąćĉċčďđēĕėęěĝğġģĥħĩīĭįıĵķĸĺļľłńņňŋōŏőœŕŗřśŝşšţťŧũūŭůűųŵŷźżž",
+}
+
+
+def lookalike_host(url: Url) -> Finding | None:
+    reason = lookalike_reason(url.host)
+    if reason is None:
+        return None
+    message = _(
+        "This name looks made to be mistaken for another. %(reason)s It is really %(host)s."
+    )
+    return Finding("lookalike-host", Level.DANGER, message % {"reason": reason, "host": url.host})
+
+
+def not_idna2008(url: Url) -> Finding | None:
+    if not is_international(url.host):
+        return None
+    problem = next(filter(None, map(idna2008_problem, url.host.split("."))), None)
+    if problem is None:
+        return None
+    message = _(
+        "This name breaks the current rules for international names (IDNA2008), so some programs"
+        " will not open it. %(reason)s"
+    )
+    return Finding("not-idna2008", Level.WARNING, message % {"reason": problem})
+
+
+def outside_registry_rules(url: Url) -> Finding | None:
+    """A registry governs only the label that it hands out; subdomains are the owner's affair."""
+    domain = registered_domain(url.host) if is_international(url.host) else None
+    top_level = (domain or "").rpartition(".")[2]
+    if domain is None or top_level not in REGISTRY_LETTERS:
+        return None
+    for letter in unicode_name(domain):
+        if not letter.isascii() and letter not in REGISTRY_LETTERS[top_level]:
+            message = _(
+                "The registry for .%(ending)s does not give out names with %(character)s, so this"
+                " site is unlikely to exist as written."
+            )
+            details = {"ending": top_level, "character": describe(letter)}
+            return Finding("outside-registry-rules", Level.WARNING, message % details)
+    return None
+
+
+def international_host(url: Url) -> Finding | None:
+    if not is_international(url.host):
+        return None
+    message = _("The name has characters beyond a to z. Computers write %(name)s as %(host)s.")
+    details = {"name": excerpt(unicode_name(url.host)), "host": excerpt(url.host)}
+    return Finding("international-host", Level.NOTE, message % details)
+
+
+def idna_deviation(url: Url) -> Finding | None:
+    if not is_international(url.host):
+        return None
+    name = unicode_name(url.host)
+    letter = next((letter for letter in name if letter in DEVIATIONS), None)
+    if letter is None:
+        return None
+    details = {"character": describe(letter), "other": idna2003_name(name)}
+    if details["other"]:
+        message = _(
+            "Older programs read %(character)s differently and go to %(other)s, which may have"
+            " another owner."
+        )
+    else:
+        message = _("Older programs read %(character)s differently and cannot open this name.")
+    return Finding("idna-deviation", Level.NOTE, message % details)

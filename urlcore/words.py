@@ -1,0 +1,5 @@
+"""Long word lists, written as running text."""
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())

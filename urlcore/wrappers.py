@@ -1,0 +1,132 @@
+"""Links that carry their real destination inside them, opened without the network."""
+
+import base64
+import re
+import string
+from collections.abc import Callable
+from urllib.parse import quote, unquote_to_bytes
+
+from urlcore.parsing import try_parse
+from urlcore.policy import MAX_LENGTH
+from urlcore.url import Url
+
+MAX_LAYERS = 10
+
+_GOOGLE = r"(?:[a-z]+\.)?google\.(?:com|cat|(?:com?\.)?[a-z]{2})"
+_PROOFPOINT = r"urldefense(?:\.proofpoint)?\.com|urldefense\.us"
+_V2_ALPHABET = str.maketrans("-_", "%/")
+_V3_PLACEHOLDER = re.compile(r"\*(?:\*([A-Za-z0-9_-]))?")
+_V3_RUN_LENGTHS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "-_"
+_ASCII = bytes(range(128))
+
+Opener = Callable[[Url], Url | None]
+
+
+def _as_text(data: bytes) -> str:
+    """Escape again what is not ASCII, so that bytes of any encoding survive."""
+    return quote(data, safe=_ASCII)
+
+
+def _raw_value(url: Url, name: str) -> str:
+    fields = (field.partition("=") for field in url.query.split("&"))
+    return next(
+        (value for key, _sign, value in fields if unquote_to_bytes(key) == name.encode()), ""
+    )
+
+
+def _parameter(*names: str, may_lack_scheme: bool = False) -> Opener:
+    def open_layer(url: Url) -> Url | None:
+        for name in names:
+            text = _as_text(unquote_to_bytes(_raw_value(url, name).replace("+", " ")))
+            inner = try_parse(text)
+            if inner is None and may_lack_scheme and "." in text and not text.startswith("/"):
+                inner = try_parse(f"http://{text}")
+            if inner is not None:
+                return inner
+        return None
+
+    return open_layer
+
+
+def _google_amp(url: Url) -> Url | None:
+    rest = _as_text(unquote_to_bytes(url.path.removeprefix("/amp/")))
+    text = f"https://{rest[2:]}" if rest.startswith("s/") else f"http://{rest}"
+    return try_parse(f"{text}?{url.query}" if url.query else text)
+
+
+def _proofpoint_v2(url: Url) -> Url | None:
+    return try_parse(_as_text(unquote_to_bytes(_raw_value(url, "u").translate(_V2_ALPHABET))))
+
+
+def _proofpoint_v3(url: Url) -> Url | None:
+    """`__address__;characters!…`: each `*` takes one of the base64 characters, `**X` a run."""
+    text, marker, rest = url.href.partition("/v3/__")[2].rpartition("__;")
+    if not marker:
+        return None
+    try:
+        data = base64.urlsafe_b64decode(rest.partition("!")[0] + "==")
+    except ValueError:
+        return None
+    pieces = _V3_PLACEHOLDER.split(text)
+    lengths = [_V3_RUN_LENGTHS.index(run) + 2 if run else 1 for run in pieces[1::2]]
+    # Decoders disagree on whether a run counts bytes or characters; the total tells.
+    units = [bytes([byte]) for byte in data]
+    if sum(lengths) != len(units):
+        units = [character.encode() for character in data.decode(errors="replace")]
+    if sum(lengths) > len(units):
+        return None
+    position = 0
+    for index, length in enumerate(lengths):
+        pieces[2 * index + 1] = _as_text(b"".join(units[position : position + length]))
+        position += length
+    return try_parse("".join(pieces))
+
+
+# Host, path and how to open it. Both patterns must match in full.
+_WRAPPERS: tuple[tuple[str, str, Opener], ...] = (
+    (
+        r"(?:[a-z0-9-]+\.)?safelinks\.protection\.(?:outlook\.com|office365\.us|outlook\.cn)",
+        r"/.*",
+        _parameter("url"),
+    ),
+    (r"statics\.teams\.cdn\.office\.net", r"/evergreen-assets/safelinks/.*", _parameter("url")),
+    (_PROOFPOINT, r"/v1/url", _parameter("u")),
+    (_PROOFPOINT, r"/v2/url", _proofpoint_v2),
+    (_PROOFPOINT, r"/v3/__.*", _proofpoint_v3),
+    (_GOOGLE, r"/url", _parameter("q", "url")),
+    (_GOOGLE, r"/amp/.+", _google_amp),
+    (r"(?:[a-z]+\.)?(?:facebook|messenger)\.com", r"/l\.php|/flx/warn/?", _parameter("u")),
+    (r"lm?\.(?:facebook|instagram|threads)\.com|l\.threads\.net", r"/", _parameter("u")),
+    (r"(?:[a-z]+\.)?youtube\.com", r"/redirect/?", _parameter("q", may_lack_scheme=True)),
+    (r"(?:www\.)?linkedin\.com", r"/(?:safety/go|redir/redirect)/?", _parameter("url")),
+    (r"(?:www\.)?slack-redir\.net", r"/link", _parameter("url")),
+    (r"steamcommunity\.com", r"/linkfilter/?", _parameter("u", "url")),
+    (r"(?:www\.)?duckduckgo\.com", r"/l/?", _parameter("uddg")),
+)
+_ANY_WRAPPER_HOST = re.compile("|".join(host for host, _path, _opener in _WRAPPERS))
+
+
+def unwrap(url: Url | str) -> Url | None:
+    """The address inside a wrapper link, one layer deep. It has passed no policy.
+
+    >>> unwrap("https://www.google.com/url?q=https%3A%2F%2Fexample.org%2Fa").href
+    'https://example.org/a'
+    """
+    if isinstance(url, str):
+        parsed = try_parse(url) if len(url) <= MAX_LENGTH else None
+        return unwrap(parsed) if parsed else None
+    host = url.host.removesuffix(".")
+    if url.scheme not in ("http", "https") or not _ANY_WRAPPER_HOST.fullmatch(host):
+        return None
+    for host_pattern, path_pattern, open_layer in _WRAPPERS:
+        if re.fullmatch(host_pattern, host) and re.fullmatch(path_pattern, url.path):
+            return open_layer(url)
+    return None
+
+
+def unwrap_all(url: Url | str) -> list[Url]:
+    """The inner layers, outermost first, at most `MAX_LAYERS` of them."""
+    layers: list[Url] = []
+    while len(layers) < MAX_LAYERS and (inner := unwrap(layers[-1] if layers else url)):
+        layers.append(inner)
+    return layers
