@@ -15,7 +15,7 @@ from urlcore.policy import DANGEROUS_SCHEMES, DEFAULT_POLICY, MAX_LENGTH, Policy
 from urlcore.reading import Reading, read
 from urlcore.steps import Step, steps_of
 from urlcore.url import Url
-from urlcore.wrappers import unwrap_all
+from urlcore.wrappers import unwrap, unwrap_all
 
 
 @dataclass(frozen=True)
@@ -83,9 +83,12 @@ def _hard_dangers(url: Url) -> Iterator[Finding | None]:
 
 def _wrapped(url: Url) -> Iterator[Finding]:
     """A trusted wrapper must not launder the danger of what it holds."""
-    layers = unwrap_all(url)
+    layers = unwrap_all(url) if len(url.href) <= MAX_LENGTH else []
     if not layers:
         return
+    if unwrap(layers[-1]):
+        message = _("It is wrapped in so many other links that its destination stays hidden.")
+        yield Finding("wrapped-link", Level.DANGER, message)
     message = _("%(wrapper)s only passes the visitor on. The address inside leads to %(site)s.")
     inner = layers[-1]
     details = {"wrapper": url.display_site, "site": excerpt(inner.display_site or inner.display)}

@@ -11,3 +11,8 @@ BRANDS = words("""
     sharepoint skype sparkasse spotify steamcommunity steampowered swisscom telegram tiktok
     twitter volksbank walmart wellsfargo whatsapp wikipedia yahoo yandex youtube
 """)
+# Too short, or too like ordinary words, to judge by look. They count only before an ending.
+SHORT_BRANDS = words("""
+    a1 bahn dhl dkb dpd elster finanzonline gmx ing ionos oebb post sbb telekom ubs ups usps visa
+    willhaben
+""")

@@ -1,7 +1,7 @@
 """Host names made to be mistaken for others, after UTS #39 and Chromium's display policy."""
 
 import unicodedata
-from functools import cache, lru_cache
+from functools import cache
 
 import regex
 
@@ -101,7 +101,6 @@ def lookalike_reason(host: str) -> str | None:
     return next(filter(None, reasons), None)
 
 
-@lru_cache(maxsize=1024)
 def is_safe_to_show(host: str) -> bool:
     """Whether the Unicode form of an ASCII host can be trusted to be read rightly."""
     if not is_international(host):
@@ -132,7 +131,7 @@ def _label_reason(label: str, top_level: str) -> str | None:
         return _("%(character)s imitates an ordinary letter.") % {
             "character": describe(match[0][0])
         }
-    if match := _REPEATED_MARK.search(unicodedata.normalize("NFD", label)):
+    if _REPEATED_MARK.search(unicodedata.normalize("NFD", label)):
         return _("It repeats an accent, which looks like a single one.")
     if len({ord(digit) - int(digit) for digit in label if digit.isdecimal()}) > 1:
         return _("It mixes digits from different writing systems.")

@@ -24,16 +24,14 @@ _ENCLOSURES = words("""<> "" '' `` “” ‘’ „“ „” ‚‘ ”” «�
 
 _DEFANGED_SCHEME = re.compile(r"^(?:h(?:xx|\*\*|__|\[tt\]|\[xx\])p(s?)|(fxp))(?=:)", re.IGNORECASE)
 _DEFANGED_MARK = re.compile(
-    r" ?[\[({] ?(\.|dot|:|://|:/|/|//|@|at) ?[\])}] ?|\\(\.)", re.IGNORECASE
+    r" ?[\[({] ?(\.|dot|:|://|:/|/|//|@|at) ?[\])}] ?", re.IGNORECASE
 )
 _MARK_WORDS = {"dot": ".", "at": "@"}
 
 _PORT_FOLLOWS = re.compile(r"[0-9]++(?:[/\\?#]|$)")
 _PASSWORD_FOLLOWS = re.compile(r"[^/\\?#@ ]*+@")
-_ADDRESS_START = re.compile(
-    r"[\W_]{0,3}(?:[a-z][a-z0-9+.-]{1,30}://|www\.\w|mailto:)", re.IGNORECASE
-)
-_BARE_DOMAIN = re.compile(r"(?:[\w-]++\.)++([a-z]{2,24})(/|[,;]?$)")
+_FULL_START = re.compile(r"[\W_]{0,3}(?:[a-z][a-z0-9+.-]{1,30}://|mailto:)", re.IGNORECASE)
+_BARE_DOMAIN = re.compile(r"(?:[\w-]++\.)++([a-z]{2,24})([/?#]|[,;]?$)")
 _GLUED_ADDRESS = re.compile(r"[\w,;|>\"')](?<!_)[<\"']?https?://", re.IGNORECASE)
 _WORD = re.compile(r"(\s*)(\S+)")
 
@@ -58,14 +56,14 @@ def refang(text: str) -> str:
 
     Brackets are ordinary in a path or query, so only a defanged scheme or host counts.
     """
+    mark = _DEFANGED_MARK.search(text)
+    if not mark and not _DEFANGED_SCHEME.match(text):
+        return text
     spelling = split(text if SCHEME.match(text) else f"https://{text}")
     head_length = len(text) - len(spelling.path) - len(spelling.tail)
-    mark = _DEFANGED_MARK.search(text)
-    if not _DEFANGED_SCHEME.match(text) and not (
-        mark and mark.start() < head_length + bool(mark[2])
-    ):
+    if mark and mark.start() >= head_length and not _DEFANGED_SCHEME.match(text):
         return text
-    text = _DEFANGED_MARK.sub(lambda m: m[2] or _MARK_WORDS.get(m[1].lower(), m[1]), text)
+    text = _DEFANGED_MARK.sub(lambda m: _MARK_WORDS.get(m[1].lower(), m[1]), text)
     return _DEFANGED_SCHEME.sub(lambda m: "ftp" if m[2] else f"http{m[1].lower()}", text)
 
 
@@ -96,28 +94,41 @@ def has_scheme(text: str, policy: Policy) -> bool:
 
 
 def holds_several(text: str) -> bool:
-    """Whether two addresses were pasted at once. One inside another's query is ordinary."""
-    runs = _WORD.findall(text)
+    """Whether blanks divide two addresses. One inside another's query is ordinary."""
+    if " " not in text and text.isprintable():
+        return False
     seen = in_query = False
     previous = ""
-    for gap, word in runs if len(runs) > 1 else ():
-        # Mail programs break long addresses anywhere, even right before an inner one.
-        continues = previous.endswith("//") or (previous.endswith("=") and " " not in gap)
-        stands_alone = "/" not in previous.partition("://")[2 if "://" in previous else 0][:-1]
-        domain = _BARE_DOMAIN.match(word)
-        is_address = bool(_ADDRESS_START.match(word)) or bool(
-            domain
-            and is_top_level_domain(domain[1])
-            and not in_query
-            and not previous.endswith((".", "-"))
-            and (domain[2] == "/" or not seen or (stands_alone and "." in previous))
-        )
-        if is_address and seen and not continues:
+    for gap, word in _WORD.findall(text.rstrip()):
+        if seen and _starts_another(word, gap, previous, in_query):
             return True
-        seen = seen or is_address
+        seen = seen or bool(_FULL_START.match(word) or _domain_ending(word) is not None)
         in_query = in_query or (seen and "?" in word)
         previous = word
     return False
+
+
+def _starts_another(word: str, gap: str, previous: str, in_query: bool) -> bool:
+    # Mail programs break long addresses anywhere, even right before an inner one.
+    wrapped = " " not in gap
+    if previous.endswith("//") or (wrapped and previous.upper().endswith(("=", "%3D", "%2F"))):
+        return False
+    if _FULL_START.match(word):
+        return True
+    ending = _domain_ending(word)
+    if ending is None or (in_query and not wrapped):
+        return False
+    before = previous.rpartition("://")[2]
+    if "/" not in before:  # Either a whole host, or half of one.
+        return _domain_ending(before) is not None
+    # After a path, `my file.zip` is a file name.
+    return word.startswith("www.") or (ending == "/" and not in_query)
+
+
+def _domain_ending(word: str) -> str | None:
+    """What follows a real domain name at the start of `word`; None if there is none."""
+    match = _BARE_DOMAIN.match(word)
+    return match[2] if match and is_top_level_domain(match[1]) else None
 
 
 def holds_glued(text: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from urlcore import pasting, refusals, repairs
-from urlcore.characters import code_point, well_formed
+from urlcore.characters import INVISIBLE, code_point, well_formed
 from urlcore.errors import InvalidUrl
 from urlcore.i18n import gettext as _
 from urlcore.parsing import explain_failure, try_parse, without_line_breaks
@@ -17,6 +17,7 @@ _RELATIVE = re.compile(r"/(?!/)|///|\.\.?(?:[/\\]|$)|[?#\\]")
 _AMID_TEXT = re.compile(
     r"[^/?#]*?(?:[\s(\[<\"'“„«]|^url:)(?:https?://|www\.)|[(<\"'“„«]", re.IGNORECASE
 )
+_MOST_HOST_LETTERS = 4 * 253  # Up to four code points compose into one letter.
 _REPAIRABLE = ("malformed", "invalid-host", "invalid-port", "scheme-not-allowed")
 
 
@@ -52,43 +53,50 @@ def normalize(text: str, policy: Policy = DEFAULT_POLICY) -> Url:
 def read(
     text: str, policy: Policy, base: str | Url | None = None, *, refang: bool = False
 ) -> Reading:
-    reading = Reading(text, text)
     if len(text) > MAX_LENGTH:
-        reading.error = refusals.too_long()
-        return reading
+        return Reading(text, text, error=refusals.too_long())
+    base_url = None
     if base is not None and str(base).strip():
-        reading.base = read(str(base), policy, refang=refang).url
-        if reading.base is None and not SCHEME.match(pasting.trim(text)):
+        base_url = read(str(base), policy, refang=refang).url
+        if base_url is None and not SCHEME.match(pasting.trim(text)):
             message = _("The base is not a complete address, such as https://example.org/page.")
-            reading.error = InvalidUrl("malformed", message)
-            return reading
-    reading.error = _interpret(reading, policy, refang)
+            return Reading(text, well_formed(text), error=InvalidUrl("malformed", message))
+    reading = _attempt(text, policy, base_url, refang=False)
+    # Only text that leads nowhere as it stands is refanged, so none gets a second destination.
+    if refang and reading.error and reading.error.code in _REPAIRABLE:
+        reading = _attempt(text, policy, base_url, refang=True)
     if reading.error and reading.error.code in _REPAIRABLE:
         reading.error = _with_suggestion(reading.error, text, policy)
     return reading
 
 
-def _interpret(reading: Reading, policy: Policy, refang: bool) -> InvalidUrl | None:
-    reading.edit("replace-surrogates", well_formed(reading.text))
+def _attempt(text: str, policy: Policy, base: Url | None, *, refang: bool) -> Reading:
+    reading = Reading(text, text, base)
+    reading.edit("replace-surrogates", well_formed(text))
     reading.edit("trim", pasting.trim(reading.text))
     reading.edit("unenclose", pasting.unenclose(reading.text))
+    if refang:
+        reading.edit("refang", pasting.refang(reading.text))
+    reading.error = _interpret(reading, policy)
+    return reading
+
+
+def _interpret(reading: Reading, policy: Policy) -> InvalidUrl | None:
     if not reading.text and reading.base is None:
         return InvalidUrl("empty", _("Enter an address, such as https://example.org/page."))
-    # A relative path may hold brackets of its own.
-    if refang and (reading.base is None or SCHEME.match(reading.text)):
-        reading.edit("refang", pasting.refang(reading.text))
     several = pasting.holds_several(reading.text)
     reading.edit("join-lines", without_line_breaks(reading.text))
     text = reading.text
     several = several or pasting.holds_several(text) or pasting.holds_glued(text)
 
-    dangerous_scheme = pasting.dangerous_scheme(text)
-    if dangerous_scheme:
+    if dangerous_scheme := pasting.dangerous_scheme(text):
         reading.url = try_parse(text)
         return refusals.dangerous(dangerous_scheme)
     malformed = None if reading.base else _malformed(text)
     if reading.base is None and not malformed and not pasting.has_scheme(text, policy):
         reading.edit("add-scheme", f"https://{text.removeprefix('//')}")
+    if _has_endless_host(reading.text):
+        return refusals.host_too_long()
     if not malformed:
         reading.url = try_parse(reading.text, reading.base)
 
@@ -99,20 +107,34 @@ def _interpret(reading: Reading, policy: Policy, refang: bool) -> InvalidUrl | N
         )
         details = {"code": code_point(control[0]), "position": control.start() + 1}
         return InvalidUrl("control-character", message % details)
+    # Parsing can glue what stood apart, and the result must pass when it is read again.
     if several or (reading.url and pasting.holds_glued(reading.url.href)):
         return refusals.several_urls()
     if reading.url is None:
         return malformed or explain_failure(reading.text)
-    return refusals.refusal(reading.url, policy)
+    return _malformed_start(reading.url.href) or refusals.refusal(reading.url, policy)
+
+
+def _has_endless_host(text: str) -> bool:
+    """Punycode takes quadratic time, so keep from the parser what could never fit in DNS."""
+    if text.isascii():
+        return False
+    letters = INVISIBLE.sub("", split(text).host)
+    return sum(not letter.isascii() for letter in letters) > _MOST_HOST_LETTERS
+
+
+def _malformed_start(text: str) -> InvalidUrl | None:
+    if not repairs.has_broken_start(text):
+        return None
+    message = _("The start of this address is mistyped. It should be https:// or http://.")
+    return InvalidUrl("malformed", message)
 
 
 def _malformed(text: str) -> InvalidUrl | None:
     """Catch text that a browser would misread, or that adding `https://` would not mend."""
-    if repairs.has_broken_start(text):
-        message = _("The start of this address is mistyped. It should be https:// or http://.")
-    elif text.startswith(("https://", "http://")):
-        return None
-    elif _RELATIVE.match(text):
+    if (error := _malformed_start(text)) or text.startswith(("https://", "http://")):
+        return error
+    if _RELATIVE.match(text):
         message = _(
             "This is only part of an address. Add the site, as in https://example.org/page."
         )
@@ -128,8 +150,10 @@ def _malformed(text: str) -> InvalidUrl | None:
 def _with_suggestion(error: InvalidUrl, typed: str, policy: Policy) -> InvalidUrl:
     text = without_line_breaks(pasting.unenclose(pasting.trim(well_formed(typed))))
     for guess in repairs.guesses(text):
-        attempt = Reading(guess, guess)
-        if guess != text and _interpret(attempt, policy, False) is None and attempt.url:
+        if guess == text:
+            continue
+        attempt = _attempt(guess, policy, None, refang=False)
+        if attempt.url and not attempt.error:
             question = _("Did you mean %(address)s ?") % {"address": quoted(attempt.url.display)}
             return InvalidUrl(error.code, f"{error.message} {question}")
     return error

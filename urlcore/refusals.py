@@ -5,7 +5,7 @@ import re
 from urlcore.characters import excerpt
 from urlcore.errors import InvalidUrl
 from urlcore.i18n import gettext as _
-from urlcore.parsing import forbidden_in_host
+from urlcore.parsing import forbidden_in_host, try_parse
 from urlcore.policy import DANGEROUS_SCHEMES, MAX_LENGTH, Policy
 from urlcore.url import SPECIAL_SCHEMES, Url
 
@@ -26,6 +26,10 @@ def several_urls() -> InvalidUrl:
     )
 
 
+def host_too_long() -> InvalidUrl:
+    return InvalidUrl("invalid-host", _("The host name is too long. The limit is 253 characters."))
+
+
 def dangerous(scheme: str) -> InvalidUrl:
     if scheme in ("javascript", "vbscript"):
         message = _("A “%(scheme)s:” address is a program that runs when opened, not a web page.")
@@ -39,7 +43,7 @@ def dangerous(scheme: str) -> InvalidUrl:
 def credentials(url: Url) -> InvalidUrl:
     message = _(
         "This address leads to %(host)s. Everything before the @ is a user name or password,"
-        " which can be used to disguise a link or can give away a secret."
+        " which can disguise a link or give away a secret. To share the address, leave that out."
     )
     return InvalidUrl("credentials", message % {"host": excerpt(url.display_host, 253)})
 
@@ -60,9 +64,13 @@ def refusal(url: Url, policy: Policy) -> InvalidUrl | None:
 
 
 def private_host(url: Url) -> InvalidUrl | None:
-    # In `notesapp://open`, the single label names an action and not a computer.
-    is_action = url.scheme not in SPECIAL_SCHEMES and url.host.isalpha() and url.host != "localhost"
-    if is_action or not url.is_private:
+    if url.scheme not in SPECIAL_SCHEMES:
+        # In `notesapp://open`, the single word names an action and not a computer.
+        if url.host.isalpha() and url.host.lower() != "localhost":
+            return None
+        # The parser leaves such a host as written, but an app will read `0x7f.1` as a number.
+        url = try_parse(f"http://{url.host}") or url
+    if not url.is_private:
         return None
     message = _(
         "%(host)s is not on the public internet. It leads into each visitor's own computer or"
@@ -85,7 +93,7 @@ def _dns_problem(host: str) -> str | None:
         return None
     name = host.removesuffix(".")
     if len(name) > 253:
-        return _("The host name is too long. The limit is 253 characters.")
+        return host_too_long().message
     labels = name.split(".")
     if "" in labels:
         return _("The host name “%(host)s” has a dot too many.") % {"host": host}

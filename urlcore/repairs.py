@@ -12,7 +12,7 @@ _MISTYPED_SCHEME = re.compile(
     re.IGNORECASE,
 )
 _DOUBLED_SCHEME = re.compile(r"https?:/*(?=https?(?::/|//))", re.IGNORECASE)
-_BROKEN_START = re.compile(r"https?(?:[;.]?//|;/| :|: |:// |：)|:/", re.IGNORECASE)
+_BROKEN_START = re.compile(r"https?(?:[;.]?//|;?/| :|: |:// |：)|:/", re.IGNORECASE)
 _EMBEDDED_ADDRESS = re.compile(r"(?:https?://|\bwww\.)[^\s<>\"“”«»\]]+", re.IGNORECASE)
 _SENTENCE_MARKS = ".,;:!?)]}>\"'“”‘’«»"
 

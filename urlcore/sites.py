@@ -8,7 +8,7 @@ _LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa", ".
 
 
 @cache
-def _suffixes(only_icann: bool = False) -> PublicSuffixList:
+def _suffixes(only_icann: bool) -> PublicSuffixList:
     return PublicSuffixList(only_icann=only_icann)
 
 
@@ -16,26 +16,31 @@ def _is_ip(host: str) -> bool:
     return ":" in host or host.rstrip(".").rpartition(".")[2].isdigit()
 
 
+@lru_cache(maxsize=128)  # One analysis asks about its host several times.
+def _below_suffix(host: str, only_icann: bool) -> str | None:
+    return None if _is_ip(host) else _suffixes(only_icann).privatesuffix(host) or None
+
+
 def site_of(host: str) -> str | None:
     """The registrable domain of an ASCII host; None for an IP address or a public suffix."""
-    return None if _is_ip(host) else _suffixes().privatesuffix(host) or None
+    return _below_suffix(host, False)
 
 
 def registered_domain(host: str) -> str | None:
     """Like `site_of`, but as a registry sees it: `github.io` for `example.github.io`."""
-    return None if _is_ip(host) else _suffixes(True).privatesuffix(host) or None
+    return _below_suffix(host, True)
 
 
 def is_public_suffix(name: str) -> bool:
     """Whether unrelated owners have names right below this one, as with `co.uk`."""
     name = name.strip(".")
-    return not _is_ip(name) and bool(_suffixes().is_public(name))
+    return not _is_ip(name) and bool(_suffixes(False).is_public(name))
 
 
 @lru_cache(maxsize=256)
 def is_top_level_domain(label: str) -> bool:
     """Whether this top-level domain really exists."""
-    return bool(_suffixes().publicsuffix(label, accept_unknown=False))
+    return bool(_suffixes(False).publicsuffix(label, accept_unknown=False))
 
 
 def is_local_name(host: str) -> bool:

@@ -21,6 +21,7 @@ _SPECIAL_AUTHORITY = re.compile(r"([/\\]*)([^/\\?#]*)")
 _OTHER_AUTHORITY = re.compile(r"(//)([^/?#]*)")
 _HOST = re.compile(r"\[[^\]]*\]?[^:]*|[^:]*")
 _PATH = re.compile(r"[^?#]*")
+_DEFANGED_AT = re.compile(r"[\[({] ?at ?[\])}]", re.IGNORECASE)
 _DELIMITER = re.compile(r"([/?#]+)")
 _LEADING_SCHEME = re.compile(
     rf"\W*+(?:{'|'.join(sorted(MAILBOX_SCHEMES | SPECIAL_SCHEMES))}|hxxps?):", re.IGNORECASE
@@ -65,7 +66,7 @@ def _prefix(pattern: re.Pattern[str], text: str) -> str:
 
 def mask_passwords(text: str) -> str:
     """Hide what could be a password, even in text that cannot be parsed."""
-    if "@" not in text:
+    if "@" not in text and not _DEFANGED_AT.search(text):
         return text
     pieces = _DELIMITER.split(text)
     for index in range(0, len(pieces), 2):
@@ -73,10 +74,10 @@ def mask_passwords(text: str) -> str:
         if index and not before.endswith(("//", ":/")) and pieces[index - 2].strip():
             continue
         scheme = "" if index else _prefix(_LEADING_SCHEME, pieces[0])
-        userinfo, _at_sign, host = pieces[index][len(scheme) :].rpartition("@")
-        user, _colon, password = userinfo.partition(":")
-        if password:
-            pieces[index] = f"{scheme}{user}:{PASSWORD_MASK}@{host}"
+        user, _colon, rest = pieces[index][len(scheme) :].partition(":")
+        end = max([rest.rfind("@"), *(match.start() for match in _DEFANGED_AT.finditer(rest))])
+        if end > 0:
+            pieces[index] = f"{scheme}{user}:{PASSWORD_MASK}{rest[end:]}"
     return "".join(pieces)
 
 

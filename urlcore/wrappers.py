@@ -36,14 +36,16 @@ def _raw_value(url: Url, name: str) -> str:
 
 def _parameter(*names: str, may_lack_scheme: bool = False) -> Opener:
     def open_layer(url: Url) -> Url | None:
+        found = []
         for name in names:
             text = _as_text(unquote_to_bytes(_raw_value(url, name).replace("+", " ")))
             inner = try_parse(text)
             if inner is None and may_lack_scheme and "." in text and not text.startswith("/"):
                 inner = try_parse(f"http://{text}")
             if inner is not None:
-                return inner
-        return None
+                found.append(inner)
+        # Google's `q` may hold search words such as `site:example.org`.
+        return max(found, key=lambda inner: bool(inner.host), default=None)
 
     return open_layer
 

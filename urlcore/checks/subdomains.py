@@ -3,7 +3,7 @@
 Nearly every word is a top-level domain now, so `app.dev` or `ftp.de` alone proves nothing.
 """
 
-from urlcore.brands import BRANDS
+from urlcore.brands import BRANDS, SHORT_BRANDS
 from urlcore.characters import visible
 from urlcore.findings import Finding, Level
 from urlcore.hostnames import unicode_name
@@ -15,9 +15,7 @@ from urlcore.words import words
 _CLASSIC_ENDINGS = frozenset({"com", "net", "org", "gov", "edu", "mil"})
 _SECOND_LEVELS = _CLASSIC_ENDINGS | {"co", "ac", "or", "gv", "go", "ne", "gob", "gouv"}
 # Endings that readers know, but that also name regions and departments.
-_FAMILIAR_ENDINGS = words(
-    "at au be br ca ch cn cz de dk es eu fr info io it jp li nl no pl ru se uk us"
-)
+_FAMILIAR_ENDINGS = words("at au be br ca ch cn cz de dk es eu fr io it jp li nl no pl ru se uk us")
 _SERVICE_WORDS = words("""
     admin api app apps archive assets auth beta blog blogs cdn cloud data demo dev dl docs download
     downloads files forum ftp git help home img internal intranet lab labs lib library lists login
@@ -28,6 +26,7 @@ _BAIT_WORDS = words("""
     account accounts anmeldung billing confirm konto login logon secure security sicherheit signin
     unlock update verification verify
 """)
+_TRUSTED_NAMES = BRANDS | SHORT_BRANDS
 _MONEY_WORDS = ("bank", "kasse", "pay")
 
 
@@ -38,7 +37,7 @@ def misleading_subdomain(url: Url) -> Finding | None:
         return None
     labels, owner = host.removesuffix(f".{domain}").split("."), domain.partition(".")[0]
     posing = _embedded_domain(labels, owner) or _hyphenated_name(labels, owner)
-    if posing is None or posing.partition(".")[0] == owner:
+    if posing is None or posing == domain:
         return None
     message = _(
         "The address starts like “%(posing)s”, but the site is %(site)s. Only the end of a host"
@@ -65,7 +64,7 @@ def _embedded_domain(labels: list[str], owner: str) -> str | None:
         ):
             return ".".join([name, *following])
         after_www = index > 0 and labels[index - 1] == "www"
-        trusted = name in BRANDS or any(word in name for word in _MONEY_WORDS)
+        trusted = name in _TRUSTED_NAMES or any(word in name for word in _MONEY_WORDS)
         if ending == "com":
             poses = len(name) > 2 or after_www or baited
         elif hyphen:
@@ -73,9 +72,9 @@ def _embedded_domain(labels: list[str], owner: str) -> str | None:
                 ending in _CLASSIC_ENDINGS or (baited and ending in _FAMILIAR_ENDINGS)
             )
         elif ending in _CLASSIC_ENDINGS:
-            poses = len(name) > 3 or ending == "gov" or after_www or baited
+            poses = trusted or len(name) > 3 or ending == "gov" or after_www or baited
         elif ending in _FAMILIAR_ENDINGS:
-            poses = trusted or (len(name) > 2 and baited) or (len(name) > 3 and after_www)
+            poses = trusted or (len(name) > 2 and baited) or (len(name) > 2 and after_www)
         else:
             poses = name in BRANDS and len(ending) == 2 and is_top_level_domain(ending)
         if poses and name not in _BAIT_WORDS:
@@ -93,6 +92,6 @@ def _hyphenated_name(labels: list[str], owner: str) -> str | None:
             word in BRANDS or "bank" in word or (index and pieces[index - 1] == "www")
         ):
             return f"{word}.com"
-        if word in BRANDS and baited and not any(brand in owner for brand in BRANDS):
+        if word in BRANDS and baited and owner not in BRANDS:
             return word
     return None
