@@ -23,9 +23,7 @@ _EMOJI_ENDING = regex.compile(
 _ENCLOSURES = words("""<> "" '' `` “” ‘’ „“ „” ‚‘ ”” «» »« ‹› ›‹ 「」 『』""")
 
 _DEFANGED_SCHEME = re.compile(r"^(?:h(?:xx|\*\*|__|\[tt\]|\[xx\])p(s?)|(fxp))(?=:)", re.IGNORECASE)
-_DEFANGED_MARK = re.compile(
-    r" ?[\[({] ?(\.|dot|:|://|:/|/|//|@|at) ?[\])}] ?", re.IGNORECASE
-)
+_DEFANGED_MARK = re.compile(r" ?[\[({] ?(\.|dot|:|://|:/|/|//|@|at) ?[\])}] ?", re.IGNORECASE)
 _MARK_WORDS = {"dot": ".", "at": "@"}
 
 _PORT_FOLLOWS = re.compile(r"[0-9]++(?:[/\\?#]|$)")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from urlcore.pasting import refang
-from urlcore.spelling import split
+from urlcore.spelling import MAILBOX_SCHEMES, split
 
 _MISTYPED_SCHEME = re.compile(
     r"(?:h?t{1,3}p{1,2}(s?)s?|hhttp(s?)|htt(s)|htt?(s)p|hpp?t(s?))"
@@ -14,6 +14,7 @@ _MISTYPED_SCHEME = re.compile(
 _DOUBLED_SCHEME = re.compile(r"https?:/*(?=https?(?::/|//))", re.IGNORECASE)
 _BROKEN_START = re.compile(r"https?(?:[;.]?//|;?/| :|: |:// |：)|:/", re.IGNORECASE)
 _EMBEDDED_ADDRESS = re.compile(r"(?:https?://|\bwww\.)[^\s<>\"“”«»\]]+", re.IGNORECASE)
+_HOST_AND_PORT = re.compile(r"[\w-]++:[0-9]")
 _SENTENCE_MARKS = ".,;:!?)]}>\"'“”‘’«»"
 
 
@@ -28,6 +29,8 @@ def guesses(text: str) -> Iterator[str]:
     single = text[match.end() :] if (match := _DOUBLED_SCHEME.match(text)) else text
     if match := _MISTYPED_SCHEME.match(single):
         yield f"http{'s' if any(match.groups()) else ''}://{single[match.end() :]}"
+    if _HOST_AND_PORT.match(text) and text.partition(":")[0].lower() not in MAILBOX_SCHEMES:
+        yield f"https://{text}"
     if text.startswith(":/"):
         yield text.lstrip(":/")
     if match := _EMBEDDED_ADDRESS.search(text):

@@ -252,3 +252,4 @@ def test_an_intranet_accepts_private_hosts_and_nothing_else_more():
     assert normalize("localhost:8080/a", intranet).href == "https://localhost:8080/a"
     assert refusal("http://a:b@wiki/", intranet).code == "credentials"
     assert refusal("http://a..lan/", intranet).code == "invalid-host"
+    assert "Did you mean https://wiki:8080/ ?" in refusal("wiki:8080", intranet).message
