@@ -1,0 +1,208 @@
+"""One guarded GET. Only this module imports aiohttp, and only a fetch imports this module."""
+
+import asyncio
+import re
+import socket
+import ssl
+import zlib
+from collections.abc import AsyncGenerator, AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from functools import cache, partial
+from ipaddress import ip_address
+
+import aiohttp
+import yarl
+from aiohttp.abc import AbstractResolver, ResolveResult
+from aiohttp.client_proto import ResponseHandler
+from aiohttp.http import HttpProcessingError
+
+from urlcore import MAX_LENGTH, Url
+
+from .limits import Limits
+from .reach import WEB_PORTS, Reach
+from .results import Halt, Outcome
+from .targets import without_fragment
+
+HEADERS = {
+    "User-Agent": "Plainlink (link preview bot; runs no scripts)",
+    "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
+    "Accept-Encoding": "gzip",
+}
+MAX_HEADER_BYTES = 2 * MAX_LENGTH
+MAX_HEADERS = 128
+# Room on the wire for headers, framing, and what arrives ahead of our reading.
+SPARE_WIRE_BYTES = 1024 * 1024
+CHUNK_BYTES = 64 * 1024
+
+_CHARSET = re.compile(rb';\s*charset="?([\w-]+)', re.IGNORECASE)
+
+# A lookup cannot be cancelled. In the loop's own pool, slow ones would hold up other work.
+_lookups = ThreadPoolExecutor(Limits().connections, thread_name_prefix="fetcher-dns")
+
+
+class Answer:
+    """The status and headers of a response whose body is still to be read."""
+
+    def __init__(self, response: aiohttp.ClientResponse) -> None:
+        self._response = response
+        self.status = response.status
+
+    def header(self, name: bytes) -> list[bytes]:
+        return [value for key, value in self._response.raw_headers if key.lower() == name]
+
+    @property
+    def charset(self) -> str | None:
+        # aiohttp's own `charset` uses the email parser, which a crafted header crashes or stalls.
+        found = _CHARSET.search(b",".join(self.header(b"content-type")))
+        return found[1].decode() if found else None
+
+    async def chunks(self) -> AsyncGenerator[bytes, None]:
+        """The body, never inflated further than it is read.
+
+        aiohttp could inflate it, but takes a gzip stream that was cut short for a whole one.
+        """
+        encoding = b",".join(self.header(b"content-encoding")).strip().lower()
+        compressed = encoding in (b"gzip", b"x-gzip", b"deflate")
+        if encoding in (b"br", b"zstd"):
+            raise Halt(Outcome.UNREACHABLE, "bad-response")
+        inflater = None
+        try:
+            async for data in self._response.content.iter_chunked(CHUNK_BYTES):
+                if not compressed:
+                    yield data
+                while compressed:
+                    if inflater is None or inflater.eof:
+                        inflater = zlib.decompressobj(32 + zlib.MAX_WBITS)  # gzip or zlib
+                    chunk = inflater.decompress(data, CHUNK_BYTES)
+                    yield chunk
+                    await asyncio.sleep(0)
+                    data = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
+                    if not data and (inflater.eof or not chunk):
+                        break
+        except (zlib.error, HttpProcessingError) as error:
+            raise Halt(Outcome.UNREACHABLE, "bad-response") from error
+        except (aiohttp.ClientError, OSError) as error:
+            raise Halt(Outcome.UNREACHABLE, "connection") from error
+        if inflater and not inflater.eof:
+            raise Halt(Outcome.UNREACHABLE, "connection")
+
+
+@asynccontextmanager
+async def get(url: Url, reach: Reach, body_bytes: int) -> AsyncIterator[Answer]:
+    """Request an http(s) address on a connection of its own, which shares nothing."""
+    authority, _, target = without_fragment(url).partition("://")[2].partition("/")
+    authority = authority.rpartition("@")[2]
+    guard = _Guard(reach)
+    connector = aiohttp.TCPConnector(
+        resolver=_Resolver(),
+        socket_factory=guard.open_socket,
+        ssl=tls_context(),
+        use_dns_cache=False,
+        force_close=True,
+    )
+    allowance = 2 * body_bytes + SPARE_WIRE_BYTES
+    connector._factory = partial[ResponseHandler](_MeteredProtocol, allowance)
+    async with aiohttp.ClientSession(
+        connector=connector,
+        cookie_jar=aiohttp.DummyCookieJar(),
+        trust_env=False,
+        auto_decompress=False,
+        timeout=aiohttp.ClientTimeout(),  # The caller's deadline covers every hop.
+        max_line_size=MAX_HEADER_BYTES,
+        max_field_size=MAX_HEADER_BYTES,
+        max_headers=MAX_HEADERS,
+    ) as session:
+        session._retry_connection = False  # Otherwise a dropped request is sent twice.
+        try:
+            # With the query passed as path, even a bare "?" goes out as it was stored.
+            address = yarl.URL.build(
+                scheme=url.scheme, authority=authority, path=f"/{target}", encoded=True
+            )
+            response = await session.get(
+                address, headers={"Host": authority, **HEADERS}, allow_redirects=False
+            )
+        except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
+            raise guard.refusal or Halt(Outcome.UNREACHABLE, _reason(error)) from error
+        try:
+            yield Answer(response)
+        finally:
+            response.close()
+
+
+@cache
+def tls_context() -> ssl.SSLContext:
+    return ssl.create_default_context()
+
+
+def _reason(error: Exception) -> str:
+    match error:
+        case aiohttp.ClientConnectorDNSError() | aiohttp.InvalidURL():
+            return "dns"
+        case aiohttp.ClientSSLError():
+            return "tls"
+        case aiohttp.ClientConnectionError() | OSError():
+            return "connection"
+    return "bad-response"
+
+
+class _Guard:
+    """Judges the very address that a socket is about to connect to, wherever it came from."""
+
+    def __init__(self, reach: Reach) -> None:
+        self._reach = reach
+        self._opened = False
+        self._reason = ""
+
+    @property
+    def refusal(self) -> Halt | None:
+        """Set if the host had addresses and every one was refused."""
+        return Halt(Outcome.REFUSED, self._reason) if self._reason and not self._opened else None
+
+    def open_socket(self, info: aiohttp.AddrInfoType) -> socket.socket:
+        family, kind, protocol, _, address = info
+        ip, port = ip_address(address[0]), address[1]
+        if not self._reach.allows(ip, port):
+            only_the_port = self._reach.allows(ip, min(WEB_PORTS))
+            self._reason = "port-not-allowed" if only_the_port else "address-not-allowed"
+            raise PermissionError(self._reason)
+        self._opened = True
+        return socket.socket(family, kind, protocol)
+
+
+class _Resolver(AbstractResolver):
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC
+    ) -> list[ResolveResult]:
+        # As bytes, the name does not pass through Python's IDNA2003 codec.
+        found = await asyncio.get_running_loop().run_in_executor(
+            _lookups, socket.getaddrinfo, host.encode(), port, family, socket.SOCK_STREAM
+        )
+        return [
+            ResolveResult(
+                hostname=host, host=str(address[0]), port=port, family=kind, proto=proto, flags=0
+            )
+            for kind, _, proto, _, address in found[:8]
+        ]
+
+    async def close(self) -> None:
+        """The threads are shared, so there is nothing to release."""
+
+
+class _MeteredProtocol(ResponseHandler):
+    """Hangs up on floods that never become a body: endless 1xx answers, empty gzip blocks."""
+
+    def __init__(self, allowance: int) -> None:
+        super().__init__(asyncio.get_running_loop())
+        self._allowance = allowance
+
+    def data_received(self, data: bytes) -> None:
+        self._allowance -= len(data)
+        if self._allowance >= 0:
+            super().data_received(data)
+            return
+        flood = HttpProcessingError(message="The response is too large.")
+        if self._payload is not None:
+            self._payload.set_exception(flood)
+        self.set_exception(flood)
+        self.abort()

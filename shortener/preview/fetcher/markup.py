@@ -1,0 +1,121 @@
+"""Finds a page's <meta>, <base> and <title> elements in one pass.
+
+It follows the HTML standard's tokenizer but builds no tree: tree construction clones unclosed
+formatting elements into every later paragraph, so a small hostile page can fill the memory.
+"""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from html.entities import html5
+
+_FLAGS = re.ASCII | re.IGNORECASE | re.DOTALL
+_SPACE = r"\t\n\f\r "
+_NAME = rf"[^{_SPACE}/>][^{_SPACE}/>=]*+"
+_EQUALS = rf"[{_SPACE}]*+=[{_SPACE}]*+"
+_VALUE = rf""" "[^"]*+"? | '[^']*+'? | [^{_SPACE}>]*+ """
+_ATTRIBUTE = re.compile(rf"({_NAME}) (?:{_EQUALS} ({_VALUE}))?", _FLAGS | re.VERBOSE)
+# Every branch that starts also matches, at worst up to the end, so nothing is read twice.
+_TOKEN = re.compile(
+    rf"""
+      <!-- (?: -?> | .*? (?: --!?> | \Z ) )
+    | < (?P<closes>/?) (?P<name>[a-z][^{_SPACE}/>]*+)
+        (?P<attributes> (?: [{_SPACE}/]++ | {_NAME} (?:{_EQUALS} (?:{_VALUE}))? )*+ )
+        (?P<complete>>?)
+    | <[!?/] [^>]*+
+    """,
+    _FLAGS | re.VERBOSE,
+)
+_SCRIPT_MARK = re.compile(rf"<!(?=--)|-->|</?script(?=[{_SPACE}/>])", _FLAGS)
+_TEXT_ENDS = {
+    name: re.compile(rf"</{name}[{_SPACE}/>]", _FLAGS)
+    for name in ("title", "textarea", "style", "xmp", "iframe", "noembed", "noframes")
+}
+_ENDS_FOREIGN_CONTENT = re.compile(
+    "b|big|blockquote|body|br|center|code|dd|div|dl|dt|em|embed|h[1-6]|head|hr|i|img|li|listing"
+    "|menu|meta|nobr|ol|p|pre|ruby|s|small|span|strong|strike|sub|sup|table|tt|u|ul|var"
+)
+_REFERENCE = re.compile(r"&#x[0-9a-f]+;?|&#0*([0-9]+);?|&([0-9a-z]+[;=]?)", _FLAGS)
+
+
+@dataclass(frozen=True, slots=True)
+class Element:
+    name: str
+    attributes: dict[str, str]
+    text: str
+    in_noscript: bool
+
+
+def metadata_elements(source: str) -> Iterator[Element]:
+    """In order, leaving out what comments, scripts, templates and drawings contain."""
+    depth = dict.fromkeys(("template", "noscript", "svg", "math"), 0)
+    position = 0
+    while token := _TOKEN.search(source, position):
+        position = token.end()
+        if not token["complete"]:
+            continue
+        name = token["name"].lower()
+        if name in depth:
+            if token["closes"]:
+                depth[name] = max(0, depth[name] - 1)
+            elif name in ("template", "noscript") or not token["attributes"].endswith("/"):
+                depth[name] += 1
+        elif token["closes"]:
+            continue
+        if depth["svg"] or depth["math"]:
+            if not _ENDS_FOREIGN_CONTENT.fullmatch(name):
+                continue
+            depth.update(svg=0, math=0)
+        position = _end_of_text(source, name, position)
+        if name in ("meta", "base", "title") and not depth["template"]:
+            text = _unescape(source[token.end() : position], in_attribute=False)
+            yield Element(name, _attributes(token["attributes"]), text, depth["noscript"] > 0)
+
+
+def _end_of_text(source: str, name: str, start: int) -> int:
+    """Where markup resumes after the start tag of an element that may hold only text."""
+    if name == "script":
+        return _end_of_script(source, start)
+    if name in _TEXT_ENDS:
+        end = _TEXT_ENDS[name].search(source, start)
+        return end.start() if end else len(source)
+    return len(source) if name == "plaintext" else start
+
+
+def _end_of_script(source: str, start: int) -> int:
+    """Inside `<!--`, a `<script>` hides the next `</script>`."""
+    commented = nested = False
+    for mark in _SCRIPT_MARK.finditer(source, start):
+        match mark[0].lower():
+            case "<!":
+                commented = True
+            case "-->":
+                commented = nested = False
+            case "<script":
+                nested = commented
+            case _ if nested:
+                nested = False
+            case _:
+                return mark.start()
+    return len(source)
+
+
+def _attributes(source: str) -> dict[str, str]:
+    attributes: dict[str, str] = {}
+    for name, value in _ATTRIBUTE.findall(source):
+        unquoted = value[1:-1] if value.startswith(("'", '"')) else value
+        attributes.setdefault(name.lower(), _unescape(unquoted, in_attribute=True))
+    return attributes
+
+
+def _unescape(text: str, *, in_attribute: bool) -> str:
+    def character(reference: re.Match[str]) -> str:
+        digits, name = reference.groups()
+        if digits:  # Eight digits are past Unicode already, and int() refuses thousands.
+            return html.unescape(f"&#{digits[:8]};")
+        if name and in_attribute and name not in html5:  # "?a=1&copy=2" holds no ©.
+            return reference[0]
+        return html.unescape(reference[0])
+
+    return _REFERENCE.sub(character, text).replace("\0", "\ufffd")

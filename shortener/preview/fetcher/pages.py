@@ -1,0 +1,71 @@
+"""What an HTML page says about itself: its title, and where it sends the browser."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+import webencodings
+
+from urlcore import InvalidUrl, Url, parse, visible
+
+from .markup import Element, metadata_elements
+from .targets import refresh_target
+
+MAX_TITLE_LENGTH = 300
+# Each try parses the base address again, so their number has to be bounded.
+MAX_REFRESH_ELEMENTS = 100
+
+_META_CHARSET = re.compile(rb"""<meta[^<>]*?charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    title: str = ""
+    refresh: Url | None = None
+
+
+def read_page(body: bytes, charset: str | None, url: Url) -> Page:
+    elements = list(metadata_elements(_decode(body, charset)))
+    title = next((element.text for element in elements if element.name == "title"), "")
+    # Most visitors run scripts and never see <noscript>, so what stands outside it comes first.
+    scripted = [element for element in elements if not element.in_noscript]
+    return Page(_tidy(title), _refresh(scripted, url) or _refresh(elements, url))
+
+
+def _decode(body: bytes, charset: str | None) -> str:
+    declared = _META_CHARSET.search(body[:1024])
+    label = charset or (declared[1].decode() if declared else "")
+    encoding = webencodings.lookup(label) if label.isascii() else None
+    # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    if encoding is None or (not charset and encoding.name.startswith("utf-16")):
+        encoding = webencodings.UTF8
+    return webencodings.decode(body, encoding)[0]
+
+
+def _refresh(elements: list[Element], url: Url) -> Url | None:
+    """The first valid instruction wins, against the <base> that was known by then."""
+    base = None
+    tries = 0
+    for element in elements:
+        attributes = element.attributes
+        if element.name == "base" and base is None and "href" in attributes:
+            base = _base(attributes["href"], url)
+        elif element.name == "meta" and attributes.get("http-equiv", "").lower() == "refresh":
+            target = refresh_target(attributes.get("content", ""), url, base or url)
+            tries += 1
+            if target or tries == MAX_REFRESH_ELEMENTS:
+                return target
+    return None
+
+
+def _base(href: str, url: Url) -> Url:
+    with suppress(InvalidUrl):
+        base = parse(href, url.href)
+        if base.scheme not in ("data", "javascript"):
+            return base
+    return url
+
+
+def _tidy(title: str) -> str:
+    text = visible(" ".join(title.split())[: MAX_TITLE_LENGTH + 1])
+    return text if len(text) <= MAX_TITLE_LENGTH else text[: MAX_TITLE_LENGTH - 1] + "…"

@@ -1,0 +1,65 @@
+"""Where an answer sends a browser next."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import quote_from_bytes
+
+from urlcore import MAX_LENGTH, InvalidUrl, Url, parse
+
+from .results import Halt, Outcome
+
+REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
+
+_ASCII = bytes(range(128))
+_REFRESH = re.compile(
+    r"""
+    [\t\n\f\r ]*+ [0-9.]++                                 # the delay
+    (?: \Z | (?=[;,\t\n\f\r ]) [\t\n\f\r ]*+ [;,]? [\t\n\f\r ]*+ )
+    (?: url [\t\n\f\r ]*+ = [\t\n\f\r ]*+ )?
+    (?: "([^"]*) | '([^']*) | (.*) )                       # a closing quote is optional
+    """,
+    re.VERBOSE | re.IGNORECASE | re.ASCII | re.DOTALL,
+)
+
+
+def without_fragment(url: Url) -> str:
+    return url.href.partition("#")[0]
+
+
+def redirect_target(url: Url, status: int, locations: Sequence[bytes]) -> Url | None:
+    """The target of an HTTP redirect, or None if the answer is a page to show."""
+    values = {location.strip(b" \t") for location in locations}
+    if status not in REDIRECT_STATUSES or not any(values):
+        return None
+    if len(values) > 1:
+        raise Halt(Outcome.UNREACHABLE, "bad-location")
+    try:
+        # Escaping rather than decoding keeps the server's bytes, UTF-8 or not.
+        target = parse(quote_from_bytes(values.pop(), safe=_ASCII), url.href)
+    except InvalidUrl:
+        raise Halt(Outcome.UNREACHABLE, "bad-location") from None
+    if "#" in target.href or "#" not in url.href:
+        return target
+    return parse(target.href + url.href[url.href.index("#") :])
+
+
+def refresh_target(content: str, url: Url, base: Url) -> Url | None:
+    """The HTML standard's "shared declarative refresh steps".
+
+    A reload gives `url` itself. None means that browsers ignore this instruction.
+    """
+    match = _REFRESH.match(content)
+    if match is None:
+        return None
+    address = match[1] or match[2] or match[3]
+    if not address:
+        return url
+    try:
+        return parse(address, base.href)
+    except InvalidUrl:
+        return None
+
+
+def check_length(url: Url) -> None:
+    if len(url.href) > MAX_LENGTH:
+        raise Halt(Outcome.REFUSED, "too-long")
