@@ -102,7 +102,7 @@ async def get(url: Url, reach: Reach, body_bytes: int) -> AsyncIterator[Answer]:
         force_close=True,
     )
     allowance = 2 * body_bytes + SPARE_WIRE_BYTES
-    connector._factory = partial[ResponseHandler](_MeteredProtocol, allowance)
+    connector._factory = partial(_MeteredProtocol, allowance)  # type: ignore[assignment]
     async with aiohttp.ClientSession(
         connector=connector,
         cookie_jar=aiohttp.DummyCookieJar(),
