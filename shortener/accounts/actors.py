@@ -1,0 +1,38 @@
+"""Who is asking. Every function that creates or changes a link takes an `Actor`."""
+
+from dataclasses import dataclass
+
+from django.http import HttpRequest
+
+from shortener.accounts.models import User
+
+
+@dataclass(frozen=True)
+class Actor:
+    user: User | None = None
+    # Feeds rate limits only, and is never stored.
+    address: str = ""
+    # Set when no visitor or member acts: the operator at a command line, or Plainlink itself.
+    system: str = ""
+
+    @classmethod
+    def of(cls, request: HttpRequest) -> "Actor":
+        user = request.user if isinstance(request.user, User) else None
+        return cls(user, request.META.get("REMOTE_ADDR", ""))
+
+    @classmethod
+    def visitor(cls, request: HttpRequest) -> "Actor":
+        """The sender of a request, whatever its cookies say."""
+        return cls(None, request.META.get("REMOTE_ADDR", ""))
+
+    @property
+    def is_anonymous(self) -> bool:
+        return self.user is None and not self.system
+
+    @property
+    def is_moderator(self) -> bool:
+        return bool(self.system or (self.user and self.user.has_perm("shortener.moderate_link")))
+
+
+OPERATOR = Actor(system="command line")
+AUTOMATIC = Actor(system="automatic")

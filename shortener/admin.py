@@ -1,0 +1,4 @@
+import shortener.accounts.admin
+import shortener.links.admin
+import shortener.moderation.admin
+import shortener.transfer.admin  # noqa: F401

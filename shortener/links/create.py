@@ -1,0 +1,98 @@
+"""The one way in for new links: form, API, admin, commands and import all end here."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from django.conf import settings
+from django.contrib.auth.models import Group
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+import urlcore
+from shortener.accounts.actors import Actor
+from shortener.links import options, slugs
+from shortener.links.destinations import clean_destination, point_at
+from shortener.links.models import Link, ReviewReason, Tag
+from shortener.links.refusals import Refusal
+from shortener.moderation import ratelimits
+
+RANDOM_ATTEMPTS = 5
+
+
+def create_link(
+    text: str,
+    *,
+    by: Actor,
+    slug: str = "",
+    title: str = "",
+    tags: Iterable[str] = (),
+    expires_at: datetime | None = None,
+    max_visits: int | None = None,
+    preview_first: bool = False,
+    may_trace: bool = True,
+    remove_tracking: bool = False,
+    group: Group | None = None,
+) -> Link:
+    """Check everything and store a new link, or raise a `Refusal`."""
+    require_creator(by)
+    url = clean_destination(text)
+    if remove_tracking:
+        url = urlcore.without_tracking(url)
+    chosen = slugs.clean_slug(slug) if slug.strip() else ""
+    tag_names = options.clean_tags(tags)
+    link = Link(
+        title=options.clean_title(title),
+        expires_at=options.clean_expiry(expires_at),
+        max_visits=options.clean_max_visits(max_visits),
+        visits_left=max_visits,
+        preview_first=preview_first,
+        may_trace=may_trace or by.is_anonymous,
+        owner=None if group else by.user,
+        group=group,
+        made_anonymously=by.is_anonymous,
+    )
+    point_at(link, url, text)
+    if by.is_anonymous and settings.PLAINLINK_CREATE == "review":
+        link.review_reason = ReviewReason.NEW
+    ratelimits.spend(ratelimits.CREATE, by)
+
+    for candidate in [chosen] if chosen else (slugs.random_slug() for _n in range(RANDOM_ATTEMPTS)):
+        name_link(link, candidate)
+        try:
+            with transaction.atomic():
+                store_links([link])
+                Tag.objects.bulk_create(Tag(link=link, name=name) for name in tag_names)
+        except IntegrityError:
+            continue
+        return link
+    raise _slug_taken(link)
+
+
+def require_creator(by: Actor) -> None:
+    if by.is_anonymous and settings.PLAINLINK_CREATE == "members":
+        raise Refusal("members-only", _("Only members can shorten links here."), status=401)
+    if by.user and by.user.suspended_at:
+        message = _("Your account is suspended, so it cannot create or change links.")
+        raise Refusal("suspended", message, status=403)
+
+
+def name_link(link: Link, slug: str) -> None:
+    link.slug = slug
+    link.folded_slug = slugs.fold(slug)
+    link.claim = slugs.claim_for(slug)
+
+
+def store_links(links: Sequence[Link]) -> None:
+    """Insert links that `name_link` and `point_at` have prepared. Call inside a transaction."""
+    Link.objects.bulk_create(links)
+
+
+def _slug_taken(link: Link) -> Refusal:
+    if Link.objects.filter(slug=link.slug).exists():
+        message = _("The short name “%(slug)s” is taken. Choose another.")
+    else:
+        message = _(
+            "The short name “%(slug)s” differs from an existing one only in case or look. "
+            "Choose another."
+        )
+    return Refusal("slug-taken", message % {"slug": link.slug}, field="slug", status=409)

@@ -1,0 +1,82 @@
+"""Where a link may lead, and what is stored about it."""
+
+import hashlib
+from collections.abc import Iterable
+
+from django.conf import settings
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+import urlcore
+from shortener.links.models import Link
+from shortener.links.refusals import Refusal
+from shortener.site.addresses import own_path
+from urlcore import Finding, Url
+
+
+def policy() -> urlcore.Policy:
+    return urlcore.Policy(settings.PLAINLINK_SCHEMES, allow_private=settings.PLAINLINK_INTRANET)
+
+
+def clean_destination(text: str) -> Url:
+    """The checks that need no database."""
+    try:
+        url = urlcore.normalize(text, policy())
+    except urlcore.InvalidUrl as error:
+        raise Refusal(error.code, error.message, field="url") from error
+    if any(own_path(layer) is not None for layer in (url, *urlcore.unwrap_all(url))):
+        message = _("This address leads back to this service. Enter the page it should end at.")
+        raise Refusal("own-host", message, field="url")
+    return url
+
+
+def point_at(link: Link, url: Url, typed: str = "") -> None:
+    """Set the destination and all that follows from it, without saving."""
+    link.url = url.href
+    link.url_hash = address_hash(url.href)
+    link.site = site_name(url)
+    link.reversed_host = reverse_host(url.host or "")
+    link.typed = "" if typed in ("", url.href) else _storable(typed)
+    link.dangers = dangers_in([url.href])
+    link.approved_at = link.site_changed_at = None
+    link.trace_due_at = timezone.now() if link.may_trace else None
+
+
+def address_hash(href: str) -> str:
+    return hashlib.blake2b(href.encode(), digest_size=16).hexdigest()
+
+
+def site_name(url: Url) -> str:
+    return url.site or (url.host or "").rstrip(".")[:255]
+
+
+def reverse_host(host: str) -> str:
+    """`org.example.www.`, so that a domain and its subdomains share a prefix."""
+    return ".".join(reversed(host.rstrip(".")[-255:].split("."))) + "."
+
+
+def findings_for(href: str) -> list[Finding]:
+    return list(urlcore.analyze(href, policy=policy()).findings)
+
+
+def link_findings(link: Link) -> list[Finding]:
+    """The destination's findings, and whether its creator disguised the host."""
+    if not link.url:
+        return []
+    as_typed = findings_for(link.typed) if link.typed else []
+    found = findings_for(link.url) + [each for each in as_typed if each.code == "obfuscated-host"]
+    return sorted(found, key=lambda each: -list(urlcore.Level).index(each.level))
+
+
+def dangers_in(addresses: Iterable[str]) -> str:
+    """The value of `Link.dangers` for a link that passes through these addresses."""
+    dangers = set()
+    for address in addresses:
+        analysis = urlcore.analyze(address, policy=policy())
+        host = (analysis.url and analysis.url.host) or ""
+        dangers |= {f"{each.code}:{host}" for each in analysis.findings if each.level == "danger"}
+    return " ".join(sorted(dangers))
+
+
+def _storable(text: str) -> str:
+    return text.replace("\0", "").encode(errors="replace").decode()

@@ -1,0 +1,4 @@
+from shortener.links.changelog import prune_changes
+from shortener.site.background import Job
+
+JOBS = [Job(prune_changes, 3600)]

@@ -1,0 +1,70 @@
+"""A link's status, derived from separate stored facts so that undoing one leaves the others.
+
+The rule stands twice, for one link and for a query; a test holds the two together.
+"""
+
+from datetime import datetime
+from typing import Protocol
+
+from django.db.models import Q, TextChoices
+from django.utils.translation import gettext_lazy as _
+
+
+class Status(TextChoices):
+    """In order of precedence."""
+
+    DELETED = "deleted", _("deleted")
+    BLOCKED = "blocked", _("blocked")
+    EXPIRED = "expired", _("expired")
+    PENDING = "pending", _("pending")
+    WARNED = "warned", _("warned")
+    ACTIVE = "active", _("active")
+
+
+class Verdict(TextChoices):
+    """What all rules and feeds together say about a link."""
+
+    REVIEW = "review"
+    BLOCK = "block"
+
+
+class Facts(Protocol):
+    deleted_at: datetime | None
+    blocked_at: datetime | None
+    rule_verdict: str
+    expires_at: datetime | None
+    visits_left: int | None
+    review_reason: str
+    warned_at: datetime | None
+    dangers: str
+    approved_at: datetime | None
+
+
+def status_of(link: Facts, now: datetime) -> Status:
+    if link.deleted_at:
+        return Status.DELETED
+    if link.blocked_at or link.rule_verdict == Verdict.BLOCK:
+        return Status.BLOCKED
+    if (link.expires_at and link.expires_at <= now) or link.visits_left == 0:
+        return Status.EXPIRED
+    if link.review_reason or (link.rule_verdict == Verdict.REVIEW and not link.approved_at):
+        return Status.PENDING
+    if link.warned_at or (link.dangers and not link.approved_at):
+        return Status.WARNED
+    return Status.ACTIVE
+
+
+def having_status(status: str, now: datetime) -> Q:
+    causes = {
+        Status.DELETED: Q(deleted_at__isnull=False),
+        Status.BLOCKED: Q(blocked_at__isnull=False) | Q(rule_verdict=Verdict.BLOCK),
+        Status.EXPIRED: Q(expires_at__lte=now) | Q(visits_left=0),
+        Status.PENDING: ~Q(review_reason="") | Q(rule_verdict=Verdict.REVIEW, approved_at=None),
+        Status.WARNED: Q(warned_at__isnull=False) | (~Q(dangers="") & Q(approved_at=None)),
+    }
+    no_stronger_cause = Q()
+    for candidate, cause in causes.items():
+        if candidate == status:
+            return no_stronger_cause & cause
+        no_stronger_cause &= ~cause
+    return no_stronger_cause

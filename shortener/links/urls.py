@@ -1,0 +1,12 @@
+from django.conf import settings
+from django.urls import path
+
+from shortener.links import views
+
+# The form is always at /-/new, and pages link to it there once / leads elsewhere.
+urlpatterns = [
+    path("", views.home, name=None if settings.PLAINLINK_HOME_URL else "shorten"),
+    path("-/new", views.shorten, name="shorten" if settings.PLAINLINK_HOME_URL else None),
+    path("-/", views.shorten),
+    path("-/created/<token>", views.created, name="created"),
+]

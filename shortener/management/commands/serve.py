@@ -1,0 +1,63 @@
+import os
+import re
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+
+import shortener
+from shortener.accounts.setup import setup_token
+from shortener.management.base import PlainlinkCommand
+
+
+def bind_address(text: str) -> str:
+    match = re.fullmatch(r"(\[[0-9a-fA-F:.]+\]|[\w.-]+):(\d{1,5})", text)
+    if not match or not 0 < int(match[2]) < 65536:
+        raise ArgumentTypeError(f"write HOST:PORT, such as 127.0.0.1:8000, not {text!r}")
+    return text
+
+
+def worker_count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"use a number from 1 up, not {text!r}")
+    return int(text)
+
+
+class Command(PlainlinkCommand):
+    help = "Migrate the database, then run the web server and the background work."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--bind", type=bind_address, default="127.0.0.1:8000", metavar="HOST:PORT"
+        )
+        parser.add_argument(
+            "--workers",
+            type=worker_count,
+            default=min(os.cpu_count() or 1, 4),
+            metavar="N",
+            help="Default: one for each core, at most 4.",
+        )
+
+    def handle(self, *args: Any, bind: str, workers: int, **options: Any) -> None:
+        call_command("migrate", verbosity=0, interactive=False)
+        address = settings.PLAINLINK_URL
+        if not os.environ.get("PLAINLINK_URL"):
+            address = "http://" + re.sub(r"^(0\.0\.0\.0|\[::\]):", "127.0.0.1:", bind)
+        self.stdout.write(f"Plainlink is starting at {address}/")
+        if token := setup_token():
+            self.stdout.write(f"Create the first administrator at {address}/-/setup/{token}")
+        self.stdout.flush()
+        connection.close()
+
+        # A checkout is not installed, and the server may run in another folder.
+        import_path = [str(Path(shortener.__file__).parents[1]), os.environ.get("PYTHONPATH", "")]
+        environment = os.environ | {
+            "PLAINLINK_URL": address,
+            "PYTHONPATH": os.pathsep.join(filter(None, import_path)),
+        }
+        command = [sys.executable, "-m", "shortener.site.server", bind, str(workers)]
+        os.execve(sys.executable, command, environment)

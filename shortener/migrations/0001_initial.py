@@ -1,0 +1,460 @@
+import django.contrib.auth.models
+import django.contrib.auth.validators
+import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("auth", "0012_alter_user_first_name_max_length"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Change",
+            fields=[
+                ("number", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("slug", models.TextField(blank=True)),
+                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ChangeCounter",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.BigIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Link",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("slug", models.TextField()),
+                ("folded_slug", models.TextField(editable=False)),
+                ("claim", models.CharField(editable=False, max_length=32, null=True)),
+                ("url", models.TextField(verbose_name="destination")),
+                ("url_hash", models.CharField(editable=False, max_length=32)),
+                ("site", models.CharField(editable=False, max_length=255)),
+                ("reversed_host", models.CharField(editable=False, max_length=260)),
+                ("typed", models.TextField(blank=True, editable=False)),
+                ("title", models.TextField(blank=True)),
+                (
+                    "preview_first",
+                    models.BooleanField(
+                        default=False, verbose_name="always show the preview first"
+                    ),
+                ),
+                (
+                    "max_visits",
+                    models.PositiveIntegerField(blank=True, null=True, verbose_name="visit limit"),
+                ),
+                ("made_anonymously", models.BooleanField(default=False, editable=False)),
+                (
+                    "created_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, editable=False, verbose_name="created"
+                    ),
+                ),
+                ("edited_at", models.DateTimeField(editable=False, null=True)),
+                ("destination_changed_at", models.DateTimeField(editable=False, null=True)),
+                (
+                    "may_trace",
+                    models.BooleanField(
+                        default=True, verbose_name="follow its redirects in the background"
+                    ),
+                ),
+                ("trace_due_at", models.DateTimeField(editable=False, null=True)),
+                ("site_changed_at", models.DateTimeField(editable=False, null=True)),
+                ("deleted_at", models.DateTimeField(editable=False, null=True)),
+                ("blocked_at", models.DateTimeField(editable=False, null=True)),
+                ("block_reason", models.TextField(blank=True, editable=False)),
+                (
+                    "rule_verdict",
+                    models.CharField(
+                        blank=True,
+                        choices=[("review", "Review"), ("block", "Block")],
+                        editable=False,
+                        max_length=10,
+                    ),
+                ),
+                ("expires_at", models.DateTimeField(blank=True, null=True, verbose_name="expires")),
+                ("visits_left", models.PositiveIntegerField(editable=False, null=True)),
+                (
+                    "review_reason",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("new", "New anonymous link"),
+                            ("repair", "Imported with an address that needs repair"),
+                            ("password", "Had a password before it was imported"),
+                        ],
+                        editable=False,
+                        max_length=10,
+                    ),
+                ),
+                ("warned_at", models.DateTimeField(editable=False, null=True)),
+                ("dangers", models.TextField(blank=True, editable=False)),
+                ("approved_at", models.DateTimeField(editable=False, null=True)),
+                (
+                    "group",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="links",
+                        to="auth.group",
+                    ),
+                ),
+            ],
+            options={
+                "permissions": [("moderate_link", "Can approve, warn and block links")],
+            },
+        ),
+        migrations.CreateModel(
+            name="RateCount",
+            fields=[
+                ("key", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("count", models.IntegerField()),
+                ("expires", models.BigIntegerField(db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="User",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                (
+                    "last_login",
+                    models.DateTimeField(blank=True, null=True, verbose_name="last login"),
+                ),
+                (
+                    "is_superuser",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Designates that this user has all permissions without explicitly assigning them.",
+                        verbose_name="superuser status",
+                    ),
+                ),
+                (
+                    "username",
+                    models.CharField(
+                        error_messages={"unique": "A user with that username already exists."},
+                        help_text="Required. 150 characters or fewer. Letters, digits and @/./+/-/_ only.",
+                        max_length=150,
+                        unique=True,
+                        validators=[django.contrib.auth.validators.UnicodeUsernameValidator()],
+                        verbose_name="username",
+                    ),
+                ),
+                (
+                    "first_name",
+                    models.CharField(blank=True, max_length=150, verbose_name="first name"),
+                ),
+                (
+                    "last_name",
+                    models.CharField(blank=True, max_length=150, verbose_name="last name"),
+                ),
+                (
+                    "email",
+                    models.EmailField(blank=True, max_length=254, verbose_name="email address"),
+                ),
+                (
+                    "is_staff",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Designates whether the user can log into this admin site.",
+                        verbose_name="staff status",
+                    ),
+                ),
+                (
+                    "is_active",
+                    models.BooleanField(
+                        default=True,
+                        help_text="Designates whether this user should be treated as active. Unselect this instead of deleting accounts.",
+                        verbose_name="active",
+                    ),
+                ),
+                (
+                    "date_joined",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, verbose_name="date joined"
+                    ),
+                ),
+                ("suspended_at", models.DateTimeField(blank=True, editable=False, null=True)),
+                (
+                    "groups",
+                    models.ManyToManyField(
+                        blank=True,
+                        help_text="The groups this user belongs to. A user will get all permissions granted to each of their groups.",
+                        related_name="user_set",
+                        related_query_name="user",
+                        to="auth.group",
+                        verbose_name="groups",
+                    ),
+                ),
+                (
+                    "user_permissions",
+                    models.ManyToManyField(
+                        blank=True,
+                        help_text="Specific permissions for this user.",
+                        related_name="user_set",
+                        related_query_name="user",
+                        to="auth.permission",
+                        verbose_name="user permissions",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "user",
+                "verbose_name_plural": "users",
+                "abstract": False,
+            },
+            managers=[
+                ("objects", django.contrib.auth.models.UserManager()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ClickTotal",
+            fields=[
+                (
+                    "link",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="total",
+                        serialize=False,
+                        to="shortener.link",
+                    ),
+                ),
+                ("clicks", models.BigIntegerField(default=0)),
+                ("bot_clicks", models.BigIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Trace",
+            fields=[
+                (
+                    "link",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="trace",
+                        serialize=False,
+                        to="shortener.link",
+                    ),
+                ),
+                ("checked_at", models.DateTimeField()),
+                ("hops", models.JSONField()),
+                ("outcome", models.CharField(max_length=20)),
+                ("reason", models.CharField(blank=True, max_length=40)),
+                ("title", models.TextField(blank=True)),
+                ("final_site", models.CharField(blank=True, max_length=255)),
+                ("first_site", models.CharField(blank=True, max_length=255)),
+                ("gone_since", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.AddField(
+            model_name="link",
+            name="owner",
+            field=models.ForeignKey(
+                blank=True,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="links",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.CreateModel(
+            name="AuditEntry",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("system", models.CharField(blank=True, max_length=40)),
+                ("action", models.CharField(max_length=40)),
+                ("subject", models.TextField()),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "link",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="shortener.link",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "audit trail",
+                "default_permissions": ["view"],
+            },
+        ),
+        migrations.CreateModel(
+            name="DailyClicks",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "link_id",
+                        "day",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("clicks", models.BigIntegerField(default=0)),
+                ("bot_clicks", models.BigIntegerField(default=0)),
+                (
+                    "link",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="days",
+                        to="shortener.link",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ReferrerClicks",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "link_id",
+                        "day",
+                        "site",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("site", models.CharField(max_length=253)),
+                ("clicks", models.BigIntegerField(default=0)),
+                (
+                    "link",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="referrers",
+                        to="shortener.link",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Tag",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "link",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tags",
+                        to="shortener.link",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="link",
+            index=models.Index(fields=["folded_slug"], name="link_folded_slug"),
+        ),
+        migrations.AddIndex(
+            model_name="link",
+            index=models.Index(fields=["url_hash"], name="link_url_hash"),
+        ),
+        migrations.AddIndex(
+            model_name="link",
+            index=models.Index(fields=["site"], name="link_site"),
+        ),
+        migrations.AddIndex(
+            model_name="link",
+            index=models.Index(
+                fields=["reversed_host"], name="link_host", opclasses=["varchar_pattern_ops"]
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="link",
+            index=models.Index(fields=["trace_due_at"], name="link_trace_due"),
+        ),
+        migrations.AddIndex(
+            model_name="link",
+            index=models.Index(fields=["owner", "created_at", "id"], name="link_owner"),
+        ),
+        migrations.AddIndex(
+            model_name="link",
+            index=models.Index(
+                condition=models.Q(("group__isnull", False)),
+                fields=["group", "created_at", "id"],
+                name="link_group",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="link",
+            constraint=models.UniqueConstraint(fields=("slug",), name="link_slug"),
+        ),
+        migrations.AddConstraint(
+            model_name="link",
+            constraint=models.UniqueConstraint(fields=("claim",), name="link_claim"),
+        ),
+        migrations.AddIndex(
+            model_name="tag",
+            index=models.Index(fields=["name", "link"], name="tag_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="tag",
+            constraint=models.UniqueConstraint(fields=("link", "name"), name="tag_once"),
+        ),
+    ]

@@ -1,0 +1,22 @@
+from django.db import models
+
+
+class Trace(models.Model):
+    """What the latest look along a link's redirects saw. One row a link, so it never piles up."""
+
+    link = models.OneToOneField(
+        "shortener.Link", models.CASCADE, primary_key=True, related_name="trace"
+    )
+    checked_at = models.DateTimeField()
+    # [{"url": …, "status": …, "via": …}, …], starting with the destination.
+    hops = models.JSONField()
+    outcome = models.CharField(max_length=20)
+    reason = models.CharField(max_length=40, blank=True)
+    title = models.TextField(blank=True)
+    # The site at which the latest and the first complete trace ended.
+    final_site = models.CharField(max_length=255, blank=True)
+    first_site = models.CharField(max_length=255, blank=True)
+    gone_since = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.outcome} {self.final_site}"

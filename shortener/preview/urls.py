@@ -1,0 +1,5 @@
+from django.urls import path
+
+from shortener.preview.expand import expand
+
+urlpatterns = [path("expand", expand, name="expand")]

@@ -1,0 +1,60 @@
+"""A visit to a short link, as Django answers it."""
+
+from django.conf import settings
+from django.db.models import F
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_safe
+
+from shortener.links.lookup import find_link, previewed_slug
+from shortener.links.models import Link
+from shortener.links.status import Status
+from shortener.preview.link_pages import link_page
+from shortener.redirects.counts import count_click
+from shortener.redirects.visitors import Visitor, classify
+
+
+@csrf_exempt
+@require_safe
+def visit(request: HttpRequest, text: str) -> HttpResponse:
+    previewed = previewed_slug(text)
+    link = find_link(text if previewed is None else previewed)
+    if link and previewed is None and link.status == Status.ACTIVE and not link.preview_first:
+        return _send_on(request, link)
+    return link_page(request, link)
+
+
+@csrf_exempt
+@require_safe
+def go(request: HttpRequest, text: str) -> HttpResponse:
+    """The preview's button. A link straight to it must not skip a warning."""
+    link = find_link(text)
+    if link and link.is_open and _comes_from_our_page(request):
+        return _send_on(request, link)
+    return link_page(request, link)
+
+
+def _comes_from_our_page(request: HttpRequest) -> bool:
+    if site := request.headers.get("Sec-Fetch-Site"):
+        return site == "same-origin"
+    # Browsers send Sec-Fetch-Site only over HTTPS and to localhost.
+    origins = tuple(f"{origin}/" for origin in settings.CSRF_TRUSTED_ORIGINS)
+    return request.headers.get("Referer", "").startswith(origins)
+
+
+def _send_on(request: HttpRequest, link: Link) -> HttpResponse:
+    headers = request.headers
+    purpose = headers.get("Sec-Purpose") or headers.get("Purpose", "")
+    visitor = classify(request.method or "", headers.get("User-Agent", ""), purpose)
+    if visitor is Visitor.PERSON and link.visits_left is not None and not _spend_visit(link):
+        link.visits_left = 0
+        return link_page(request, link)
+    if visitor is not Visitor.NO_CLICK:
+        count_click(link.pk, visitor)
+    # HttpResponseRedirect would escape the address again.
+    return HttpResponse(status=302, headers={"Location": link.url, "Content-Length": "0"})
+
+
+def _spend_visit(link: Link) -> bool:
+    unspent = Link.objects.filter(pk=link.pk).exclude(visits_left=0)
+    return bool(unspent.update(visits_left=F("visits_left") - 1))

@@ -1,0 +1,164 @@
+"""Readers for environment variables. A wrong value stops start-up and names its variable."""
+
+import ipaddress
+import os
+import re
+import secrets
+import tempfile
+import zoneinfo
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+import urlcore
+
+T = TypeVar("T")
+Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+
+
+def read(name: str, convert: Callable[[str], T], default: str = "") -> T:
+    try:
+        return convert(os.environ.get(name, "").strip() or default)
+    except (ValueError, OSError, ImproperlyConfigured) as error:
+        raise ImproperlyConfigured(f"{name}: {error}") from None
+
+
+def one_of(*choices: str) -> Callable[[str], str]:
+    def convert(text: str) -> str:
+        if text.lower() not in choices:
+            raise ValueError(f"use one of {', '.join(choices)}, not {text!r}.")
+        return text.lower()
+
+    return convert
+
+
+def switch(text: str) -> bool:
+    return one_of("on", "off")(text) == "on"
+
+
+def whole_number(text: str) -> int:
+    if not text.isdecimal():
+        raise ValueError(f"use a whole number, not {text!r}.")
+    return int(text)
+
+
+def items(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def networks(text: str) -> list[Network]:
+    return [ipaddress.ip_network(item, strict=False) for item in items(text) if item != "none"]
+
+
+def schemes(text: str) -> frozenset[str]:
+    names = frozenset(items(text.lower()))
+    for name in names:
+        if name in urlcore.DANGEROUS_SCHEMES:
+            raise ValueError(f"{name} is dangerous and can never be allowed.")
+        if not re.fullmatch(r"[a-z][a-z0-9+.-]*", name):
+            raise ValueError(f"{name!r} is not a scheme. Write a list such as http,https.")
+    return names
+
+
+def web_address(text: str) -> str:
+    if not text:
+        return ""
+    if not text.lower().startswith(("http://", "https://")):
+        raise ValueError(f"{text!r} must start with http:// or https://.")
+    return urlcore.normalize(text, urlcore.Policy(allow_private=True)).href
+
+
+def public_address(text: str) -> str:
+    address = web_address(text)
+    if not re.fullmatch(r"[A-Za-z0-9._~/-]*", address.removeprefix(urlcore.parse(address).origin)):
+        raise ValueError("use a plain path, if any, and no query: https://example.edu/go.")
+    return address.rstrip("/")
+
+
+def alias_addresses(text: str, scheme: str) -> list[str]:
+    return [public_address(item if "://" in item else f"{scheme}://{item}") for item in items(text)]
+
+
+def own_origins(addresses: list[str]) -> list[str]:
+    origins = [urlcore.parse(address).origin for address in addresses]
+    # Someone trying Plainlink out types either name of their own computer.
+    local = [origin for origin in origins if urlcore.parse(origin).host == "127.0.0.1"]
+    return origins + [origin.replace("127.0.0.1", "localhost") for origin in local]
+
+
+def contact(text: str) -> str:
+    """A mailto: or web address."""
+    mailbox = text.removeprefix("mailto:")
+    if re.fullmatch(r"[^\s@:/]+@[^\s@:/]+", mailbox):
+        return f"mailto:{mailbox}"
+    if text and "://" not in text:
+        raise ValueError(f"use an e-mail address or a web address, not {text!r}.")
+    return web_address(text)
+
+
+def time_zone(text: str) -> str:
+    try:
+        return zoneinfo.ZoneInfo(text).key
+    except zoneinfo.ZoneInfoNotFoundError:
+        raise ValueError(f"{text!r} is not a time zone such as Europe/Vienna.") from None
+
+
+def data_folder(text: str) -> Path:
+    folder = Path(text).expanduser().resolve()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def stored_secret_key(folder: Path) -> str:
+    path = folder / "secret-key"
+    if not path.exists():
+        # Linking a finished file lets processes that start together agree on one key.
+        with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(48))
+            draft.flush()
+            os.fsync(draft.fileno())
+            os.link(draft.name, path)
+    return path.read_text().strip()
+
+
+def database(text: str) -> dict[str, Any]:
+    scheme = text.partition(":")[0]
+    if scheme not in ("postgres", "postgresql", "sqlite"):
+        raise ValueError("it must start with postgresql:// or sqlite://.")
+    config: dict[str, Any] = environ.Env.db_url_config(text)
+    if scheme == "sqlite":
+        return config | sqlite(config["NAME"])
+    options = {"connect_timeout": 2, "tcp_user_timeout": 5000} | config.get("OPTIONS", {})
+    options["pool"] = {"min_size": 1, "max_size": 8, "timeout": 2}
+    return config | {
+        "OPTIONS": options,
+        "CONN_HEALTH_CHECKS": True,
+        # A named cursor does not survive PgBouncer's transaction mode.
+        "DISABLE_SERVER_SIDE_CURSORS": True,
+    }
+
+
+def sqlite(path: Path | str) -> dict[str, Any]:
+    return {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": path,
+        "OPTIONS": {
+            # A transaction that starts by reading cannot wait for the write lock later.
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+            "init_command": "PRAGMA journal_mode=WAL",
+        },
+    }
+
+
+def mail_server(text: str) -> dict[str, Any]:
+    if not text:
+        return {"EMAIL_BACKEND": "django.core.mail.backends.dummy.EmailBackend"}
+    if text.partition(":")[0] not in ("smtp", "smtp+tls", "smtp+ssl"):
+        raise ValueError("it must start with smtp://, smtp+tls:// or smtp+ssl://.")
+    config: dict[str, Any] = environ.Env.email_url_config(text)
+    return config

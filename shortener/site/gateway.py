@@ -1,0 +1,103 @@
+"""What must happen to a request before Django reads it: size limits and trusted proxies."""
+
+import ipaddress
+import json
+from collections.abc import Awaitable, Callable, Mapping, MutableMapping
+from typing import Any
+
+from django.conf import settings
+
+from shortener.links.refusals import Refusal
+from shortener.site.errors import problem
+from shortener.site.headers import security_headers
+
+Scope = MutableMapping[str, Any]
+Message = Mapping[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+Application = Callable[..., Awaitable[None]]
+
+MAX_HEADER_BYTES = 64 * 1024
+MAX_BODY_BYTES = 1024 * 1024
+MAX_UPLOAD_BYTES = 256 * 1024 * 1024
+UPLOAD_PATHS = ("/admin/shortener/importjob/add/",)
+
+
+def local_path(path: str, prefix: str) -> str:
+    """The path without the prefix of `PLAINLINK_URL`, which a proxy or an alias may leave out."""
+    if prefix and f"{path}/".startswith(f"{prefix}/"):
+        return path[len(prefix) :] or "/"
+    return path
+
+
+def client_address(peer: str, forwarded_for: list[str]) -> str:
+    """The nearest address that is not a trusted proxy. What lies beyond it is hearsay."""
+    address = peer
+    for earlier in reversed(forwarded_for):
+        if not _is_trusted(address):
+            break
+        try:
+            address = str(ipaddress.ip_address(_without_port(earlier.strip())))
+        except ValueError:
+            break
+    return address
+
+
+def _without_port(address: str) -> str:
+    if address.startswith("["):
+        return address[1:].partition("]")[0]
+    return address.partition(":")[0] if address.count(":") == 1 else address
+
+
+def _is_trusted(address: str) -> bool:
+    ip = ipaddress.ip_address(address)
+    if isinstance(ip, ipaddress.IPv6Address):
+        ip = ip.ipv4_mapped or ip
+    return any(ip in network for network in settings.PLAINLINK_TRUSTED_PROXIES)
+
+
+class Gateway:
+    def __init__(self, django: Application) -> None:
+        self.django = django
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        prefix = settings.FORCE_SCRIPT_NAME or ""
+        path = local_path(scope["path"], prefix)
+        scope["path"] = prefix + path
+        headers: list[tuple[bytes, bytes]] = scope["headers"]
+        if sum(len(name) + len(value) for name, value in headers) > MAX_HEADER_BYTES:
+            return await _refuse_size(send, path, 431, "headers", MAX_HEADER_BYTES)
+
+        limit = MAX_UPLOAD_BYTES if path in UPLOAD_PATHS else MAX_BODY_BYTES
+        if int(dict(headers).get(b"content-length", 0)) > limit:
+            return await _refuse_size(send, path, 413, "body", limit)
+
+        if scope.get("client"):
+            forwarded = b",".join(value for name, value in headers if name == b"x-forwarded-for")
+            address = client_address(scope["client"][0], forwarded.decode("latin-1").split(","))
+            scope["client"] = (address, 0)
+
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received <= limit:
+                return message
+            await _refuse_size(send, path, 413, "body", limit)
+            return {"type": "http.disconnect"}
+
+        return await self.django(scope, receive_within_limit, send)
+
+
+async def _refuse_size(send: Send, path: str, status: int, what: str, limit: int) -> None:
+    text = f"The request is too large: the limit for its {what} is {limit // 1024:,} KiB."
+    content_type = "text/plain; charset=utf-8"
+    if path.startswith("/api/"):
+        content_type = "application/problem+json"
+        text = json.dumps(problem(Refusal("too-large", text, status=status)))
+    headers = security_headers() | {"Content-Type": content_type, "Content-Length": str(len(text))}
+    encoded = [(name.encode(), value.encode()) for name, value in headers.items()]
+    await send({"type": "http.response.start", "status": status, "headers": encoded})
+    await send({"type": "http.response.body", "body": text.encode()})

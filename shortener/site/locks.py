@@ -1,0 +1,19 @@
+"""Named locks that last until the transaction ends, and so also work through PgBouncer."""
+
+from enum import IntEnum
+
+from django.db import connection
+
+
+class Lock(IntEnum):
+    FIRST_ACCOUNT = 7_101
+    RULES = 7_102
+    MIGRATIONS = 7_103
+
+
+def hold(lock: Lock, *, shared: bool = False) -> None:
+    # On SQLite every transaction already excludes all others.
+    if connection.vendor == "postgresql":
+        function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT {function}(%s)", [int(lock)])

@@ -1,0 +1,60 @@
+import logging
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
+from whitenoise.middleware import WhiteNoiseMiddleware
+
+from shortener.links.refusals import Refusal
+from shortener.site import errors, headers
+
+View = Callable[[HttpRequest], HttpResponse]
+
+logger = logging.getLogger(__name__)
+
+
+def public_address(get_response: View) -> View:
+    """Make every request look as if it had come to `PLAINLINK_URL`."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        public = urlsplit(settings.PLAINLINK_URL)
+        request.META["HTTP_HOST"] = public.netloc
+        request.META["plainlink.scheme"] = public.scheme
+        return get_response(request)
+
+    return middleware
+
+
+def security_headers(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        for name, value in headers.security_headers().items():
+            response.setdefault(name, value)
+        response.setdefault("Cache-Control", "no-store")
+        return response
+
+    return middleware
+
+
+class StaticFiles(WhiteNoiseMiddleware):  # type: ignore[misc]
+    @staticmethod
+    def serve(static_file: Any, request: HttpRequest) -> HttpResponse:
+        # Under ASGI Django warns about each synchronous stream, and these files are small.
+        answer = static_file.get_response(request.method, request.META)
+        return HttpResponse(answer.file or b"", status=answer.status, headers=dict(answer.headers))
+
+
+class ExpectedErrors(MiddlewareMixin):
+    """Answer a refusal that no view caught, or a database that is away, in plain words."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, Refusal):
+            return errors.refused(request, error)
+        if isinstance(error, OperationalError | InterfaceError):
+            logger.error("The database is unavailable: %s", error)
+            return errors.unavailable(request)
+        return None

@@ -1,0 +1,70 @@
+"""gunicorn's master process, which also keeps the background process alive.
+
+It never imports Django, so a reload (SIGHUP) gives the workers new code.
+"""
+
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from typing import Any
+
+from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
+from gunicorn.util import import_app
+
+APPLICATION = "shortener.site.asgi:application"
+GUNICORN_SETTINGS = {
+    "worker_class": "shortener.site.worker.Worker",
+    "proc_name": "plainlink",
+    # Longer than nginx keeps an idle connection, so that nginx is the one to close it.
+    "keepalive": 75,
+    "graceful_timeout": 20,
+    # Its path is the same for every gunicorn that one user runs.
+    "control_socket_disable": True,
+}
+RESTART_PAUSE_SECONDS = 2
+
+
+class Gunicorn(BaseApplication):  # type: ignore[misc]
+    def __init__(self, application: str, **options: Any) -> None:
+        self.application = application
+        self.options = GUNICORN_SETTINGS | options
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        return import_app(self.application)
+
+
+class Master(Arbiter):  # type: ignore[misc]
+    background: subprocess.Popen[bytes] | None = None
+    next_start = 0.0
+
+    def manage_workers(self) -> None:
+        super().manage_workers()
+        stopped = self.background is None or self.background.poll() is not None
+        if stopped and time.monotonic() >= self.next_start:
+            self.next_start = time.monotonic() + RESTART_PAUSE_SECONDS
+            self.background = subprocess.Popen([sys.executable, "-m", "shortener.site.background"])
+
+    def reload(self) -> None:
+        if self.background:
+            self.background.terminate()
+        super().reload()
+
+    def stop(self, graceful: bool = True) -> None:
+        if self.background:
+            self.background.terminate()
+        super().stop(graceful)
+        if self.background:
+            with suppress(subprocess.TimeoutExpired):
+                self.background.wait(5)
+            self.background.kill()
+
+
+if __name__ == "__main__":
+    Master(Gunicorn(APPLICATION, bind=sys.argv[1], workers=int(sys.argv[2]))).run()

@@ -1,0 +1,123 @@
+"""Django settings, safe for production as they stand. docs/settings.md lists the variables."""
+
+from urllib.parse import urlsplit
+
+from shortener.accounts.settings import *  # noqa: F403
+from shortener.accounts.settings import ACCOUNT_APPS, ACCOUNT_MIDDLEWARE
+from shortener.preview.fetcher.reach import Reach
+from shortener.site import environment as env
+
+PLAINLINK_DATA_DIR = env.read("PLAINLINK_DATA_DIR", env.data_folder, "data")
+PLAINLINK_URL = env.read("PLAINLINK_URL", env.public_address, "http://127.0.0.1:8000")
+_public = urlsplit(PLAINLINK_URL)
+PLAINLINK_ALIASES = env.read(
+    "PLAINLINK_ALIASES", lambda text: env.alias_addresses(text, _public.scheme)
+)
+PLAINLINK_HOME_URL = env.read("PLAINLINK_HOME_URL", env.web_address)
+PLAINLINK_CREATE = env.read("PLAINLINK_CREATE", env.one_of("anyone", "review", "members"), "anyone")
+PLAINLINK_SCHEMES = env.read("PLAINLINK_SCHEMES", env.schemes, "http,https")
+PLAINLINK_INTRANET = env.read("PLAINLINK_INTRANET", env.switch, "off")
+PLAINLINK_FETCH = env.read("PLAINLINK_FETCH", Reach.parse, "public")
+PLAINLINK_RATE_LIMIT = env.read("PLAINLINK_RATE_LIMIT", env.switch, "on")
+PLAINLINK_STALE_SECONDS = env.read("PLAINLINK_STALE_SECONDS", env.whole_number, "300")
+PLAINLINK_TRUSTED_PROXIES = env.read("PLAINLINK_TRUSTED_PROXIES", env.networks)
+PLAINLINK_CONTACT = env.read("PLAINLINK_CONTACT", env.contact)
+PLAINLINK_NAME = env.read("PLAINLINK_NAME", str, "Plainlink")
+
+SECRET_KEY = env.read(
+    "PLAINLINK_SECRET_KEY", lambda text: text or env.stored_secret_key(PLAINLINK_DATA_DIR)
+)
+DEBUG = False
+
+DATABASES = {
+    "default": env.read(
+        "DATABASE_URL",
+        lambda text: (
+            env.database(text) if text else env.sqlite(PLAINLINK_DATA_DIR / "plainlink.sqlite3")
+        ),
+    )
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "shortener",
+    "urlcore",
+    "shortener.moderation.admin_site.ModerationAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    *ACCOUNT_APPS,
+]
+MIDDLEWARE = [
+    "shortener.site.middleware.public_address",
+    "shortener.site.middleware.security_headers",
+    "django.middleware.security.SecurityMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "shortener.site.middleware.StaticFiles",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    *ACCOUNT_MIDDLEWARE,
+    "shortener.site.middleware.ExpectedErrors",
+]
+ROOT_URLCONF = "shortener.site.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "shortener.site.branding.branding",
+            ]
+        },
+    }
+]
+
+FORCE_SCRIPT_NAME = _public.path or None
+STATIC_URL = f"{_public.path}/static/"
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 600
+
+# The `public_address` middleware replaces whatever Host a request carries.
+ALLOWED_HOSTS = ["*"]
+SECURE_PROXY_SSL_HEADER = ("plainlink.scheme", "https")
+CSRF_TRUSTED_ORIGINS = env.own_origins([PLAINLINK_URL, *PLAINLINK_ALIASES])
+CSRF_FAILURE_VIEW = "shortener.site.errors.stale_form"
+CSRF_COOKIE_AGE = None
+CSRF_COOKIE_PATH = SESSION_COOKIE_PATH = f"{_public.path}/"
+CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = _public.scheme == "https"
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _public.scheme == "https" else 0
+# Subdomains and preloading are the domain owner's choice; the proxy that ends TLS redirects to it.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W008", "security.W021"]
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("de", "Deutsch")]
+TIME_ZONE = env.read("PLAINLINK_TIME_ZONE", env.time_zone, "UTC")
+
+PLAINLINK_SENDS_MAIL = env.read("PLAINLINK_MAIL_URL", bool)
+globals().update(env.read("PLAINLINK_MAIL_URL", env.mail_server))
+DEFAULT_FROM_EMAIL = env.read("PLAINLINK_MAIL_FROM", str, f"plainlink@{_public.hostname}")
+EMAIL_TIMEOUT = 10
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "[%(asctime)s] [%(process)d] [%(levelname)s] %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        # Below these levels Django logs single visits and quotes their headers.
+        "django.request": {"level": "ERROR"},
+        "django.security": {"level": "CRITICAL"},
+        "shortener": {"level": "INFO"},
+    },
+}

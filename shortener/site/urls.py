@@ -1,0 +1,27 @@
+from django.contrib import admin
+from django.urls import include, path, re_path
+from django.views.generic import RedirectView
+
+from shortener.api.root import api
+from shortener.redirects.views import visit
+from shortener.site import pages
+
+urlpatterns = [
+    path("", include("shortener.links.urls")),
+    path("", include("shortener.preview.urls")),
+    path("", include("shortener.redirects.urls")),
+    path("", include("shortener.moderation.urls")),
+    path("", include("shortener.accounts.urls")),
+    path("api/v1/", api.urls),
+    path("admin", RedirectView.as_view(pattern_name="admin:index")),
+    path("admin/", admin.site.urls),
+    path("healthz", pages.health),
+    path("robots.txt", pages.robots),
+    path("favicon.ico", pages.favicon),
+    re_path(r"^(?!(?:-|api|static|\.well-known)/)(?P<text>[\s\S]+)\Z", visit),
+]
+
+handler400 = "shortener.site.errors.bad_request"
+handler403 = "shortener.site.errors.forbidden"
+handler404 = "shortener.site.errors.not_found"
+handler500 = "shortener.site.errors.server_error"
