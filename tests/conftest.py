@@ -1,0 +1,83 @@
+import shutil
+from contextlib import ExitStack
+
+import pytest
+from django.db import connection
+
+from shortener.accounts.actors import OPERATOR
+from shortener.links.create import create_link
+from tests.support.database import CLUSTER
+from tests.support.server import BROWSER, Server
+from tests.support.webserver import WebServer
+
+
+@pytest.fixture
+def client(client):
+    """Django's test client, which passes for a person's browser."""
+    client.defaults["HTTP_USER_AGENT"] = BROWSER
+    return client
+
+
+@pytest.fixture
+def make_link(db):
+    def make(url="https://example.org/page", by=OPERATOR, **options):
+        return create_link(url, by=by, **options)
+
+    return make
+
+
+@pytest.fixture
+def member(django_user_model):
+    return django_user_model.objects.create_user("member", "member@example.org")
+
+
+@pytest.fixture
+def web():
+    with WebServer() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def new_server(pytestconfig, tmp_path_factory):
+    """Make a `Server` with an empty database of its own, of the kind under test."""
+
+    def make(**options):
+        folder = tmp_path_factory.mktemp("server")
+        if cluster := pytestconfig.stash.get(CLUSTER, None):
+            options.setdefault("DATABASE_URL", cluster.create_database(folder.name))
+        return Server(folder, **options)
+
+    return make
+
+
+@pytest.fixture
+def live(transactional_db, tmp_path, settings):
+    """Start servers on the test's own database, so that the test can use models beside them."""
+    database = connection.settings_dict
+    url = f"sqlite:///{database['NAME']}"
+    if connection.vendor == "postgresql":
+        url = "postgresql://{USER}@{HOST}:{PORT}/{NAME}".format(**database)
+    shared = {"DATABASE_URL": url, "PLAINLINK_SECRET_KEY": settings.SECRET_KEY}
+    with ExitStack() as running:
+        yield lambda **options: running.enter_context(Server(tmp_path, **shared | options))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium, unable to reach anything but loopback."""
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("Chromium is not on PATH.")
+    loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        # Playwright keeps an event loop in this thread, which Django takes for async code.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+        yield playwright.chromium.launch(executable_path=program, args=[loopback_only])
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(user_agent=BROWSER) as context:
+        yield context.new_page()

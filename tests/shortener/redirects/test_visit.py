@@ -1,0 +1,96 @@
+import pytest
+from django.utils import timezone
+
+from shortener.links.create import name_link
+from shortener.links.models import Link
+from shortener.redirects.models import ClickTotal
+
+OUR_PAGE = {"Sec-Fetch-Site": "same-origin"}
+
+
+@pytest.mark.parametrize(
+    "path", ["/menu", "/menu/", "/menu.", "/menu)", "/MENU", "/Menu).", "/menu?x=1"]
+)
+def test_link_survives_the_sentence_around_it(make_link, client, path):
+    link = make_link(slug="menu")
+    response = client.get(path)
+    assert (response.status_code, response["Location"]) == (302, link.url)
+
+
+def test_case_is_ignored_only_when_one_link_fits(make_link, client):
+    for slug in ("aB", "Ab"):
+        link = make_link(f"https://example.org/{slug}")
+        name_link(link, slug)
+        link.claim = None
+        link.save()
+    Link.objects.filter(slug="Ab").update(deleted_at=timezone.now())
+    assert [client.get(path).status_code for path in ("/aB", "/Ab.", "/ab")] == [302, 410, 404]
+
+
+@pytest.mark.parametrize(
+    "path", ["/nothing", "/nothing+", "/%00", "/%ff", "/a%0Ab", "/" + "x" * 9000]
+)
+def test_unknown_link_gets_a_helpful_page(db, client, path):
+    response = client.get(path)
+    assert response.status_code == 404
+    assert "no such link" in response.text
+
+
+@pytest.mark.parametrize(
+    ("fact", "status", "words"),
+    [
+        ({"review_reason": "new"}, 403, "waiting for review"),
+        ({"blocked_at": timezone.now()}, 410, "is blocked"),
+        ({"expires_at": timezone.now()}, 410, "has expired"),
+        ({"visits_left": 0}, 410, "used up"),
+        ({"deleted_at": timezone.now()}, 410, "was deleted"),
+    ],
+)
+def test_closed_link_says_why_and_hides_its_destination(make_link, client, fact, status, words):
+    make_link("https://hidden.example/", slug="x")
+    Link.objects.update(**fact)
+    for path in ("/x", "/x+", "/-/go/x", "/expand?url=short.example/x"):
+        response = client.get(path, headers=OUR_PAGE)
+        assert (response.status_code, response["Cache-Control"]) == (status, "no-store")
+        assert words in response.text
+        assert "hidden.example" not in response.text
+        assert not response.cookies
+
+
+def test_dangerous_link_shows_its_preview_first(make_link, client):
+    link = make_link("https://pаypal.com/", slug="x")
+    response = client.get("/x")
+    assert (link.status, response.status_code) == ("warned", 200)
+    assert 'href="/-/go/x"' in response.text
+    assert client.get("/-/go/x", headers=OUR_PAGE)["Location"] == link.url
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({}, 200),
+        ({"Sec-Fetch-Site": "none"}, 200),
+        ({"Sec-Fetch-Site": "same-site", "Referer": "http://short.example/x+"}, 200),
+        ({"Referer": "http://short.example.net/"}, 200),
+        ({"Referer": "http://short.example/x+"}, 302),
+    ],
+)
+def test_button_works_only_from_our_own_page(make_link, client, headers, status):
+    make_link("https://pаypal.com/", slug="x")
+    assert client.get("/-/go/x", headers=headers).status_code == status
+
+
+def test_preview_sets_no_cookie_and_counts_no_click(make_link, client):
+    make_link(slug="x")
+    for path in ("/x+", "/x+.", "/expand?url=http://short.example/x"):
+        response = client.get(path)
+        assert response.status_code == 200
+        assert not response.cookies
+    assert not ClickTotal.objects.exists()
+
+
+def test_chat_preview_does_not_spend_the_only_visit(make_link, client):
+    make_link(slug="x", max_visits=1)
+    client.head("/x")
+    client.get("/x", HTTP_USER_AGENT="Slackbot-LinkExpanding 1.0 (+https://api.slack.com/robots)")
+    assert [client.get("/x").status_code for _ in range(2)] == [302, 410]

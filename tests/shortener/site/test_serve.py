@@ -1,0 +1,111 @@
+"""The whole stack: `serve`, gunicorn and the database under test."""
+
+import json
+import os
+import random
+import re
+import signal
+import socket
+import string
+import subprocess
+from contextlib import suppress
+
+import pytest
+
+from tests.support.server import ROOT, Server
+from tests.support.waiting import eventually
+
+DESTINATIONS = json.loads((ROOT / "tests/cases/destinations.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def server(new_server):
+    with new_server(workers=2) as running:
+        yield running
+
+
+@pytest.mark.parametrize("case", DESTINATIONS, ids=lambda case: ascii(case["input"][:50]))
+def test_destination_arrives_byte_for_byte_or_is_refused(server, case):
+    answer = server.request("/api/v1/links", body={"url": case["input"]})
+    if "refused" in case:
+        assert (answer.status, answer.json()["code"]) == (422, case["refused"])
+        return
+    assert answer.json()["url"] == case["url"]
+    visit = server.visit(answer.json()["slug"])
+    assert (visit.status, visit.headers["Location"]) == (302, case["url"])
+    assert visit.headers["Cache-Control"] == "no-store"
+    assert "Set-Cookie" not in visit.headers
+
+
+def test_longest_address_is_stored_and_served(server):
+    noise = "".join(random.Random(1).choices(string.ascii_letters, k=16_384))
+    url = f"https://example.org/{noise}"[:16_384]
+    assert server.visit(server.shorten(url)).headers["Location"] == url
+
+
+def test_static_files_and_health_are_served_on_any_host(server):
+    for path in ("/static/plainlink/plainlink.css", "/static/admin/css/base.css", "/healthz"):
+        answer = server.request(path, headers={"Host": "node_7.internal"})
+        assert answer.status == 200
+        assert answer.body
+
+
+def test_oversized_body_is_refused_before_it_is_sent(server):
+    answer = server.request("/api/v1/links", method="POST", headers={"Content-Length": "30000000"})
+    assert (answer.status, answer.json()["code"]) == (413, "too-large")
+
+
+def test_oversized_body_of_unknown_length_is_refused(server):
+    assert server.request("/expand", body=iter([b"x" * 2**20, b"x"])).status == 413
+
+
+def test_oversized_headers_are_refused(server):
+    assert server.request("/", headers={"X-Padding": "x" * 70_000}).status == 431
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
+        with suppress(ConnectionError):
+            connection.sendall(b"GET / HTTP/1.1\r\nX-Padding: " + b"x" * 300_000)
+        assert connection.recv(12) == b"HTTP/1.1 400"
+
+
+def background_processes(server):
+    listing = subprocess.check_output(["ps", "-A", "-ww", "-o", "pid=,ppid=,args="], text=True)
+    return re.findall(rf"(\d+) +{server.process.pid} .*site\.background", listing)
+
+
+def test_background_process_is_restarted_and_stopped_with_the_server(new_server):
+    with new_server() as server:
+        [first] = eventually(lambda: background_processes(server))
+        os.kill(int(first), signal.SIGKILL)
+        [second] = eventually(lambda: set(background_processes(server)) - {first})
+        server.process.terminate()
+        assert server.process.wait(30) == 0
+        with pytest.raises(ProcessLookupError):
+            os.kill(int(second), 0)
+
+
+def test_address_defaults_to_the_bind_address(new_server):
+    with new_server(PLAINLINK_URL="") as server:
+        answer = server.request("/api/v1/links", body={"url": "example.org", "slug": "a"})
+        assert answer.json()["short_url"] == f"{server.url}/a"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("PLAINLINK_URL", "short.example"),
+        ("PLAINLINK_URL", "https://short.example/?a"),
+        ("PLAINLINK_SCHEMES", "https,JavaScript"),
+        ("PLAINLINK_CREATE", "nobody"),
+        ("PLAINLINK_INTRANET", "maybe"),
+        ("PLAINLINK_FETCH", "everything"),
+        ("PLAINLINK_STALE_SECONDS", "-1"),
+        ("PLAINLINK_TRUSTED_PROXIES", "proxy"),
+        ("PLAINLINK_TIME_ZONE", "Moon/Base"),
+        ("DATABASE_URL", "mysql://localhost/links"),
+    ],
+)
+def test_wrong_setting_stops_start_up_and_is_named(tmp_path, name, value):
+    done = Server(tmp_path, **{name: value}).manage("check", check=False)
+    assert done.returncode == 1
+    assert name in done.stderr
+    assert "Traceback" not in done.stderr

@@ -1,0 +1,122 @@
+"""A real Plainlink, started with `serve` as an operator starts it."""
+
+import http.client
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from tests.support.ports import free_port
+from tests.support.waiting import eventually
+
+ROOT = Path(__file__).parents[2]
+BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+
+
+@dataclass
+class Answer:
+    status: int
+    headers: http.client.HTTPMessage
+    body: bytes
+
+    @property
+    def text(self):
+        return self.body.decode()
+
+    def json(self):
+        return json.loads(self.body)
+
+
+class Server:
+    """Runs inside a `with` block. Keyword arguments are environment variables."""
+
+    def __init__(self, folder, *, workers=1, prefix="", **variables):
+        self.port = free_port()
+        self.prefix = prefix
+        self.url = f"http://127.0.0.1:{self.port}{prefix}"
+        self.workers = workers
+        self.log = Path(folder) / f"server-{self.port}.log"
+        self.environment = os.environ | {
+            "DJANGO_SETTINGS_MODULE": "shortener.site.settings",
+            "PLAINLINK_DATA_DIR": str(folder),
+            "PLAINLINK_URL": self.url,
+            "PLAINLINK_FETCH": "off",
+            "PLAINLINK_RATE_LIMIT": "off",
+            "DATABASE_URL": "",
+            **variables,
+        }
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *exception):
+        self.stop()
+
+    def start(self):
+        command = [sys.executable, ROOT / "manage.py", "serve", f"--workers={self.workers}"]
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                [*command, f"--bind=127.0.0.1:{self.port}"],
+                env=self.environment,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        try:
+            eventually(self._is_up, 90)
+        except BaseException:
+            self.kill()
+            raise
+
+    def _is_up(self):
+        assert self.process.poll() is None, self.log.read_text()
+        with suppress(OSError):
+            return self.request("/healthz").status == 200
+        return False
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            self.process.wait(40)
+        finally:
+            self.kill()
+
+    def kill(self):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+    def request(self, path, *, method=None, body=None, headers=None):
+        """One request on a new connection. Redirects are not followed."""
+        headers = {"User-Agent": BROWSER, **(headers or {})}
+        if isinstance(body, dict):
+            body, headers["Content-Type"] = json.dumps(body), "application/json"
+        method = method or ("GET" if body is None else "POST")
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=30)) as connection:
+            connection.request(method, self.prefix + path, body, headers)
+            response = connection.getresponse()
+            return Answer(response.status, response.headers, response.read())
+
+    def visit(self, slug, **options):
+        return self.request(f"/{quote(slug)}", **options)
+
+    def shorten(self, url, **fields):
+        answer = self.request("/api/v1/links", body={"url": url, **fields})
+        assert answer.status == 201, answer.text
+        return answer.json()["slug"]
+
+    def manage(self, *arguments, check=True, **variables):
+        done = subprocess.run(
+            [sys.executable, ROOT / "manage.py", *arguments],
+            env=self.environment | variables,
+            capture_output=True,
+            text=True,
+        )
+        assert not (check and done.returncode), done.stderr
+        return done
