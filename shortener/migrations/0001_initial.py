@@ -126,6 +126,14 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="ClickWriter",
+            fields=[
+                ("id", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("batch", models.BigIntegerField()),
+                ("day", models.DateField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="RateCount",
             fields=[
                 ("key", models.CharField(max_length=32, primary_key=True, serialize=False)),

@@ -5,6 +5,10 @@ They stand apart from `Link`, without foreign key constraints, so that counting 
 
 from django.db import models
 
+MAX_SITES_A_DAY = 50
+# Stands for all sites that referred to a link on one day beyond that number.
+OTHER_SITES = "*"
+
 
 class ClickTotal(models.Model):
     link = models.OneToOneField(
@@ -49,3 +53,14 @@ class ReferrerClicks(models.Model):
 
     def __str__(self) -> str:
         return f"{self.site}: {self.clicks}"
+
+
+class ClickWriter(models.Model):
+    """The last batch of clicks that one worker stored, so that a repeat of it adds nothing."""
+
+    id = models.CharField(max_length=32, primary_key=True)
+    batch = models.BigIntegerField()
+    day = models.DateField()
+
+    def __str__(self) -> str:
+        return f"{self.id}: {self.batch}"

@@ -1,0 +1,23 @@
+"""The page that tells visitors what is kept. Its figures come from the code that keeps it."""
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from shortener.moderation import ratelimits
+from shortener.redirects.models import MAX_SITES_A_DAY
+
+
+@require_safe
+def privacy(request: HttpRequest) -> HttpResponse:
+    limits = [value for value in vars(ratelimits).values() if isinstance(value, ratelimits.Limit)]
+    context = {
+        "max_sites": MAX_SITES_A_DAY,
+        "limits_rates": settings.PLAINLINK_RATE_LIMIT,
+        "rate_minutes": max(limit.seconds for limit in limits) // 60,
+        "csrf_cookie": settings.CSRF_COOKIE_NAME,
+        "session_cookie": settings.SESSION_COOKIE_NAME,
+        "session_days": settings.SESSION_COOKIE_AGE // (24 * 3600),
+    }
+    return render(request, "redirects/privacy.html", context)
