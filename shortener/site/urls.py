@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("shortener.redirects.urls")),
     path("", include("shortener.moderation.urls")),
     path("", include("shortener.accounts.urls")),
+    path("", include("shortener.api.yourls.urls")),
     path("api/v1/", api.urls),
     path("admin", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),

@@ -1,0 +1,34 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+
+class YourlsSignature(models.Model):
+    """A secret that YOURLS clients sign in with. Written only by `signatures`."""
+
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="yourls_signatures", db_index=False
+    )
+    name = models.CharField(max_length=100, blank=True)
+    # Both need the secret key: a keyed hash to find the signature by, and its encrypted text.
+    fingerprint = models.CharField(max_length=64)
+    sealed = models.BinaryField()
+    # Another member had it first, so this copy never signs anyone in.
+    shadowed = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    last_used_on = models.DateField(null=True)
+    # The row stays, so that no one else can collect the calls of clients that still send it.
+    revoked_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["user", "fingerprint"], name="yourls_signature_once"),
+            models.UniqueConstraint(
+                fields=["fingerprint"],
+                condition=models.Q(shadowed=False),
+                name="yourls_signature_holder",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,132 @@
+"""YOURLS signatures. The timed form hashes the secret itself, so they are stored encrypted."""
+
+import hashlib
+import logging
+import re
+import secrets
+import time
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
+from django.utils.translation import gettext as _
+
+from shortener.accounts.models import User
+from shortener.api.yourls.models import YourlsSignature
+from shortener.links.options import clean_line
+from shortener.links.refusals import Refusal
+
+MAX_SIGNATURES = 10
+MAX_NAME_LENGTH = 100
+TIMED_LIFE_SECONDS = 43_200
+NONCE_BYTES = 12
+
+# By their names in PHP.
+HASHES = {
+    name: name.replace("-", "_")
+    for name in ("md5", "sha1", "sha224", "sha256", "sha384", "sha512")
+    + ("sha3-224", "sha3-256", "sha3-384", "sha3-512")
+}
+DEFAULT_HASH_BY_LENGTH = {32: "md5", 64: "sha256"}
+
+logger = logging.getLogger(__name__)
+
+
+def signatures_of(user: User) -> QuerySet[YourlsSignature]:
+    return YourlsSignature.objects.filter(user=user, revoked_at=None).order_by("created_at")
+
+
+def issue_signature(user: User, name: str = "") -> str:
+    """Give the member one more signature, and return it."""
+    secret = secrets.token_hex(16)
+    register_signature(user, secret, name)
+    return secret
+
+
+def register_signature(user: User, secret: str, name: str = "") -> None:
+    """Store a signature that clients already have.
+
+    The member can see no difference if it is another's: it is listed, and stays the other's.
+    """
+    if not re.fullmatch("[0-9A-Za-z]{10,64}", secret):
+        message = _("A signature has 10 to 64 letters and digits, and nothing else.")
+        raise Refusal("invalid-signature", message, field="signature")
+    fingerprint = _fingerprint(secret)
+    values = {
+        "name": clean_line(name, "name", MAX_NAME_LENGTH),
+        "sealed": _seal(secret),
+        "revoked_at": None,
+    }
+    with transaction.atomic():
+        User.objects.select_for_update(no_key=True).get(pk=user.pk)
+        if signatures_of(user).exclude(fingerprint=fingerprint).count() >= MAX_SIGNATURES:
+            message = _("An account can have %(max)d signatures. Revoke one first.")
+            raise Refusal("too-many-signatures", message % {"max": MAX_SIGNATURES})
+        key = {"user": user, "fingerprint": fingerprint}
+        try:
+            YourlsSignature.objects.update_or_create(values, **key)
+        except IntegrityError:
+            YourlsSignature.objects.create(**key, **values, shadowed=True)
+            logger.warning("Account %d registered another account's YOURLS signature.", user.pk)
+
+
+def revoke_signatures(signatures: QuerySet[YourlsSignature]) -> None:
+    signatures.update(revoked_at=timezone.now(), sealed=b"")
+
+
+def plain_signer(signature: str) -> User | None:
+    return _use(_working().filter(fingerprint=_fingerprint(signature)))
+
+
+def timed_signer(digest: str, timestamp: str, hash_name: str) -> User | None:
+    """No user name comes with a timed signature, so every stored one is tried."""
+    algorithm = HASHES.get(hash_name.lower() or DEFAULT_HASH_BY_LENGTH.get(len(digest), ""))
+    if not (algorithm and _is_recent(timestamp)):
+        return None
+    cipher, moment = _cipher(), timestamp.encode()
+    for pk, sealed in _working().order_by("pk").values_list("pk", "sealed"):
+        try:
+            secret = cipher.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], None)
+        except InvalidTag:
+            # It was stored under an earlier secret key.
+            continue
+        for text in (moment + secret, secret + moment):
+            if constant_time_compare(hashlib.new(algorithm, text).hexdigest(), digest):
+                return _use(_working().filter(pk=pk))
+    return None
+
+
+def _is_recent(timestamp: str) -> bool:
+    # JavaScript clients divide milliseconds by 1000 and may keep the fraction.
+    if not re.fullmatch(r"[0-9]{1,12}(\.[0-9]{1,9})?", timestamp):
+        return False
+    return abs(time.time() - float(timestamp)) < TIMED_LIFE_SECONDS
+
+
+def _working() -> QuerySet[YourlsSignature]:
+    return YourlsSignature.objects.filter(shadowed=False, revoked_at=None, user__is_active=True)
+
+
+def _use(match: QuerySet[YourlsSignature]) -> User | None:
+    signature = match.select_related("user").first()
+    if signature is None:
+        return None
+    if signature.last_used_on != timezone.localdate():
+        match.update(last_used_on=timezone.localdate())
+    return signature.user
+
+
+def _fingerprint(secret: str) -> str:
+    return salted_hmac("yourls-fingerprint", secret, algorithm="sha256").hexdigest()
+
+
+def _seal(secret: str) -> bytes:
+    nonce = secrets.token_bytes(NONCE_BYTES)
+    return nonce + _cipher().encrypt(nonce, secret.encode(), None)
+
+
+def _cipher() -> AESGCM:
+    return AESGCM(salted_hmac("yourls-encryption", "", algorithm="sha256").digest())

@@ -1,0 +1,68 @@
+"""The page on which a member makes, registers and revokes signatures."""
+
+from typing import cast
+
+from django import forms
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from shortener.accounts.actors import Actor
+from shortener.accounts.models import User
+from shortener.api.yourls import signatures
+from shortener.links.forms import show_refusal
+from shortener.links.refusals import Refusal
+from shortener.moderation import ratelimits
+
+# A member has ten times this. It stops one from claiming old signatures before their holders do.
+ADD_SIGNATURE = ratelimits.Limit("yourls-add-signature", 2)
+
+
+class SignatureForm(forms.Form):
+    name = forms.CharField(
+        label=_("Name"),
+        help_text=_("Optional. A reminder of what uses it."),
+        required=False,
+        max_length=signatures.MAX_NAME_LENGTH,
+    )
+    signature = forms.CharField(
+        label=_("Existing signature"),
+        help_text=_("Copy it from the Tools page of YOURLS, or leave this empty to get a new one."),
+        required=False,
+        widget=forms.TextInput({"autocomplete": "off", "spellcheck": "false"}),
+    )
+
+
+@login_required
+def signature_page(request: HttpRequest) -> HttpResponse:
+    user = cast(User, request.user)
+    form = SignatureForm(request.POST if request.method == "POST" else None)
+    issued, status = "", 200
+    if form.is_valid():
+        name, existing = form.cleaned_data["name"], form.cleaned_data["signature"]
+        try:
+            ratelimits.spend(ADD_SIGNATURE, Actor.of(request))
+            if existing:
+                signatures.register_signature(user, existing, name)
+                return redirect("yourls-signature")
+            issued, form = signatures.issue_signature(user, name), SignatureForm()
+        except Refusal as refusal:
+            show_refusal(form, refusal)
+            status = 200 if refusal.field else refusal.status
+    context = {
+        "form": form,
+        "issued": issued,
+        "signatures": signatures.signatures_of(user),
+        "endpoint": f"{settings.PLAINLINK_URL}/yourls-api.php",
+    }
+    return render(request, "yourls/signatures.html", context, status=status)
+
+
+@login_required
+@require_POST
+def revoke(request: HttpRequest, pk: int) -> HttpResponse:
+    signatures.revoke_signatures(signatures.signatures_of(cast(User, request.user)).filter(pk=pk))
+    return redirect("yourls-signature")
