@@ -415,6 +415,33 @@ class Migration(migrations.Migration):
                 "ordering": ["name"],
             },
         ),
+        migrations.CreateModel(
+            name="YourlsSignature",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(blank=True, max_length=100)),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("sealed", models.BinaryField()),
+                ("shadowed", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("last_used_on", models.DateField(null=True)),
+                ("revoked_at", models.DateTimeField(null=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="yourls_signatures",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
         migrations.AddIndex(
             model_name="link",
             index=models.Index(fields=["folded_slug"], name="link_folded_slug"),
@@ -464,5 +491,19 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="tag",
             constraint=models.UniqueConstraint(fields=("link", "name"), name="tag_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="yourlssignature",
+            constraint=models.UniqueConstraint(
+                fields=("user", "fingerprint"), name="yourls_signature_once"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="yourlssignature",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("shadowed", False)),
+                fields=("fingerprint",),
+                name="yourls_signature_holder",
+            ),
         ),
     ]
