@@ -5,6 +5,6 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
-ACCOUNT_APPS: list[str] = []
-ACCOUNT_MIDDLEWARE: list[str] = []
+ACCOUNT_APPS = ["allauth", "allauth.account", "allauth.mfa"]
+ACCOUNT_MIDDLEWARE = ["allauth.account.middleware.AccountMiddleware"]
 LOGIN_URL = "admin:login"
