@@ -346,7 +346,7 @@ class Migration(migrations.Migration):
                         serialize=False,
                     ),
                 ),
-                ("day", models.DateField()),
+                ("day", models.DateField(db_index=True)),
                 ("clicks", models.BigIntegerField(default=0)),
                 ("bot_clicks", models.BigIntegerField(default=0)),
                 (

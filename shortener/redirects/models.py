@@ -30,7 +30,7 @@ class DailyClicks(models.Model):
     link = models.ForeignKey(
         "shortener.Link", models.CASCADE, db_constraint=False, db_index=False, related_name="days"
     )
-    day = models.DateField()
+    day = models.DateField(db_index=True)
     clicks = models.BigIntegerField(default=0)
     bot_clicks = models.BigIntegerField(default=0)
 

@@ -11,7 +11,7 @@ from shortener.links.models import Link
 from shortener.links.status import Status
 from shortener.preview.link_pages import link_page
 from shortener.redirects.counts import count_click
-from shortener.redirects.visitors import Visitor, classify
+from shortener.redirects.visitors import AUTOMATED, DIRECT, source_of
 
 
 @csrf_exempt
@@ -30,7 +30,7 @@ def go(request: HttpRequest, text: str) -> HttpResponse:
     """The preview's button. A link straight to it must not skip a warning."""
     link = find_link(text)
     if link and link.is_open and _comes_from_our_page(request):
-        return _send_on(request, link)
+        return _send_on(request, link, from_preview=True)
     return link_page(request, link)
 
 
@@ -42,15 +42,18 @@ def _comes_from_our_page(request: HttpRequest) -> bool:
     return request.headers.get("Referer", "").startswith(origins)
 
 
-def _send_on(request: HttpRequest, link: Link) -> HttpResponse:
-    headers = request.headers
-    purpose = headers.get("Sec-Purpose") or headers.get("Purpose", "")
-    visitor = classify(request.method or "", headers.get("User-Agent", ""), purpose)
-    if visitor is Visitor.PERSON and link.visits_left is not None and not _spend_visit(link):
+def _send_on(request: HttpRequest, link: Link, *, from_preview: bool = False) -> HttpResponse:
+    headers = {
+        name.lower().encode(): value.encode("latin-1", "replace")
+        for name, value in request.headers.items()
+    }
+    source = source_of(request.method or "", headers)
+    is_person = source not in (None, AUTOMATED)
+    if is_person and link.visits_left is not None and not _spend_visit(link):
         link.visits_left = 0
         return link_page(request, link)
-    if visitor is not Visitor.NO_CLICK:
-        count_click(link.pk, visitor)
+    if source is not None:
+        count_click(link.pk, DIRECT if is_person and from_preview else source)
     # HttpResponseRedirect would escape the address again.
     return HttpResponse(status=302, headers={"Location": link.url, "Content-Length": "0"})
 

@@ -133,7 +133,10 @@ def database(text: str) -> dict[str, Any]:
     if scheme == "sqlite":
         return config | sqlite(config["NAME"])
     options = {"connect_timeout": 2, "tcp_user_timeout": 5000} | config.get("OPTIONS", {})
-    options["pool"] = {"min_size": 1, "max_size": 8, "timeout": 2}
+    if "," in str(config["HOST"]):
+        options.setdefault("target_session_attrs", "read-write")
+    # Left to itself, the pool would pause for minutes between attempts after a long outage.
+    options["pool"] = {"min_size": 1, "max_size": 8, "timeout": 2, "reconnect_timeout": 3}
     return config | {
         "OPTIONS": options,
         "CONN_HEALTH_CHECKS": True,

@@ -57,13 +57,15 @@ def _is_trusted(address: str) -> bool:
 
 
 class Gateway:
-    def __init__(self, django: Application) -> None:
-        self.django = django
+    def __init__(self, inner: Application) -> None:
+        self.inner = inner
+        self.prefix = settings.FORCE_SCRIPT_NAME or ""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        prefix = settings.FORCE_SCRIPT_NAME or ""
-        path = local_path(scope["path"], prefix)
-        scope["path"] = prefix + path
+        if scope["type"] == "lifespan":
+            return await self.inner(scope, receive, send)
+        path = local_path(scope["path"], self.prefix)
+        scope["path"] = self.prefix + path
         headers: list[tuple[bytes, bytes]] = scope["headers"]
         if sum(len(name) + len(value) for name, value in headers) > MAX_HEADER_BYTES:
             return await _refuse_size(send, path, 431, "headers", MAX_HEADER_BYTES)
@@ -74,8 +76,8 @@ class Gateway:
 
         if scope.get("client"):
             forwarded = b",".join(value for name, value in headers if name == b"x-forwarded-for")
-            address = client_address(scope["client"][0], forwarded.decode("latin-1").split(","))
-            scope["client"] = (address, 0)
+            hops = forwarded.decode("latin-1").split(",") if forwarded else []
+            scope["client"] = (client_address(scope["client"][0], hops), 0)
 
         received = 0
 
@@ -88,7 +90,7 @@ class Gateway:
             await _refuse_size(send, path, 413, "body", limit)
             return {"type": "http.disconnect"}
 
-        return await self.django(scope, receive_within_limit, send)
+        return await self.inner(scope, receive_within_limit, send)
 
 
 async def _refuse_size(send: Send, path: str, status: int, what: str, limit: int) -> None:

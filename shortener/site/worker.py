@@ -2,19 +2,31 @@
 
 import os
 import signal
+from collections.abc import Callable
+from types import FrameType
+from urllib.parse import unquote
 
+import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn_worker import UvicornWorker
 
 MAX_UNFINISHED_HEAD_BYTES = 256 * 1024
+MAX_SHORTCUT_BYTES = 16 * 1024
+# The key in the lifespan state under which an application may offer a `Shortcut`.
+SHORTCUT = "shortcut"
+
+# From a GET's path and headers to the status line and headers of an answer without a body.
+Shortcut = Callable[[str, dict[bytes, bytes]], bytes | None]
 
 
 class BoundedProtocol(HttpToolsProtocol):
     """httptools would buffer a header that never ends."""
 
     head_bytes = 0
+    chunk_bytes = 0
 
     def data_received(self, data: bytes) -> None:
+        self.chunk_bytes = len(data)
         super().data_received(data)
         if self.scope is None or "method" in self.scope:
             self.head_bytes = 0
@@ -24,17 +36,63 @@ class BoundedProtocol(HttpToolsProtocol):
             self.send_400_response("The request's headers are too large.")
 
 
+class ShortcutProtocol(BoundedProtocol):
+    """Answers the plainest requests as they are parsed.
+
+    ASGI needs a task, two messages and a check of each header for an answer, which together cost
+    several times what finding a cached link does. Anything unusual takes that ordinary way.
+    """
+
+    def on_headers_complete(self) -> None:
+        if not (head := self._shortcut()):
+            return super().on_headers_complete()
+        self.scope["method"] = "GET"
+        for header in self.server_state.default_headers:
+            head += b"\r\n%b: %b" % header
+        self.transport.write(head + b"\r\n\r\n")
+        return self.on_response_complete()
+
+    def on_message_complete(self) -> None:
+        if self.cycle is not None:
+            super().on_message_complete()
+
+    def _shortcut(self) -> bytes | None:
+        shortcut: Shortcut | None = self.app_state.get(SHORTCUT)
+        parser = self.parser
+        if (
+            shortcut is None
+            or (self.cycle is not None and not self.cycle.response_complete)
+            or self.flow.write_paused
+            or self.head_bytes + self.chunk_bytes > MAX_SHORTCUT_BYTES
+            or parser.get_method() != b"GET"
+            or parser.get_http_version() != "1.1"
+            or not parser.should_keep_alive()
+            or parser.should_upgrade()
+            or self.transport.is_closing()
+        ):
+            return None
+        headers = dict(self.headers)
+        if b"content-length" in headers or b"transfer-encoding" in headers:
+            return None
+        path = httptools.parse_url(self.url).path.decode("ascii")
+        return shortcut(unquote(path) if "%" in path else path, headers)
+
+
 class Worker(UvicornWorker):  # type: ignore[misc]
     CONFIG_KWARGS = {
         "loop": "uvloop",
-        "http": BoundedProtocol,
+        "http": ShortcutProtocol,
         "ws": "none",
-        "lifespan": "off",
+        "lifespan": "on",
         "access_log": False,
         "proxy_headers": False,
         "server_header": False,
         "timeout_graceful_shutdown": 15,
     }
+
+    def handle_exit(self, number: int, frame: FrameType | None) -> None:
+        # The master passes Ctrl-C on as SIGQUIT, which should store the last clicks too.
+        signal.raise_signal(signal.SIGTERM)
 
     async def callback_notify(self) -> None:
         await super().callback_notify()

@@ -1,0 +1,80 @@
+"""The fast lane's answers. Django renders its pages once for each language."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
+from django.http import HttpRequest, HttpResponse
+from django.urls import set_script_prefix
+from django.utils import translation
+
+from shortener.preview.link_pages import link_page
+from shortener.site import errors
+from shortener.site.gateway import Send
+from shortener.site.headers import security_headers
+
+Headers = list[tuple[bytes, bytes]]
+
+MAX_LANGUAGE_BYTES = 200
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    headers: Headers
+    body: bytes = b""
+
+    async def send(self, send: Send) -> None:
+        await send({"type": "http.response.start", "status": self.status, "headers": self.headers})
+        await send({"type": "http.response.body", "body": self.body})
+
+
+class Page:
+    """What a view answers to any anonymous visitor."""
+
+    def __init__(self, view: Callable[[HttpRequest], HttpResponse], path: str = "/") -> None:
+        self.answers = {code: _render(view, path, code) for code, _name in settings.LANGUAGES}
+
+    def answer(self, headers: dict[bytes, bytes]) -> Answer:
+        return self.answers[_language(headers.get(b"accept-language", b"")[:MAX_LANGUAGE_BYTES])]
+
+
+class Answers:
+    def __init__(self) -> None:
+        set_script_prefix(settings.FORCE_SCRIPT_NAME or "/")
+        self.unknown = Page(lambda request: link_page(request, None))
+        self.unavailable = Page(errors.unavailable)
+        self.api_unavailable = Page(errors.unavailable, "/api/")
+        self.redirect_headers = _complete({"Content-Length": "0"})
+
+    def redirect(self, location: bytes) -> Answer:
+        return Answer(302, [*self.redirect_headers, (b"location", location)])
+
+
+def _render(view: Callable[[HttpRequest], HttpResponse], path: str, language: str) -> Answer:
+    request = HttpRequest()
+    request.path = request.path_info = path
+    request.user = AnonymousUser()
+    with translation.override(language):
+        response = view(request)
+    headers = {
+        **response.headers,
+        "Content-Language": language,
+        "Content-Length": str(len(response.content)),
+        "Vary": "Accept-Language",
+    }
+    return Answer(response.status_code, _complete(headers), response.content)
+
+
+def _complete(headers: dict[str, str]) -> Headers:
+    headers = security_headers() | {"Cache-Control": "no-store"} | headers
+    return [(name.encode(), value.encode()) for name, value in headers.items()]
+
+
+@lru_cache(maxsize=512)
+def _language(accepted: bytes) -> str:
+    request = HttpRequest()
+    request.META["HTTP_ACCEPT_LANGUAGE"] = accepted.decode("latin-1")
+    return translation.get_language_from_request(request)

@@ -1,0 +1,43 @@
+"""Helping Django's connection pool through an outage that the fast lane has noticed."""
+
+import asyncio
+import threading
+from typing import Any, Self
+from weakref import WeakSet
+
+import psycopg
+from django.db import connection
+
+from shortener.redirects.channels import sever
+
+_connections: WeakSet[psycopg.Connection[Any]] = WeakSet()
+_lock = threading.Lock()
+
+
+class _KnownConnection(psycopg.Connection[Any]):
+    @classmethod
+    def connect(cls, *args: Any, **options: Any) -> Self:
+        made = super().connect(*args, **options)
+        with _lock:
+            _connections.add(made)
+        return made
+
+
+def watch_connections() -> None:
+    if pool_options := connection.settings_dict["OPTIONS"].get("pool"):
+        pool_options["connection_class"] = _KnownConnection
+
+
+def sever_connections(after_seconds: float = 0) -> None:
+    """Turn requests that wait on a hung server into errors, and so into 503s."""
+    with _lock:
+        for known in _connections:
+            asyncio.get_running_loop().call_later(after_seconds, sever, known)
+        _connections.clear()
+
+
+def replace_pool() -> None:
+    """A pool that has seen an outage waits ever longer, up to minutes, before it tries again."""
+    # Django's `close_pool` would leave the closed pool in use while it waits for its threads.
+    if pool := getattr(connection, "_connection_pools", {}).pop(connection.alias, None):
+        threading.Thread(target=pool.close, daemon=True).start()

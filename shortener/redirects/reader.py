@@ -1,0 +1,153 @@
+"""Everything that the fast lane reads: links that miss its cache, and the change log.
+
+One task does both in turn, on one connection. An eviction therefore never overtakes a cache
+fill, and all the misses that arrive during one query share the next.
+"""
+
+import asyncio
+import logging
+import math
+import time
+from collections import defaultdict, deque
+from contextlib import suppress
+from enum import Enum, auto
+from itertools import islice
+from types import SimpleNamespace
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone
+
+from shortener.links.lookup import best_match
+from shortener.links.slugs import fold
+from shortener.links.status import Facts, Status, status_of
+from shortener.redirects import django_pool
+from shortener.redirects.cache import Cache, Target
+from shortener.redirects.changes import ChangeFollower
+from shortener.redirects.channels import Channel, TimedOut, Unavailable
+
+POLL_SECONDS = 0.25
+PATIENCE_SECONDS = 1.5
+MAX_VISITS_A_QUERY = 200
+
+_COLUMNS = ["id", "slug", "folded_slug", "url", "preview_first", *Facts.__annotations__]
+_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM shortener_link WHERE folded_slug IN "
+
+logger = logging.getLogger(__name__)
+
+
+class NoTarget(Enum):
+    UNKNOWN = auto()
+    FOR_DJANGO = auto()
+    UNAVAILABLE = auto()
+
+
+class Reader:
+    def __init__(self, channel: Channel) -> None:
+        self.channel = channel
+        self.cache = Cache()
+        self.changes = ChangeFollower(self.cache)
+        self.waiting: deque[tuple[list[str], asyncio.Future[Target | NoTarget]]] = deque()
+        self.wake = asyncio.Event()
+        self.is_down = False
+        self.failures = 0
+        self.has_hung = False
+        # Both on the monotonic clock.
+        self.polled_at = time.monotonic() - POLL_SECONDS
+        self.trusted_until = 0.0
+
+    async def find(self, spellings: list[str]) -> Target | NoTarget:
+        """Ask a query that starts after this call, so that it sees every link made before."""
+        if self.is_down:
+            return NoTarget.UNAVAILABLE
+        answer = asyncio.get_running_loop().create_future()
+        self.waiting.append((spellings, answer))
+        self.wake.set()
+        found: Target | NoTarget = await answer
+        return found
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await self._take_turn()
+            except Exception as error:
+                self._note_failure(error)
+                if self.failures > 1:
+                    await asyncio.sleep(POLL_SECONDS)
+
+    async def _take_turn(self) -> None:
+        if self.failures or time.monotonic() >= self.polled_at + POLL_SECONDS:
+            await self._poll()
+        if self.waiting:
+            await self._look_up()
+        self.failures = 0
+        if not self.waiting:
+            self.wake.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(
+                    self.polled_at + POLL_SECONDS - time.monotonic() + 0.002
+                ):
+                    await self.wake.wait()
+
+    async def _poll(self) -> None:
+        started = time.monotonic()
+        await self.changes.poll(self.channel)
+        if self.failures:
+            self._recover()
+        self.polled_at = started
+        self.trusted_until = started + max(1, settings.PLAINLINK_STALE_SECONDS)
+
+    async def _look_up(self) -> None:
+        visits = list(islice(self.waiting, MAX_VISITS_A_QUERY))
+        keys = [dict.fromkeys(map(fold, spellings)) for spellings, _answer in visits]
+        wanted = list({key for own in keys for key in own})
+        rows = await self.channel.run((f"{_SELECT}({','.join(['%s'] * len(wanted))})", wanted))
+        stored: dict[str, dict[str, Any]] = defaultdict(dict)
+        for row in rows:
+            link = SimpleNamespace(**dict(zip(_COLUMNS, row, strict=True)))
+            stored[link.folded_slug][link.slug] = link
+        for (spellings, answer), own in zip(visits, keys, strict=True):
+            links = {slug: link for key in own for slug, link in stored[key].items()}
+            slug = best_match(spellings, list(links)) if links else None
+            found = NoTarget.UNKNOWN if slug is None else _target_of(links[slug])
+            if slug == spellings[0] and isinstance(found, tuple):
+                self.cache.put(slug, found)
+            self.waiting.popleft()
+            if not answer.done():
+                answer.set_result(found)
+
+    def _note_failure(self, error: Exception) -> None:
+        if not isinstance(error, Unavailable):
+            logger.error("The fast lane could not read.", exc_info=error)
+        self.failures += 1
+        self.has_hung |= isinstance(error, TimedOut)
+        # A connection that was closed while idle deserves another try before anyone is refused.
+        if self.failures == 1 and not self.has_hung:
+            return
+        if not self.is_down:
+            logger.error("The database is unavailable: %s", error)
+        self.is_down = True
+        while self.waiting:
+            _spellings, answer = self.waiting.popleft()
+            if not answer.done():
+                answer.set_result(NoTarget.UNAVAILABLE)
+        if self.failures > 1:
+            django_pool.sever_connections()
+
+    def _recover(self) -> None:
+        # This may be another server, or a restored one.
+        self.cache.clear()
+        if self.has_hung:
+            # Requests may still wait on the old server. If it was only slow, they finish first.
+            django_pool.sever_connections(after_seconds=2 * PATIENCE_SECONDS)
+        django_pool.replace_pool()
+        if self.is_down:
+            logger.info("The database is back.")
+        self.is_down = self.has_hung = False
+
+
+def _target_of(link: Any) -> Target | NoTarget:
+    needs_django = link.preview_first or link.visits_left is not None
+    if needs_django or status_of(link, timezone.now()) != Status.ACTIVE:
+        return NoTarget.FOR_DJANGO
+    return link.id, link.url.encode(), link.expires_at.timestamp() if link.expires_at else math.inf
