@@ -1,9 +1,11 @@
 """This service's own addresses. They come from the settings, never from a request."""
 
+import posixpath
 from functools import cache
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, unquote
 
 from django.conf import settings
+from django.urls import get_script_prefix
 
 import urlcore
 from urlcore import Url
@@ -16,18 +18,24 @@ def short_url(slug: str) -> str:
 
 
 def absolute(path: str) -> str:
-    """The public address of a path that `reverse` gave inside a request."""
-    return urlsplit(settings.PLAINLINK_URL)._replace(path=path).geturl()
+    """The public address of a path that `reverse` gave, in a request, a command or a job."""
+    # `reverse` leaves the prefix out in a thread that neither Django's set-up nor a request ran in.
+    return f"{settings.PLAINLINK_URL}/{path.removeprefix(get_script_prefix())}"
 
 
 def own_path(url: Url) -> str | None:
     """What follows our own address in `url`, decoded; None if `url` leads elsewhere."""
-    for address in (settings.PLAINLINK_URL, *settings.PLAINLINK_ALIASES):
-        server, prefix = _server_and_prefix(address)
-        if _server(url) == server:
-            path = unquote(url.path)
-            if f"{path}/".startswith(prefix):
-                return path[len(prefix) :]
+    server, path = _server(url), unquote(url.path)
+    addresses = map(_server_and_prefix, (settings.PLAINLINK_URL, *settings.PLAINLINK_ALIASES))
+    prefixes = [prefix for own_server, prefix in addresses if own_server == server]
+    if "/" in prefixes:
+        # An alias without a path answers under the main prefix too, since pages link there.
+        prefixes.append(_server_and_prefix(settings.PLAINLINK_URL)[1])
+    # A proxy may merge slashes and resolve escaped dot segments before it passes a path on.
+    for spelling in (path, posixpath.normpath("/" + path.lstrip("/"))):
+        for prefix in sorted(prefixes, key=len, reverse=True):
+            if f"{spelling}/".startswith(prefix):
+                return spelling[len(prefix) :]
     return None
 
 

@@ -91,7 +91,12 @@ SECURE_PROXY_SSL_HEADER = ("plainlink.scheme", "https")
 CSRF_TRUSTED_ORIGINS = env.own_origins([PLAINLINK_URL, *PLAINLINK_ALIASES])
 CSRF_FAILURE_VIEW = "shortener.site.errors.stale_form"
 CSRF_COOKIE_AGE = None
-CSRF_COOKIE_PATH = SESSION_COOKIE_PATH = f"{_public.path}/"
+CSRF_COOKIE_PATH = SESSION_COOKIE_PATH = LANGUAGE_COOKIE_PATH = _public.path or "/"
+if _public.path:
+    # The host is shared: another Django site's cookies would hide ours, and the cookie that
+    # carries messages has no setting for its path.
+    CSRF_COOKIE_NAME, SESSION_COOKIE_NAME = "plainlink_csrftoken", "plainlink_sessionid"
+    MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = _public.scheme == "https"
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _public.scheme == "https" else 0
 # Subdomains and preloading are the domain owner's choice; the proxy that ends TLS redirects to it.
