@@ -65,11 +65,12 @@ def register_signature(user: User, secret: str, name: str = "") -> None:
         if signatures_of(user).exclude(fingerprint=fingerprint).count() >= MAX_SIGNATURES:
             message = _("An account can have %(max)d signatures. Revoke one first.")
             raise Refusal("too-many-signatures", message % {"max": MAX_SIGNATURES})
-        key = {"user": user, "fingerprint": fingerprint}
         try:
-            YourlsSignature.objects.update_or_create(values, **key)
+            YourlsSignature.objects.update_or_create(values, user=user, fingerprint=fingerprint)
         except IntegrityError:
-            YourlsSignature.objects.create(**key, **values, shadowed=True)
+            YourlsSignature.objects.create(
+                user=user, fingerprint=fingerprint, **values, shadowed=True
+            )
             logger.warning("Account %d registered another account's YOURLS signature.", user.pk)
 
 

@@ -1,0 +1,67 @@
+"""Who calls /yourls-api.php. The first rule that fits decides, and cookies never count."""
+
+from collections.abc import Callable
+from functools import partial
+
+from django.conf import settings
+from django.contrib.auth.backends import ModelBackend
+from django.db import transaction
+
+from shortener.accounts.access import has_second_factor
+from shortener.accounts.actors import Actor
+from shortener.accounts.models import User
+from shortener.api.yourls.protocol import Answer, Parameters, error
+from shortener.api.yourls.signatures import plain_signer, timed_signer
+from shortener.moderation import ratelimits
+
+CREDENTIALS = frozenset({"signature", "timestamp", "username", "password"})
+# Apart from SIGN_IN, so that a forgotten client with a revoked signature locks no person out.
+SIGNATURE_GUESSES = ratelimits.Limit("yourls-signature", 100)
+
+
+def identify(parameters: Parameters, visitor: Actor) -> Actor | None:
+    """None if the caller must sign in. Wrong credentials never fall back to a visitor's rights."""
+    signature, timestamp = parameters.get("signature"), parameters.get("timestamp")
+    username, password = parameters.get("username"), parameters.get("password")
+    if signature and timestamp:
+        check = partial(timed_signer, signature, timestamp, parameters.get("hash", ""))
+        return _attempt(check, SIGNATURE_GUESSES, visitor)
+    if signature and timestamp is None:
+        return _attempt(partial(plain_signer, signature), SIGNATURE_GUESSES, visitor)
+    if username and password:
+        return _attempt(partial(_password_holder, username, password), ratelimits.SIGN_IN, visitor)
+    if CREDENTIALS & parameters.keys() or settings.PLAINLINK_CREATE == "members":
+        return None
+    return visitor
+
+
+def sign_in_needed(parameters: Parameters) -> Answer:
+    by_password = "username" in parameters or "password" in parameters
+    return error(
+        403, "Invalid username or password" if by_password else "Please log in", callback=""
+    )
+
+
+def _attempt(check: Callable[[], User | None], limit: ratelimits.Limit, by: Actor) -> Actor | None:
+    """Only failures count, but once they are used up a right guess is refused like a wrong one."""
+    _require_unspent(limit, by)
+    user = check()
+    if user is None:
+        ratelimits.spend(limit, by)
+        return None
+    # Guesses sent all at once pass the first check together.
+    _require_unspent(limit, by)
+    return Actor(user, by.address)
+
+
+def _require_unspent(limit: ratelimits.Limit, by: Actor) -> None:
+    with transaction.atomic():
+        ratelimits.spend(limit, by)
+        transaction.set_rollback(True)
+
+
+def _password_holder(username: str, password: str) -> User | None:
+    if "\0" in username:
+        return None
+    user = ModelBackend().authenticate(None, username, password)
+    return None if user is None or has_second_factor(user) else user

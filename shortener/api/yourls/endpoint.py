@@ -1,0 +1,55 @@
+"""/yourls-api.php, for clients that were written for YOURLS."""
+
+import logging
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from shortener.accounts.actors import Actor
+from shortener.api.yourls import reading
+from shortener.api.yourls.auth import identify, sign_in_needed
+from shortener.api.yourls.protocol import Answer, Parameters, error, failure, respond
+from shortener.api.yourls.shorten import shorturl
+from shortener.links.refusals import Refusal
+
+OPEN_ACTIONS = {"shorturl": shorturl, "expand": reading.expand, "version": reading.version}
+MEMBER_ACTIONS = {
+    "url-stats": reading.url_stats,
+    "stats": reading.stats,
+    "db-stats": reading.db_stats,
+}
+ACTIONS = OPEN_ACTIONS | MEMBER_ACTIONS
+
+logger = logging.getLogger(__name__)
+
+
+@csrf_exempt
+@require_http_methods(["GET", "POST"])
+def yourls_api(request: HttpRequest) -> HttpResponse:
+    sent = request.GET.dict() | request.POST.dict()
+    parameters = {name: str(value) for name, value in sent.items()}
+    try:
+        answer = _answer(parameters, Actor.visitor(request))
+    except Refusal as refusal:
+        fields = failure(refusal.status, refusal.code, refusal.message)
+        answer = Answer(fields, refusal.message, refusal.retry_after)
+    except (OperationalError, InterfaceError) as cause:
+        logger.error("The database is unavailable: %s", cause)
+        message = _("The service cannot reach its database just now. Try again in a moment.")
+        answer = Answer(failure(503, "db", message), "", retry_after=5)
+    return respond(answer, parameters)
+
+
+def _answer(parameters: Parameters, visitor: Actor) -> Answer:
+    if parameters.get("format") == "jsonp":
+        return error(400, _("JSONP is not supported. Ask for format=json instead."))
+    action = parameters.get("action", "")
+    by = identify(parameters, visitor)
+    if by is None or (by.is_anonymous and action in MEMBER_ACTIONS):
+        return sign_in_needed(parameters)
+    if action not in ACTIONS:
+        return error(400, 'Unknown or missing "action" parameter')
+    return ACTIONS[action](parameters, by)

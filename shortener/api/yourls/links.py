@@ -1,0 +1,36 @@
+"""Links as YOURLS clients see them."""
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from shortener.accounts.access import links_of
+from shortener.accounts.actors import Actor
+from shortener.api.yourls.protocol import Fields
+from shortener.links.models import Link
+
+
+def counted_links(by: Actor) -> QuerySet[Link]:
+    """The links whose counts the caller may see."""
+    if by.is_moderator:
+        return Link.objects.filter(deleted_at=None)
+    return links_of(by.user).filter(deleted_at=None) if by.user else Link.objects.none()
+
+
+def describe(link: Link, by: Actor) -> Fields:
+    """For a caller who may manage the link."""
+    return {
+        "shorturl": link.short_url,
+        "url": link.url if link.is_open or by.is_moderator else "",
+        "title": link.title,
+        "timestamp": created(link),
+        "ip": "",
+        "clicks": clicks(link),
+    }
+
+
+def clicks(link: Link) -> int:
+    return link.total.clicks if hasattr(link, "total") else 0
+
+
+def created(link: Link) -> str:
+    return timezone.localtime(link.created_at).replace(tzinfo=None).isoformat(" ", "seconds")
