@@ -1,12 +1,13 @@
 import os
 import re
+import socket
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import connection
 
 import shortener
@@ -27,8 +28,22 @@ def worker_count(text: str) -> int:
     return int(text)
 
 
+def require_free(bind: str) -> None:
+    """gunicorn would find out too, but only after migrating and five attempts."""
+    host, _colon, port = bind.rpartition(":")
+    with socket.socket(socket.AF_INET6 if host.startswith("[") else socket.AF_INET) as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind((host.strip("[]"), int(port)))
+        except OSError as error:
+            raise CommandError(
+                f"Cannot listen on {bind}: {error.strerror}. Choose another address with --bind."
+            ) from error
+
+
 class Command(PlainlinkCommand):
     help = "Migrate the database, then run the web server and the background work."
+    sets_up_new_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -43,6 +58,7 @@ class Command(PlainlinkCommand):
         )
 
     def handle(self, *args: Any, bind: str, workers: int, **options: Any) -> None:
+        require_free(bind)
         call_command("migrate", verbosity=0, interactive=False)
         address = settings.PLAINLINK_URL
         if not os.environ.get("PLAINLINK_URL"):

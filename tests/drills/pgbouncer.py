@@ -1,0 +1,62 @@
+"""A real PgBouncer in transaction mode, in front of a throw-away cluster."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+
+from tests.support.ports import free_port
+from tests.support.waiting import eventually
+
+
+def system_program(name):
+    """Debian keeps servers in /usr/sbin, which is not on an ordinary user's PATH."""
+    return shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin")
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class PgBouncer:
+    def __init__(self, cluster, pool_size=20):
+        self.cluster = cluster
+        self.pool_size = pool_size
+        self.port = free_port()
+        self.file = cluster.folder / "pgbouncer.ini"
+
+    def __enter__(self):
+        self._configure(self.cluster)
+        command = [system_program("pgbouncer"), "--quiet", self.file]
+        self.process = subprocess.Popen(command, **self.cluster.as_owner)
+        eventually(lambda: is_listening(self.port))
+        return self
+
+    def __exit__(self, *exception):
+        self.process.kill()
+        self.process.wait()
+
+    def url(self, database):
+        return f"postgresql://plainlink@127.0.0.1:{self.port}/{database}"
+
+    def point_at(self, cluster):
+        self._configure(cluster)
+        self.process.send_signal(signal.SIGHUP)
+
+    def _configure(self, cluster):
+        self.file.write_text(
+            f"""[databases]
+* = host=127.0.0.1 port={cluster.port} user=plainlink
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = {self.port}
+unix_socket_dir =
+auth_type = any
+pool_mode = transaction
+default_pool_size = {self.pool_size}
+server_login_retry = 1
+query_wait_timeout = 5
+"""
+        )
