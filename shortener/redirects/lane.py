@@ -19,7 +19,14 @@ from shortener.site.gateway import Application, Receive, Scope, Send, local_path
 from shortener.site.worker import SHORTCUT
 
 # While the database is down, Django still answers paths that start like this.
-NEEDS_NO_DATABASE = ("/static/", "/favicon.ico", "/robots.txt", "/-/privacy")
+NEEDS_NO_DATABASE = (
+    "/static/",
+    "/favicon.ico",
+    "/robots.txt",
+    "/-/privacy",
+    "/-/live",
+    "/-/metrics",
+)
 
 
 @dataclass(slots=True)

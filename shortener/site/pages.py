@@ -13,6 +13,11 @@ def health(request: HttpRequest) -> HttpResponse:
     return HttpResponse("ok\n", content_type="text/plain")
 
 
+def live(request: HttpRequest) -> HttpResponse:
+    """Unlike `health`, true without the database: restarting us would not bring that back."""
+    return HttpResponse("ok\n", content_type="text/plain")
+
+
 def robots(request: HttpRequest) -> HttpResponse:
     prefix = settings.FORCE_SCRIPT_NAME or ""
     rules = [

@@ -21,6 +21,7 @@ PLAINLINK_FETCH = env.read("PLAINLINK_FETCH", Reach.parse, "public")
 PLAINLINK_RATE_LIMIT = env.read("PLAINLINK_RATE_LIMIT", env.switch, "on")
 PLAINLINK_STALE_SECONDS = env.read("PLAINLINK_STALE_SECONDS", env.whole_number, "300")
 PLAINLINK_TRUSTED_PROXIES = env.read("PLAINLINK_TRUSTED_PROXIES", env.networks)
+PLAINLINK_METRICS_TOKEN = env.read("PLAINLINK_METRICS_TOKEN", str)
 PLAINLINK_CONTACT = env.read("PLAINLINK_CONTACT", env.contact)
 PLAINLINK_NAME = env.read("PLAINLINK_NAME", str, "Plainlink")
 

@@ -4,7 +4,7 @@ from django.views.generic import RedirectView
 
 from shortener.api.root import api
 from shortener.redirects.views import visit
-from shortener.site import pages
+from shortener.site import metrics, pages
 
 urlpatterns = [
     path("", include("shortener.links.urls")),
@@ -17,6 +17,8 @@ urlpatterns = [
     path("admin", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),
     path("healthz", pages.health),
+    path("-/live", pages.live),
+    path("-/metrics", metrics.metrics),
     path("robots.txt", pages.robots),
     path("favicon.ico", pages.favicon),
     re_path(r"^(?!(?:-|api|static|\.well-known)/)(?P<text>[\s\S]+)\Z", visit),
