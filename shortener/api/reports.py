@@ -1,3 +1,35 @@
-from ninja import Router
+from typing import Annotated
 
-router = Router()
+from django.http import HttpRequest
+from ninja import Field, Router, Schema, Status
+
+from shortener.api.auth import caller
+from shortener.api.schemas import Problem
+from shortener.moderation import reports
+from shortener.moderation.models import ReportReason
+
+router = Router(tags=["reports"])
+
+
+class NewReport(Schema):
+    links: Annotated[
+        list[str],
+        Field(min_length=1, max_length=reports.MAX_LINKS, description="Short links or slugs."),
+    ]
+    reason: ReportReason
+    details: str | None = None
+
+
+class Receipt(Schema):
+    accepted: int = Field(description="How many different links were reported.")
+    unknown: list[str] = Field(description="The entries of `links` that name no link here.")
+
+
+@router.post("/reports", response={202: Receipt, frozenset({400, 401, 422, 429}): Problem})
+def report_links(request: HttpRequest, body: NewReport) -> Status[Receipt]:
+    """Put links before a moderator. A report alone never blocks a link."""
+    found = reports.find_links(body.links)
+    ids = {pk for pk in found.values() if pk is not None}
+    reports.report(ids, body.reason, body.details or "", by=caller(request))
+    unknown = [name for name, pk in found.items() if pk is None]
+    return Status(202, Receipt(accepted=len(ids), unknown=unknown))

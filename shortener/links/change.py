@@ -13,11 +13,21 @@ from shortener.accounts.actors import AUTOMATIC, Actor
 from shortener.links import options
 from shortener.links.changelog import announce
 from shortener.links.create import require_creator
-from shortener.links.destinations import clean_destination, dangers_in, point_at
-from shortener.links.models import Link, ReviewReason, Tag
+from shortener.links.destinations import (
+    clean_destination,
+    dangers_in,
+    destination_refusals,
+    other_site,
+    point_at,
+)
+from shortener.links.models import Link, ReviewReason, Stop, Tag
 from shortener.links.refusals import Refusal
+from shortener.links.status import Verdict
+from shortener.links.stops import judge, stops_at, stored_ways, way_through
 from shortener.moderation import audit
 from shortener.preview.models import Trace
+from shortener.site.locks import Lock, hold
+from urlcore import Url
 
 
 class Changes(TypedDict, total=False):
@@ -34,8 +44,12 @@ class Changes(TypedDict, total=False):
 def changing(link: Link) -> Iterator[None]:
     """Lock and reload `link`, let the block change it, then save it and tell every worker."""
     with transaction.atomic():
+        hold(Lock.RULES, shared=True)
         link.refresh_from_db(from_queryset=Link.objects.select_for_update(no_key=True))
+        destination = link.url
         yield
+        if link.url != destination:
+            _start_new_way(link)
         link.save()
         announce(link.slug)
 
@@ -70,8 +84,35 @@ def record_chain(link: Link, addresses: list[str]) -> None:
     dangers = dangers_in([link.url, *addresses])
     if not set(dangers.split()) <= set(link.dangers.split()):
         link.approved_at = None
-        audit.record(AUTOMATIC, "warn", link=link, reason=dangers)
+        link.revised_at = timezone.now()
+        audit.record(AUTOMATIC, "found-danger", link=link, reason=dangers)
     link.dangers = dangers
+
+    way = way_through([link.url, *addresses])
+    verdict, final_site = link.rule_verdict, link.final_site
+    _store_way(link, way)
+    if ends := way_through([link.url, *addresses][-1:]):
+        link.final_site = other_site(link, ends[-1])
+    if (link.rule_verdict, link.final_site) != (verdict, final_site):
+        link.revised_at = timezone.now()
+    if link.rule_verdict != verdict:
+        if link.rule_verdict == Verdict.REVIEW:
+            link.approved_at = None
+        reason = f"After a trace, rules and feeds say: {link.rule_verdict or 'nothing'}."
+        audit.record(AUTOMATIC, "apply-rules", link=link, reason=reason)
+
+
+def _start_new_way(link: Link) -> None:
+    if link.rule_verdict == Verdict.BLOCK and not link.stops.filter(former=True).exists():
+        Stop.objects.bulk_create(stops_at(link, stored_ways([link.pk])[link.pk], former=True))
+    _store_way(link, way_through([link.url]))
+
+
+def _store_way(link: Link, way: list[Url]) -> None:
+    link.stops.filter(former=False).delete()
+    former = way_through(link.stops.values_list("url", flat=True))
+    Stop.objects.bulk_create(stops_at(link, way[1:]))
+    judge([link], [way + former])
 
 
 def _change_options(link: Link, changes: Changes) -> None:
@@ -97,6 +138,8 @@ def _change_destination(link: Link, text: str, by: Actor) -> None:
     url = clean_destination(text)
     if url.href == link.url:
         return
+    if refusal := destination_refusals([url])[0]:
+        raise refusal
     audit.record(by, "change-destination", link=link, reason=f"{link.url} → {url.href}")
     point_at(link, url, text)
     link.destination_changed_at = timezone.now()

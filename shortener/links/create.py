@@ -11,10 +11,12 @@ from django.utils.translation import gettext as _
 import urlcore
 from shortener.accounts.actors import Actor
 from shortener.links import options, slugs
-from shortener.links.destinations import clean_destination, point_at
-from shortener.links.models import Link, ReviewReason, Tag
+from shortener.links.destinations import clean_destination, destination_refusals, point_at
+from shortener.links.models import Link, Stop, Tag
 from shortener.links.refusals import Refusal
-from shortener.moderation import ratelimits
+from shortener.links.stops import judge, stops_at, way_through
+from shortener.moderation import ratelimits, waves
+from shortener.site.locks import Lock, hold
 
 RANDOM_ATTEMPTS = 5
 
@@ -39,6 +41,8 @@ def create_link(
     if remove_tracking:
         url = urlcore.without_tracking(url)
     chosen = slugs.clean_slug(slug) if slug.strip() else ""
+    if chosen:
+        _require_choosable(chosen, by)
     tag_names = options.clean_tags(tags)
     link = Link(
         title=options.clean_title(title),
@@ -52,15 +56,17 @@ def create_link(
         made_anonymously=by.is_anonymous,
     )
     point_at(link, url, text)
-    if by.is_anonymous and settings.PLAINLINK_CREATE == "review":
-        link.review_reason = ReviewReason.NEW
     ratelimits.spend(ratelimits.CREATE, by)
+    if by.is_anonymous:
+        waves.admit(link)
 
     for candidate in [chosen] if chosen else (slugs.random_slug() for _n in range(RANDOM_ATTEMPTS)):
         name_link(link, candidate)
         try:
             with transaction.atomic():
                 store_links([link])
+                if link.rule_verdict and (refusal := destination_refusals([url])[0]):
+                    raise refusal
                 Tag.objects.bulk_create(Tag(link=link, name=name) for name in tag_names)
         except IntegrityError:
             continue
@@ -83,8 +89,28 @@ def name_link(link: Link, slug: str) -> None:
 
 
 def store_links(links: Sequence[Link]) -> None:
-    """Insert links that `name_link` and `point_at` have prepared. Call inside a transaction."""
+    """Insert links that `name_link` and `point_at` have prepared. Call inside a transaction.
+
+    One that a rule or feed blocks is stored as blocked.
+    """
+    ways = [way_through([link.url]) for link in links]
+    # A rule that is being saved either is seen here or sees these links.
+    hold(Lock.RULES, shared=True)
+    judge(links, ways)
     Link.objects.bulk_create(links)
+    Stop.objects.bulk_create(
+        stop for link, way in zip(links, ways, strict=True) for stop in stops_at(link, way[1:])
+    )
+
+
+def _require_choosable(slug: str, by: Actor) -> None:
+    if by.is_anonymous and settings.PLAINLINK_CHOSEN_SLUGS == "members":
+        message = _("Only members can choose a short name here. Leave it empty for a random one.")
+        raise Refusal("reserved-slug", message, field="slug")
+    is_operator = by.system or (by.user and by.user.is_superuser)
+    reserved = map(urlcore.look_key, settings.PLAINLINK_RESERVED_SLUGS)
+    if not is_operator and urlcore.look_key(slug) in reserved:
+        raise slugs.reserved(slug)
 
 
 def _slug_taken(link: Link) -> Refusal:

@@ -1,7 +1,7 @@
 """Where a link may lead, and what is stored about it."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from django.conf import settings
 from django.utils import timezone
@@ -10,6 +10,8 @@ from django.utils.translation import gettext as _
 import urlcore
 from shortener.links.models import Link
 from shortener.links.refusals import Refusal
+from shortener.moderation.places import host_key
+from shortener.moderation.screening import Hit, first_blocks, layers
 from shortener.site.addresses import own_path
 from urlcore import Finding, Url
 
@@ -24,10 +26,15 @@ def clean_destination(text: str) -> Url:
         url = urlcore.normalize(text, policy())
     except urlcore.InvalidUrl as error:
         raise Refusal(error.code, error.message, field="url") from error
-    if any(own_path(layer) is not None for layer in (url, *urlcore.unwrap_all(url))):
+    if any(own_path(layer) is not None for layer in layers(url)):
         message = _("This address leads back to this service. Enter the page it should end at.")
         raise Refusal("own-host", message, field="url")
     return url
+
+
+def destination_refusals(urls: Sequence[Url]) -> list[Refusal | None]:
+    """What rules and feeds have against each address, in two queries for them all."""
+    return [_blocked_by(hit) if hit else None for hit in first_blocks(urls)]
 
 
 def point_at(link: Link, url: Url, typed: str = "") -> None:
@@ -35,10 +42,12 @@ def point_at(link: Link, url: Url, typed: str = "") -> None:
     link.url = url.href
     link.url_hash = address_hash(url.href)
     link.site = site_name(url)
-    link.reversed_host = reverse_host(url.host or "")
+    link.reversed_host = host_key(url)
+    link.final_site = other_site(link, layers(url)[-1])
     link.typed = "" if typed in ("", url.href) else _storable(typed)
     link.dangers = dangers_in([url.href])
     link.approved_at = link.site_changed_at = None
+    link.revised_at = timezone.now()
     link.trace_due_at = timezone.now() if link.may_trace else None
 
 
@@ -50,9 +59,9 @@ def site_name(url: Url) -> str:
     return url.site or (url.host or "").rstrip(".")[:255]
 
 
-def reverse_host(host: str) -> str:
-    """`org.example.www.`, so that a domain and its subdomains share a prefix."""
-    return ".".join(reversed(host.rstrip(".")[-255:].split("."))) + "."
+def other_site(link: Link, end: Url) -> str:
+    """The value of `Link.final_site` for a link whose way ends here."""
+    return site if (site := site_name(end)) != link.site else ""
 
 
 def findings_for(href: str) -> list[Finding]:
@@ -76,6 +85,16 @@ def dangers_in(addresses: Iterable[str]) -> str:
         host = (analysis.url and analysis.url.host) or ""
         dangers |= {f"{each.code}:{host}" for each in analysis.findings if each.level == "danger"}
     return " ".join(sorted(dangers))
+
+
+def _blocked_by(hit: Hit) -> Refusal:
+    if hit.is_allow_only:
+        message = _("This service only shortens links to sites that its moderators have allowed.")
+    elif hit.feed:
+        message = _("This address is on a list of harmful pages, so it cannot be shortened.")
+    else:
+        message = _("The moderators of this service have blocked links to this address.")
+    return Refusal("blocked-destination", message, field="url")
 
 
 def _storable(text: str) -> str:

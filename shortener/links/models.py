@@ -1,16 +1,46 @@
 from django.conf import settings
 from django.db import models
+from django.db.models import Case, F, Q, When
 from django.utils import timezone
 
 import urlcore
 from shortener.links.status import Status, Verdict, status_of
 from shortener.site import addresses
 
+MAX_REPORT_WEIGHT = 100_000
+
+_BLOCKED = Q(blocked_at__isnull=False) | Q(rule_verdict=Verdict.BLOCK)
+_UNAPPROVED = Q(approved_at__isnull=True)
+_PENDING = ~Q(review_reason="") | (Q(rule_verdict=Verdict.REVIEW) & _UNAPPROVED)
+# A link's place in the queue; 0 keeps it out. Links that can still do harm come first.
+_URGENCY = Case(
+    When(deleted_at__isnull=False, then=0),
+    When(_BLOCKED & Q(appealed_at__isnull=False), then=3),
+    When(_BLOCKED, then=0),
+    When(_PENDING & Q(report_weight__gt=0), then=5),
+    When(report_weight__gt=0, then=F("report_weight") + 10),
+    When(review_reason__in=["repair", "password"], then=1),
+    When(_PENDING, then=2),
+    When(site_changed_at__isnull=False, then=7),
+    When(_UNAPPROVED & (~Q(dangers="") | Q(warned_at__isnull=False)), then=6),
+    When(_UNAPPROVED & Q(destination_changed_at__isnull=False), then=4),
+    default=0,
+    output_field=models.IntegerField(),
+)
+
 
 class ReviewReason(models.TextChoices):
     NEW = "new", "New anonymous link"
+    HELD = "held", "Held by a moderator"
     REPAIR = "repair", "Imported with an address that needs repair"
     PASSWORD = "password", "Had a password before it was imported"
+
+
+class LinkQuerySet(models.QuerySet["Link"]):
+    def locked_ids(self) -> list[int]:
+        """Lock these links in the order of their ids, so that two bulk changes never deadlock."""
+        locking = self.order_by("pk").select_for_update(no_key=True, of=["self"])
+        return list(locking.values_list("pk", flat=True))
 
 
 class Link(models.Model):
@@ -26,6 +56,8 @@ class Link(models.Model):
     url_hash = models.CharField(max_length=32, editable=False)
     site = models.CharField(max_length=255, editable=False)
     reversed_host = models.CharField(max_length=260, editable=False)
+    # Where wrappers and redirects lead, if that is another site.
+    final_site = models.CharField(max_length=255, default="", db_default="", editable=False)
     # What was entered, where that differs from `url`.
     typed = models.TextField(blank=True, editable=False)
 
@@ -71,6 +103,18 @@ class Link(models.Model):
     dangers = models.TextField(blank=True, editable=False)
     approved_at = models.DateTimeField(null=True, editable=False)
 
+    # When the destination or anything found on its way last changed. An approval must be younger.
+    revised_at = models.DateTimeField(null=True, editable=False)
+    # Of the reports since the last approval.
+    report_weight = models.PositiveIntegerField(default=0, db_default=0, editable=False)
+    reported_at = models.DateTimeField(null=True, editable=False)
+    appealed_at = models.DateTimeField(null=True, editable=False)
+    urgency = models.GeneratedField(
+        expression=_URGENCY, output_field=models.IntegerField(), db_persist=True
+    )
+
+    objects = LinkQuerySet.as_manager()
+
     class Meta:
         permissions = [("moderate_link", "Can approve, warn and block links")]
         constraints = [
@@ -83,6 +127,26 @@ class Link(models.Model):
             models.Index(fields=["site"], name="link_site"),
             models.Index(
                 fields=["reversed_host"], name="link_host", opclasses=["varchar_pattern_ops"]
+            ),
+            models.Index(
+                fields=["final_site"], name="link_final_site", condition=~Q(final_site="")
+            ),
+            models.Index(fields=["urgency", "id"], name="link_queue", condition=Q(urgency__gt=0)),
+            models.Index(
+                fields=["created_at"], name="link_anonymous", condition=Q(made_anonymously=True)
+            ),
+            # Finds the links of any status but active without reading the others.
+            models.Index(
+                fields=["id"],
+                name="link_unusual",
+                condition=Q(deleted_at__isnull=False)
+                | Q(blocked_at__isnull=False)
+                | Q(rule_verdict__in=Verdict.values)
+                | Q(expires_at__isnull=False)
+                | Q(visits_left=0)
+                | ~Q(review_reason="")
+                | Q(warned_at__isnull=False)
+                | ~Q(dangers=""),
             ),
             models.Index(fields=["trace_due_at"], name="link_trace_due"),
             models.Index(fields=["owner", "created_at", "id"], name="link_owner"),
@@ -117,6 +181,25 @@ class Link(models.Model):
     @property
     def preview_url(self) -> str:
         return f"{self.short_url}+"
+
+
+class Stop(models.Model):
+    """An address besides its destination that a link passes: inside a wrapper, or a traced hop."""
+
+    link = models.ForeignKey(Link, models.CASCADE, related_name="stops")
+    url = models.TextField()
+    host = models.CharField(max_length=260)
+    # The link passed here before it was edited while a rule blocked it. An edit lifts no block.
+    former = models.BooleanField(default=False)
+
+    class Meta:
+        default_permissions = ()
+        indexes = [
+            models.Index(fields=["host"], name="stop_host", opclasses=["varchar_pattern_ops"])
+        ]
+
+    def __str__(self) -> str:
+        return self.url
 
 
 class Tag(models.Model):

@@ -3,9 +3,10 @@
 from django.db.models import Q
 
 import urlcore
-from shortener.links.destinations import address_hash, reverse_host
+from shortener.links.destinations import address_hash
 from shortener.links.lookup import slug_in, spellings
 from shortener.links.slugs import fold
+from shortener.moderation.places import host_key
 
 
 def matching(text: str) -> Q:
@@ -14,7 +15,7 @@ def matching(text: str) -> Q:
     url = urlcore.analyze(text).url
     if url and url.host:
         if url.path in ("", "/") and not url.query:
-            found |= Q(reversed_host__startswith=reverse_host(url.host))
+            found |= Q(reversed_host__startswith=host_key(url))
         else:
             found |= Q(url_hash=address_hash(url.href))
     return found

@@ -15,6 +15,10 @@ PLAINLINK_ALIASES = env.read(
 )
 PLAINLINK_HOME_URL = env.read("PLAINLINK_HOME_URL", env.web_address)
 PLAINLINK_CREATE = env.read("PLAINLINK_CREATE", env.one_of("anyone", "review", "members"), "anyone")
+PLAINLINK_CHOSEN_SLUGS = env.read(
+    "PLAINLINK_CHOSEN_SLUGS", env.one_of("anyone", "members"), "anyone"
+)
+PLAINLINK_RESERVED_SLUGS = env.read("PLAINLINK_RESERVED_SLUGS", env.items)
 PLAINLINK_SCHEMES = env.read("PLAINLINK_SCHEMES", env.schemes, "http,https")
 PLAINLINK_INTRANET = env.read("PLAINLINK_INTRANET", env.switch, "off")
 PLAINLINK_FETCH = env.read("PLAINLINK_FETCH", Reach.parse, "public")

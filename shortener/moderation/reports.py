@@ -1,0 +1,69 @@
+"""Reports and appeals. They put a link before a moderator and never change its status."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import F
+from django.db.models.functions import Least
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from shortener.accounts.actors import Actor
+from shortener.links.listed import listed
+from shortener.links.lookup import best_match, slug_in, spellings
+from shortener.links.models import MAX_REPORT_WEIGHT, Link
+from shortener.links.options import clean_line
+from shortener.links.refusals import Refusal
+from shortener.links.slugs import fold
+from shortener.links.status import Status
+from shortener.moderation import ratelimits
+from shortener.moderation.models import Report, ReportReason
+
+MAX_LINKS = 500
+MAX_DETAILS_LENGTH = 5000
+WEIGHTS: dict[str, int] = {ReportReason.PHISHING: 3, ReportReason.MALWARE: 3}
+
+
+def find_links(names: Sequence[str]) -> dict[str, int | None]:
+    """The id of the link that each short link or slug stands for, in one query."""
+    wanted = {name: spellings(slug_in(name)) for name in set(names)}
+    folded = {fold(slug) for slugs in wanted.values() for slug in slugs}
+    stored: dict[str, dict[str, int]] = defaultdict(dict)
+    for pk, slug in Link.objects.filter(folded_slug__in=listed(folded)).values_list("pk", "slug"):
+        stored[fold(slug)][slug] = pk
+    found = {}
+    for name in names:
+        near = {slug: pk for each in wanted[name] for slug, pk in stored[fold(each)].items()}
+        found[name] = near.get(best_match(wanted[name], list(near)) or "")
+    return found
+
+
+def report(ids: set[int], reason: str, details: str, *, by: Actor) -> None:
+    details = _clean_details(details)
+    ratelimits.spend(ratelimits.REPORT, by)
+    weight = Least(F("report_weight") + WEIGHTS.get(reason, 1), MAX_REPORT_WEIGHT)
+    _file(ids, reason, details, report_weight=weight, reported_at=timezone.now())
+
+
+def appeal(link: Link, details: str, *, by: Actor) -> None:
+    if link.status != Status.BLOCKED:
+        raise Refusal("not-blocked", _("This link is not blocked."), status=409)
+    if not (details := _clean_details(details)):
+        raise Refusal("invalid-details", _("Say why the block is a mistake."), field="details")
+    ratelimits.spend(ratelimits.REPORT, by)
+    _file({link.pk}, Report.APPEAL, details, appealed_at=timezone.now())
+
+
+@transaction.atomic
+def _file(ids: set[int], reason: str, details: str, **facts: object) -> None:
+    if locked := Link.objects.filter(pk__in=ids).locked_ids():
+        Report.objects.create(reason=reason, details=details).links.add(*locked)
+        Link.objects.filter(pk__in=locked).update(**facts)
+
+
+def _clean_details(text: str) -> str:
+    clean_line(text, "details", MAX_DETAILS_LENGTH)
+    lines = "\n".join(" ".join(line.split()) for line in text.strip().splitlines())
+    return re.sub(r"\n{3,}", "\n\n", lines)

@@ -1,0 +1,99 @@
+"""What rules and feeds say about addresses. Nothing here writes or uses the network."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+import urlcore
+from shortener.links.listed import listed
+from shortener.links.status import Verdict
+from shortener.moderation.models import FeedEntry, Rule, RuleAction, RuleKind
+from shortener.moderation.places import Place, anchors
+from urlcore import Url
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A rule or a feed that blocks an address or sends it to review."""
+
+    verdict: str
+    rule: Rule | None = None
+    feed: str = ""
+
+    def __str__(self) -> str:
+        return f"the rule “{self.rule}”" if self.rule else f"the feed “{self.feed}”"
+
+    @property
+    def is_allow_only(self) -> bool:
+        return self.rule is not None and self.rule.kind == RuleKind.EVERYTHING
+
+
+class Rulebook:
+    """The rules and feed entries that bear on some places, read in two queries.
+
+    `proposed` rules count as if they had been saved.
+    """
+
+    def __init__(self, places: Iterable[Place], proposed: Sequence[Rule] = ()) -> None:
+        self._pages = {place: place.page_keys() for place in places}
+        self._anchors = {host: anchors(host) for host in {place.host for place in self._pages}}
+        above = set[str]().union(*self._anchors.values())
+
+        stored = Rule.objects.filter(anchor__in=listed(above))
+        self._rules: dict[str, list[Rule]] = defaultdict(list)
+        for rule in {rule.target: rule for rule in [*stored, *proposed]}.values():
+            self._rules[rule.anchor].append(rule)
+
+        entries = FeedEntry.objects.filter(key__in=listed(above.union(*self._pages.values())))
+        self._listings: dict[str, list[Hit]] = defaultdict(list)
+        for key, action, name in entries.values_list("key", "feed__action", "feed__name"):
+            self._listings[key].append(Hit(action, feed=name))
+
+    def hits(self, places: Iterable[Place]) -> list[Hit]:
+        """Blocks first. Each place stands alone, so allowing one never excuses another."""
+        found = [hit for place in places for hit in self._hits_at(place)]
+        return sorted(found, key=lambda hit: hit.verdict != Verdict.BLOCK)
+
+    def verdict(self, places: Iterable[Place]) -> str:
+        return hits[0].verdict if (hits := self.hits(places)) else ""
+
+    def _hits_at(self, place: Place) -> list[Hit]:
+        above = self._anchors[place.host]
+        covering = [r for key in above for r in self._rules.get(key, ()) if r.covers(place)]
+        rule = max(covering, key=lambda rule: rule.specificity, default=None)
+        if rule and rule.action == RuleAction.ALLOW:
+            return []
+        hits = [hit for key in (*above, *self._pages[place]) for hit in self._listings.get(key, ())]
+        return [*hits, Hit(rule.action, rule)] if rule else hits
+
+
+def layers(url: Url) -> list[Url]:
+    return [url, *urlcore.unwrap_all(url)]
+
+
+def first_blocks(urls: Sequence[Url]) -> list[Hit | None]:
+    """For each address, what blocks it or an address wrapped inside it."""
+    ways = [[Place.of(layer) for layer in layers(url)] for url in urls]
+    book = Rulebook(place for way in ways for place in way)
+    return [next((h for h in book.hits(way) if h.verdict == Verdict.BLOCK), None) for way in ways]
+
+
+def block_notice(urls: Sequence[Url]) -> str | None:
+    """A sentence for someone who checks a link, if any of its addresses is blocked here."""
+    places = {Place.of(layer): layer for url in urls for layer in layers(url)}
+    book = Rulebook(places)
+    for url, hit in ((url, hit) for place, url in places.items() for hit in book.hits([place])):
+        # Being outside an organisation's own sites says nothing against an address.
+        if hit.verdict != Verdict.BLOCK or hit.is_allow_only:
+            continue
+        if hit.feed:
+            message = _(
+                "An address at %(site)s is on the block list “%(feed)s”, so this service blocks "
+                "it. Do not open it."
+            )
+        else:
+            message = _("The moderators of this service have blocked an address at %(site)s.")
+        return message % {"site": url.display_site or url.scheme, "feed": hit.feed}
+    return None
