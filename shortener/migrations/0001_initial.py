@@ -1,6 +1,7 @@
 import django.contrib.auth.models
 import django.contrib.auth.validators
 import django.db.models.deletion
+import django.db.models.expressions
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
@@ -50,6 +51,10 @@ class Migration(migrations.Migration):
                 ("url_hash", models.CharField(editable=False, max_length=32)),
                 ("site", models.CharField(editable=False, max_length=255)),
                 ("reversed_host", models.CharField(editable=False, max_length=260)),
+                (
+                    "final_site",
+                    models.CharField(db_default="", default="", editable=False, max_length=255),
+                ),
                 ("typed", models.TextField(blank=True, editable=False)),
                 ("title", models.TextField(blank=True)),
                 (
@@ -99,6 +104,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         choices=[
                             ("new", "New anonymous link"),
+                            ("held", "Held by a moderator"),
                             ("repair", "Imported with an address that needs repair"),
                             ("password", "Had a password before it was imported"),
                         ],
@@ -109,6 +115,94 @@ class Migration(migrations.Migration):
                 ("warned_at", models.DateTimeField(editable=False, null=True)),
                 ("dangers", models.TextField(blank=True, editable=False)),
                 ("approved_at", models.DateTimeField(editable=False, null=True)),
+                ("revised_at", models.DateTimeField(editable=False, null=True)),
+                (
+                    "report_weight",
+                    models.PositiveIntegerField(db_default=0, default=0, editable=False),
+                ),
+                ("reported_at", models.DateTimeField(editable=False, null=True)),
+                ("appealed_at", models.DateTimeField(editable=False, null=True)),
+                (
+                    "urgency",
+                    models.GeneratedField(
+                        db_persist=True,
+                        expression=models.Case(
+                            models.When(deleted_at__isnull=False, then=0),
+                            models.When(
+                                models.Q(
+                                    models.Q(
+                                        ("blocked_at__isnull", False),
+                                        ("rule_verdict", "block"),
+                                        _connector="OR",
+                                    ),
+                                    ("appealed_at__isnull", False),
+                                ),
+                                then=3,
+                            ),
+                            models.When(
+                                models.Q(
+                                    ("blocked_at__isnull", False),
+                                    ("rule_verdict", "block"),
+                                    _connector="OR",
+                                ),
+                                then=0,
+                            ),
+                            models.When(
+                                models.Q(
+                                    models.Q(
+                                        models.Q(("review_reason", ""), _negated=True),
+                                        models.Q(
+                                            ("rule_verdict", "review"),
+                                            ("approved_at__isnull", True),
+                                        ),
+                                        _connector="OR",
+                                    ),
+                                    ("report_weight__gt", 0),
+                                ),
+                                then=5,
+                            ),
+                            models.When(
+                                report_weight__gt=0,
+                                then=django.db.models.expressions.CombinedExpression(
+                                    models.F("report_weight"), "+", models.Value(10)
+                                ),
+                            ),
+                            models.When(review_reason__in=["repair", "password"], then=1),
+                            models.When(
+                                models.Q(
+                                    models.Q(("review_reason", ""), _negated=True),
+                                    models.Q(
+                                        ("rule_verdict", "review"), ("approved_at__isnull", True)
+                                    ),
+                                    _connector="OR",
+                                ),
+                                then=2,
+                            ),
+                            models.When(site_changed_at__isnull=False, then=7),
+                            models.When(
+                                models.Q(
+                                    ("approved_at__isnull", True),
+                                    models.Q(
+                                        models.Q(("dangers", ""), _negated=True),
+                                        ("warned_at__isnull", False),
+                                        _connector="OR",
+                                    ),
+                                ),
+                                then=6,
+                            ),
+                            models.When(
+                                models.Q(
+                                    ("approved_at__isnull", True),
+                                    ("destination_changed_at__isnull", False),
+                                ),
+                                then=4,
+                            ),
+                            default=0,
+                            output_field=models.IntegerField(),
+                        ),
+                        output_field=models.IntegerField(),
+                    ),
+                ),
                 (
                     "group",
                     models.ForeignKey(
@@ -134,12 +228,133 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Controls",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "mode",
+                    models.CharField(
+                        choices=[
+                            ("open", "work at once"),
+                            ("preview", "show the preview first"),
+                            ("review", "wait for review"),
+                        ],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                ("switched_at", models.DateTimeField(null=True)),
+                ("switched_by_surge", models.BooleanField(default=False)),
+                ("surge_limit", models.PositiveIntegerField(null=True)),
+                ("mailed_until", models.DateTimeField(null=True)),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Feed",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100, unique=True)),
+                ("source", models.CharField(max_length=2000, verbose_name="URL or file")),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[("review", "Review"), ("block", "Block")],
+                        default="block",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "refresh_minutes",
+                    models.PositiveIntegerField(
+                        default=60, verbose_name="minutes between refreshes"
+                    ),
+                ),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                (
+                    "refreshed_at",
+                    models.DateTimeField(
+                        editable=False, null=True, verbose_name="last good refresh"
+                    ),
+                ),
+                (
+                    "entry_count",
+                    models.PositiveIntegerField(default=0, editable=False, verbose_name="entries"),
+                ),
+                (
+                    "skipped_count",
+                    models.PositiveIntegerField(
+                        default=0, editable=False, verbose_name="lines skipped"
+                    ),
+                ),
+                ("problem", models.TextField(blank=True, editable=False)),
+                ("may_shrink", models.BooleanField(default=False, editable=False)),
+                ("digest", models.CharField(blank=True, editable=False, max_length=32)),
+            ],
+        ),
+        migrations.CreateModel(
             name="RateCount",
             fields=[
                 ("key", models.CharField(max_length=32, primary_key=True, serialize=False)),
                 ("count", models.IntegerField()),
                 ("expires", models.BigIntegerField(db_index=True)),
             ],
+        ),
+        migrations.CreateModel(
+            name="Rule",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("target", models.TextField(unique=True)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("everything", "every address that no other rule covers"),
+                            ("domain", "domain with its subdomains"),
+                            ("network", "IP network"),
+                            ("prefix", "URL prefix"),
+                        ],
+                        max_length=10,
+                        verbose_name="covers",
+                    ),
+                ),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[("block", "Block"), ("review", "Review"), ("allow", "Allow")],
+                        max_length=10,
+                    ),
+                ),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, verbose_name="created"),
+                ),
+                ("anchor", models.CharField(db_index=True, max_length=260)),
+                ("host", models.CharField(max_length=260)),
+                ("port", models.PositiveIntegerField(null=True)),
+                ("resource", models.TextField()),
+            ],
+            options={
+                "default_permissions": ["add", "delete", "view"],
+            },
         ),
         migrations.CreateModel(
             name="User",
@@ -303,11 +518,25 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
                 ("system", models.CharField(blank=True, max_length=40)),
                 ("action", models.CharField(max_length=40)),
                 ("subject", models.TextField()),
                 ("reason", models.TextField(blank=True)),
+                (
+                    "link_count",
+                    models.PositiveIntegerField(default=0, verbose_name="links changed"),
+                ),
+                ("details", models.JSONField(default=dict)),
+                (
+                    "undoes",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="undone_by",
+                        to="shortener.auditentry",
+                    ),
+                ),
                 (
                     "user",
                     models.ForeignKey(
@@ -362,6 +591,73 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Effect",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("blocked_at", models.DateTimeField(null=True)),
+                ("block_reason", models.TextField()),
+                ("review_reason", models.CharField(max_length=10)),
+                ("warned_at", models.DateTimeField(null=True)),
+                ("approved_at", models.DateTimeField(null=True)),
+                ("site_changed_at", models.DateTimeField(null=True)),
+                ("report_weight", models.PositiveIntegerField()),
+                ("appealed_at", models.DateTimeField(null=True)),
+                (
+                    "entry",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="effects",
+                        to="shortener.auditentry",
+                    ),
+                ),
+                (
+                    "link",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="effects",
+                        to="shortener.link",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="FeedEntry",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "key",
+                        "feed_id",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("key", models.CharField(max_length=260)),
+                (
+                    "feed",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="entries",
+                        to="shortener.feed",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="ReferrerClicks",
             fields=[
                 (
@@ -390,6 +686,49 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Report",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("reason", models.CharField(max_length=10)),
+                ("details", models.TextField(blank=True)),
+                ("at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                ("links", models.ManyToManyField(related_name="reports", to="shortener.link")),
+            ],
+            options={
+                "default_permissions": ["view"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Stop",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("url", models.TextField()),
+                ("host", models.CharField(max_length=260)),
+                ("former", models.BooleanField(default=False)),
+                (
+                    "link",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="stops",
+                        to="shortener.link",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
         ),
         migrations.CreateModel(
             name="Tag",
@@ -462,6 +801,46 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="link",
+            index=models.Index(
+                condition=models.Q(("final_site", ""), _negated=True),
+                fields=["final_site"],
+                name="link_final_site",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="link",
+            index=models.Index(
+                condition=models.Q(("urgency__gt", 0)), fields=["urgency", "id"], name="link_queue"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="link",
+            index=models.Index(
+                condition=models.Q(("made_anonymously", True)),
+                fields=["created_at"],
+                name="link_anonymous",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="link",
+            index=models.Index(
+                condition=models.Q(
+                    ("deleted_at__isnull", False),
+                    ("blocked_at__isnull", False),
+                    ("rule_verdict__in", ["review", "block"]),
+                    ("expires_at__isnull", False),
+                    ("visits_left", 0),
+                    models.Q(("review_reason", ""), _negated=True),
+                    ("warned_at__isnull", False),
+                    models.Q(("dangers", ""), _negated=True),
+                    _connector="OR",
+                ),
+                fields=["id"],
+                name="link_unusual",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="link",
             index=models.Index(fields=["trace_due_at"], name="link_trace_due"),
         ),
         migrations.AddIndex(
@@ -483,6 +862,12 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="link",
             constraint=models.UniqueConstraint(fields=("claim",), name="link_claim"),
+        ),
+        migrations.AddIndex(
+            model_name="stop",
+            index=models.Index(
+                fields=["host"], name="stop_host", opclasses=["varchar_pattern_ops"]
+            ),
         ),
         migrations.AddIndex(
             model_name="tag",
