@@ -658,6 +658,99 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="ImportJob",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "file_name",
+                    models.CharField(editable=False, max_length=255, verbose_name="file"),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, editable=False, verbose_name="uploaded"
+                    ),
+                ),
+                (
+                    "dry_run",
+                    models.BooleanField(
+                        default=False, help_text="Give the report and store nothing."
+                    ),
+                ),
+                (
+                    "update",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Bring in what changed since an earlier import, except for links edited here.",
+                    ),
+                ),
+                ("encoding", models.CharField(default="utf-8", max_length=40)),
+                (
+                    "date_order",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("day-first", "Day first: 31/01/2024"),
+                            ("month-first", "Month first: 01/31/2024"),
+                        ],
+                        help_text="Needed only if the file's own dates leave it open.",
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("incomplete", "Done, with problems"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                        editable=False,
+                        max_length=12,
+                    ),
+                ),
+                ("attempt", models.PositiveIntegerField(default=0, editable=False)),
+                ("leased_until", models.DateTimeField(editable=False, null=True)),
+                ("rows_done", models.PositiveIntegerField(default=0, editable=False)),
+                ("rows_total", models.PositiveIntegerField(editable=False, null=True)),
+                ("report", models.TextField(blank=True, editable=False)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="uploaded by",
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="For the rows that name no owner.",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "import",
+                "default_permissions": ("add", "view", "delete"),
+            },
+        ),
+        migrations.CreateModel(
             name="ReferrerClicks",
             fields=[
                 (
@@ -755,6 +848,29 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="UploadChunk",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("content", models.BinaryField()),
+                (
+                    "job",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="chunks",
+                        to="shortener.importjob",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="YourlsSignature",
             fields=[
                 (
@@ -780,6 +896,39 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="ImportedLink",
+            fields=[
+                (
+                    "link",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="imported",
+                        serialize=False,
+                        to="shortener.link",
+                    ),
+                ),
+                ("row_key", models.CharField(blank=True, max_length=32)),
+                ("fingerprint", models.CharField(max_length=32)),
+                ("domain", models.TextField(blank=True)),
+                ("clicks", models.BigIntegerField(default=0)),
+                ("bot_clicks", models.BigIntegerField(default=0)),
+                ("facts", models.JSONField(default=dict)),
+                ("unknown_owner", models.TextField(blank=True)),
+                ("unknown_group", models.TextField(blank=True)),
+            ],
+            options={
+                "default_permissions": (),
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("row_key__gt", "")),
+                        fields=("row_key",),
+                        name="imported_row_key",
+                    )
+                ],
+            },
         ),
         migrations.AddIndex(
             model_name="link",

@@ -13,6 +13,7 @@ urlpatterns = [
     path("", include("shortener.moderation.urls")),
     path("", include("shortener.accounts.urls")),
     path("", include("shortener.api.yourls.urls")),
+    path("", include("shortener.transfer.urls")),
     path("api/v1/", api.urls),
     path("admin", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),

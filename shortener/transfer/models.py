@@ -1,0 +1,106 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+
+class ImportedLink(models.Model):
+    """What the source said of a link at the last import, so that the next can tell what changed."""
+
+    link = models.OneToOneField(
+        "shortener.Link", models.CASCADE, primary_key=True, related_name="imported"
+    )
+    # Stands in for the slug of a row that had none.
+    row_key = models.CharField(max_length=32, blank=True)
+    fingerprint = models.CharField(max_length=32)
+    domain = models.TextField(blank=True)
+    clicks = models.BigIntegerField(default=0)
+    bot_clicks = models.BigIntegerField(default=0)
+    # The source's value, as text, of each field that can also change here without an edit.
+    facts = models.JSONField(default=dict)
+    # Names that matched nobody here. An export passes them on.
+    unknown_owner = models.TextField(blank=True)
+    unknown_group = models.TextField(blank=True)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(
+                fields=["row_key"], condition=models.Q(row_key__gt=""), name="imported_row_key"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.fingerprint
+
+
+class DateOrder(models.TextChoices):
+    DAY_FIRST = "day-first", "Day first: 31/01/2024"
+    MONTH_FIRST = "month-first", "Month first: 01/31/2024"
+
+
+class ImportJob(models.Model):
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        DONE = "done"
+        INCOMPLETE = "incomplete", "Done, with problems"
+        FAILED = "failed"
+
+    file_name = models.CharField("file", max_length=255, editable=False)
+    created_at = models.DateTimeField("uploaded", default=timezone.now, editable=False)
+    created_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        editable=False,
+        related_name="+",
+        verbose_name="uploaded by",
+    )
+    dry_run = models.BooleanField(default=False, help_text="Give the report and store nothing.")
+    update = models.BooleanField(
+        default=False,
+        help_text="Bring in what changed since an earlier import, except for links edited here.",
+    )
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="For the rows that name no owner.",
+    )
+    encoding = models.CharField(max_length=40, default="utf-8")
+    date_order = models.CharField(
+        max_length=12,
+        choices=DateOrder,
+        blank=True,
+        help_text="Needed only if the file's own dates leave it open.",
+    )
+
+    state = models.CharField(max_length=12, choices=State, default=State.WAITING, editable=False)
+    # Each claim counts up, which tells an earlier holder of the lease that it has lost it.
+    attempt = models.PositiveIntegerField(default=0, editable=False)
+    leased_until = models.DateTimeField(null=True, editable=False)
+    rows_done = models.PositiveIntegerField(default=0, editable=False)
+    rows_total = models.PositiveIntegerField(null=True, editable=False)
+    report = models.TextField(blank=True, editable=False)
+
+    class Meta:
+        verbose_name = "import"
+        default_permissions = ("add", "view", "delete")
+
+    def __str__(self) -> str:
+        return self.file_name
+
+
+class UploadChunk(models.Model):
+    """A piece of a job's file. Nodes share no disk, so the file waits here until the job ends."""
+
+    job = models.ForeignKey(ImportJob, models.CASCADE, related_name="chunks")
+    content = models.BinaryField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Piece {self.pk}"

@@ -1,0 +1,100 @@
+import io
+import shutil
+import sys
+import tempfile
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from django.core.management import CommandError
+from tqdm import tqdm
+
+from shortener.accounts.actors import OPERATOR
+from shortener.accounts.models import User
+from shortener.management.base import PlainlinkCommand
+from shortener.transfer.importing import Options, Progress, import_links
+from shortener.transfer.models import DateOrder
+from shortener.transfer.owners import find_user
+from shortener.transfer.reading.records import UnreadableFile, excerpt
+
+NOTHING_STORED = 2
+INTERRUPTED = 130
+
+
+class Command(PlainlinkCommand):
+    help = (
+        "Import links from YOURLS, Shlink, Kutt, Bitly, a spreadsheet or exportlinks. "
+        "Exits with 1 if a row was refused or lost a value, and 2 if the file cannot be read."
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("file", metavar="FILE", help="CSV, JSON or JSON Lines; - for standard input.")
+        add("--dry-run", action="store_true", help="Give the report and store nothing.")
+        add("--owner", metavar="NAME", help="The account for rows that name no owner.")
+        add("--update", action="store_true", help="Bring in what changed since an earlier import.")
+        add("--encoding", default="utf-8", help="Such as cp1252 or utf-16. Default: utf-8.")
+        add("--date-order", choices=DateOrder.values, help="How to read a date like 01/02/2024.")
+
+    def handle(self, *args: Any, file: str, owner: str | None, **given: Any) -> None:
+        options = Options(
+            by=OPERATOR,
+            owner=_account(owner) if owner else None,
+            dry_run=given["dry_run"],
+            update=given["update"],
+            encoding=given["encoding"],
+            date_order=given["date_order"] or "",
+        )
+        try:
+            with _opened(str(file)) as source, _progress_bar() as progress:
+                report = import_links(source, Path(file).name, options, progress)
+        except UnreadableFile as error:
+            raise CommandError(f"{error} Nothing was stored.", returncode=NOTHING_STORED) from error
+        except KeyboardInterrupt:
+            message = "Interrupted. Run the same command again to go on."
+            raise CommandError(message, returncode=INTERRUPTED) from None
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        with closing(report):
+            for line in report.lines():
+                self.stdout.write(line)
+        if report.problems:
+            causes = ", ".join(report.problems)
+            raise CommandError(f"Rows were refused or lost a value: {causes}. See the report.")
+
+
+def _account(name: str) -> User:
+    if (user_id := find_user(name)) is None:
+        raise CommandError(f"There is no account “{excerpt(name)}”.", returncode=NOTHING_STORED)
+    return User.objects.get(pk=user_id)
+
+
+@contextmanager
+def _opened(name: str) -> Iterator[IO[bytes]]:
+    with ExitStack() as stack:
+        try:
+            file: IO[bytes] = (
+                sys.stdin.buffer if name == "-" else stack.enter_context(Path(name).open("rb"))
+            )
+            if not file.seekable():
+                pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
+                shutil.copyfileobj(pipe, file)
+        except OSError as error:
+            raise UnreadableFile(f"Cannot read {excerpt(name, 300)}: {error.strerror}.") from error
+        yield file
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    # With disable=None, tqdm stays silent unless standard error is a terminal.
+    with tqdm(desc="Reading", unit=" rows", disable=None, leave=False) as bar:
+
+        def show(done: int, total: int | None) -> None:
+            if total and not done:
+                bar.set_description("Importing", refresh=False)
+                bar.reset(total)
+            bar.update(done - bar.n)
+
+        yield show

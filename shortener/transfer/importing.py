@@ -1,0 +1,186 @@
+"""One import, from an open file to a report. Each batch commits by itself."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import lru_cache
+from itertools import count
+from typing import IO
+
+from django.db import IntegrityError
+from django.utils import timezone
+
+from shortener.accounts.actors import Actor
+from shortener.accounts.models import User
+from shortener.links.refusals import Refusal
+from shortener.moderation import audit
+from shortener.transfer.ledger import Ledger, Sighting
+from shortener.transfer.owners import Owners
+from shortener.transfer.planning import Entry, Step, on_two_domains, plan
+from shortener.transfer.reading.dates import DateSurvey
+from shortener.transfer.reading.names import is_our_host, source_name, unservable
+from shortener.transfer.reading.records import Leftovers, excerpt
+from shortener.transfer.reading.rows import DATE_COLUMNS, Row, digest, rows_in
+from shortener.transfer.reading.source import read_records
+from shortener.transfer.report import Outcome, Report
+from shortener.transfer.storing import Overtaken, store
+
+BATCH_ROWS = 1000
+# A batch of long rows ends sooner, which bounds its memory.
+BATCH_CHARACTERS = 4_000_000
+ATTEMPTS = 5
+TRACE_SPACING = timedelta(seconds=1)
+
+# Told the rows done and their total, which is None while the file is still being surveyed.
+Progress = Callable[[int, int | None], object]
+
+
+@dataclass(frozen=True)
+class Options:
+    by: Actor
+    owner: User | None = None
+    dry_run: bool = False
+    update: bool = False
+    encoding: str = "utf-8"
+    date_order: str = ""
+
+
+def import_links(file: IO[bytes], name: str, options: Options, progress: Progress) -> Report:
+    """The caller closes the report. `UnreadableFile` is raised before anything is stored."""
+    report = Report(dry_run=options.dry_run)
+    try:
+        with closing(Ledger()) as ledger:
+            _Import(file, options, ledger, report, progress).run()
+    except BaseException:
+        report.close()
+        raise
+    if report.stored and not options.dry_run:
+        audit.record(options.by, "import", subject=excerpt(name), reason=report.summary)
+    return report
+
+
+class _Import:
+    def __init__(
+        self, file: IO[bytes], options: Options, ledger: Ledger, report: Report, progress: Progress
+    ) -> None:
+        self.file, self.options, self.ledger = file, options, ledger
+        self.report, self.progress = report, progress
+        self.owners = Owners(options.owner)
+        self.is_ours = lru_cache(1000)(is_our_host)
+        start = timezone.now()
+        self.trace_times = (start + n * TRACE_SPACING for n in count(1))
+
+    def run(self) -> None:
+        total, date_order = self._survey()
+        self.progress(0, total)
+        batch: list[Entry] = []
+        size = 0
+        for done, record in enumerate(
+            read_records(self.file, self.options.encoding, Leftovers()), 1
+        ):
+            for row in rows_in(record, date_order):
+                batch += self._admit(row)
+                size += (
+                    len(row.address) + len(row.typed) + 50 * (len(row.days) + len(row.referrers))
+                )
+            if done % BATCH_ROWS == 0 or size > BATCH_CHARACTERS:
+                self._settle(batch)
+                batch, size = [], 0
+                self.progress(done, total)
+        self._settle(batch)
+        self.progress(total, total)
+
+    def _survey(self) -> tuple[int, str]:
+        """Read the whole file for what only the whole can tell."""
+        leftovers, dates, total = Leftovers(), DateSurvey(), 0
+        for total, record in enumerate(
+            read_records(self.file, self.options.encoding, leftovers), 1
+        ):
+            for name in DATE_COLUMNS.intersection(record.cells):
+                dates.see(str(record.cells[name]), record.place)
+            slug, domain = source_name(record.cells)
+            if slug and domain and self.is_ours(domain) and not unservable(slug):
+                self.ledger.earlier(f"ours {slug}", Sighting(record.place, domain, ""))
+            if total % (10 * BATCH_ROWS) == 0:
+                self.progress(total, None)
+        self.report.notes += _notes(leftovers, total)
+        return total, self.options.date_order or dates.order()
+
+    def _admit(self, row: Row) -> Iterator[Entry]:
+        """Yield the row unless the file alone already settles what becomes of it."""
+        self.owners.assign(row)
+        entry = Entry(row, row.fingerprint())
+        if row.slug and (refusal := unservable(row.slug) or self._yields_to_our_domain(row)):
+            return self._refuse(row, refusal)
+        key = f"slug {row.slug}" if row.slug else f"row {entry.fingerprint}"
+        earlier = self.ledger.earlier(key, Sighting(row.place, row.domain, entry.fingerprint))
+        if earlier is None or (not row.slug and (row.refusal or not row.address)):
+            if not row.slug:
+                address = digest(row.address, row.fields.get("owner_id"))
+                entry.row_key = digest(address, self.ledger.count(address))
+            yield entry
+        elif row.slug and earlier.domain != row.domain:
+            self._refuse(row, on_two_domains(row, earlier.domain, earlier.place))
+        elif earlier.fingerprint != entry.fingerprint:
+            self._refuse(row, Refusal("duplicate-slug", f"It is also on {earlier.place}."))
+        else:
+            self.report.outcomes[Outcome.REPEATED] += 1
+            self.report.remark(row, "repeated", f"The same as {earlier.place}.")
+        return None
+
+    def _yields_to_our_domain(self, row: Row) -> Refusal | None:
+        """Links printed with our own address must keep their meaning, wherever their row stands."""
+        if not row.domain or self.is_ours(row.domain):
+            return None
+        ours = self.ledger.find(f"ours {row.slug}")
+        return on_two_domains(row, ours.domain, ours.place) if ours else None
+
+    def _refuse(self, row: Row, refusal: Refusal) -> None:
+        self.report.outcomes[Outcome.REFUSED] += 1
+        self.report.refuse(row, refusal.code, refusal.message)
+
+    def _settle(self, batch: list[Entry]) -> None:
+        for attempt in range(1, ATTEMPTS + 1):
+            steps = plan(batch, update=self.options.update)
+            try:
+                if not self.options.dry_run:
+                    store(steps, self.trace_times)
+                break
+            except (IntegrityError, Overtaken):
+                if attempt == ATTEMPTS:
+                    raise
+        for step in steps:
+            self._tell(step)
+
+    def _tell(self, step: Step) -> None:
+        row, report = step.entry.row, self.report
+        report.stored += step.writes
+        if step.refusal:
+            self._refuse(row, step.refusal)
+            awaits_repair = not step.link.url if step.link else step.writes
+            report.kept_for_repair += awaits_repair
+            return
+        report.outcomes[step.outcome] += 1
+        for cause, detail in row.remarks:
+            report.remark(row, cause, detail)
+        if step.remark:
+            report.remark(row, step.remark, "")
+        for cause, name in (("unknown-owner", row.owner), ("unknown-group", row.group)):
+            if name and self.ledger.count(digest(cause, name)) == 1:
+                report.remark(row, cause, f"“{excerpt(name)}”")
+        if not row.slug:
+            report.remark(row, "shortened", step.link.short_url if step.link else "")
+
+
+def _notes(leftovers: Leftovers, total: int) -> Iterator[str]:
+    if leftovers.skipped_lines:
+        lines = ", ".join(map(str, leftovers.skipped_lines))
+        yield f"Lines skipped as titles, headers or totals: {lines}."
+    if leftovers.columns:
+        yield f"Columns not kept: {', '.join(map(excerpt, leftovers.columns))}."
+    if leftovers.announced > total:
+        yield (
+            f"The source has {leftovers.announced:,} links, but the file holds {total:,}. "
+            "Fetch the other pages too."
+        )

@@ -1,0 +1,102 @@
+"""Runs uploaded imports. A job whose node stopped is taken up again when its lease ends."""
+
+import logging
+import tempfile
+from contextlib import closing
+from datetime import timedelta
+from typing import IO
+
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from shortener.accounts.actors import Actor
+from shortener.site.background import Job
+from shortener.transfer.importing import Options, import_links
+from shortener.transfer.models import ImportJob
+from shortener.transfer.reading.records import UnreadableFile
+
+LEASE = timedelta(minutes=1)
+MAX_ATTEMPTS = 10
+MOST_PER_CAUSE = 1000
+
+State = ImportJob.State
+logger = logging.getLogger("shortener.transfer")
+
+
+class LeaseLost(Exception):
+    """The job was deleted, or another node has taken it over."""
+
+
+def run_imports() -> None:
+    while job := claim():
+        try:
+            _finish(job, *_run(job))
+        except LeaseLost:
+            continue
+
+
+def claim() -> ImportJob | None:
+    now = timezone.now()
+    due = Q(state=State.WAITING) | Q(state=State.RUNNING, leased_until__lt=now)
+    job = ImportJob.objects.filter(due).order_by("pk").first()
+    if job is None or not ImportJob.objects.filter(due, pk=job.pk, attempt=job.attempt).update(
+        state=State.RUNNING, attempt=job.attempt + 1, leased_until=now + LEASE
+    ):
+        return None
+    job.attempt += 1
+    return job
+
+
+def _run(job: ImportJob) -> tuple[str, str]:
+    if job.attempt > MAX_ATTEMPTS:
+        return State.FAILED, f"Interrupted {MAX_ATTEMPTS} times. Upload the file again to go on."
+    options = Options(
+        by=Actor(job.created_by) if job.created_by else Actor(system="import"),
+        owner=job.owner,
+        dry_run=job.dry_run,
+        update=job.update,
+        encoding=job.encoding,
+        date_order=job.date_order,
+    )
+
+    def progress(done: int, total: int | None) -> None:
+        _renew(job, rows_done=done, rows_total=total)
+
+    try:
+        with tempfile.TemporaryFile() as file:
+            _fetch_upload(job, file)
+            with closing(import_links(file, job.file_name, options, progress)) as report:
+                text = "\n".join(report.lines(MOST_PER_CAUSE))
+                return State.INCOMPLETE if report.problems else State.DONE, text
+    except UnreadableFile as error:
+        return State.FAILED, f"{error}\nNothing was stored."
+    except (LeaseLost, OperationalError, InterfaceError):
+        raise
+    except Exception:
+        logger.exception("Import %d failed", job.pk)
+        return State.FAILED, "An error stopped the import; the server's log has it."
+
+
+def _fetch_upload(job: ImportJob, file: IO[bytes]) -> None:
+    last = 0
+    while chunk := job.chunks.filter(pk__gt=last).order_by("pk").first():
+        file.write(chunk.content)
+        last = chunk.pk
+        _renew(job)
+
+
+def _renew(job: ImportJob, **changes: object) -> None:
+    held = ImportJob.objects.filter(pk=job.pk, attempt=job.attempt)
+    if not held.update(leased_until=timezone.now() + LEASE, **changes):
+        raise LeaseLost
+
+
+@transaction.atomic
+def _finish(job: ImportJob, state: str, report: str) -> None:
+    _renew(job, state=state, report=report)
+    # The file may hold the addresses of the links' creators.
+    job.chunks.all().delete()
+
+
+JOBS = [Job(run_imports, 2)]

@@ -1,0 +1,40 @@
+"""Whose imported links are. An import never creates an account or a group."""
+
+from functools import lru_cache
+
+from shortener.accounts.access import teams
+from shortener.accounts.models import User
+from shortener.transfer.reading.rows import Row
+
+
+def find_user(name: str) -> int | None:
+    """By user name, else by the only user name or e-mail address that matches ignoring case."""
+    for lookup in ("username", "username__iexact", "email__iexact"):
+        found = list(User.objects.filter(**{lookup: name}).values_list("pk", flat=True)[:2])
+        if len(found) == 1:
+            return found[0]
+    return None
+
+
+def find_group(name: str) -> int | None:
+    return teams().filter(name=name).values_list("pk", flat=True).first()
+
+
+class Owners:
+    def __init__(self, default: User | None) -> None:
+        self.default = default
+        self.user_id = lru_cache(50_000)(find_user)
+        self.group_id = lru_cache(50_000)(find_group)
+
+    def assign(self, row: Row) -> None:
+        """Turn the row's names into ids. Only a name that matches nobody stays on the row."""
+        owner_id = self.user_id(row.owner) if row.owner else None
+        group_id = self.group_id(row.group) if row.group else None
+        if owner_id:
+            row.owner = ""
+        if group_id:
+            row.group = ""
+        elif self.default and not owner_id:
+            owner_id = self.default.pk
+        if owner_id or group_id:
+            row.fields |= {"owner_id": owner_id, "group_id": group_id}

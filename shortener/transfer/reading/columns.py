@@ -1,0 +1,79 @@
+"""Which column holds what, by its name in any product we know or in a person's spreadsheet."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+# Where a file has two names for one thing, the earlier one wins.
+_NAMES = {
+    "url": """long_url original_url destination_url target_url destination target long_link
+        original_link full_url redirect_url redirect_to ziel ziel_url zieladresse url urls
+        web_address website link links address adresse""",
+    "slug": """slug short_code keyword custom_slug back_half custom_back_half short_name alias
+        custom_alias kurzname code key short""",
+    "short_url": "short_url short_link bitlink bitly_link shortened_url shortened_link kurzlink",
+    "other_short_urls": "custom_bitlinks custom_bitlink custom_links custom_link keyword_link",
+    "domain": "domain short_domain",
+    "title": "title link_title page_title titel description beschreibung name label",
+    "tags": "tags tag labels schlagworte",
+    "created_at": """created_at date_created created creation_date created_date created_on
+        creation_time timestamp erstellt erstellt_am date_added added date datum""",
+    "clicks": """visits_summary.non_bots clicks total_clicks click_count clicks_total visits
+        visit_count visits_count total_visits visits_summary.total engagements total_engagements
+        user_clicks hits klicks aufrufe""",
+    "bot_clicks": "bot_clicks visits_summary.bots",
+    "expires_at": """expires_at expire_in meta.valid_until valid_until expires expires_on expiry
+        expiry_date expiration expiration_date expiration_at""",
+    "valid_since": "meta.valid_since valid_since valid_from",
+    "max_visits": "max_visits meta.max_visits visit_limit max_clicks",
+    "banned": "banned blocked is_banned disabled",
+    "password": "password has_password password_protected",
+    "redirect_rules": """has_redirect_rules device_long_urls.android device_long_urls.ios
+        device_long_urls.desktop""",
+    "owner": "owner username user created_by besitzer",
+}
+_OURS_ALONE = """status group typed visits_left preview_first may_trace made_anonymously edited_at
+    destination_changed_at site_changed_at deleted_at blocked_at block_reason review_reason
+    warned_at dangers approved_at daily_clicks referrers"""
+
+
+def _key(name: str) -> str:
+    name = unicodedata.normalize("NFKC", name[:200]).casefold()
+    return re.sub(r"[\W_]", "", re.sub(r"\(.*?\)|\[.*?\]", "", name))
+
+
+_MEANINGS = {
+    _key(name): (meaning, rank)
+    for meaning, names in (_NAMES | {name: name for name in _OURS_ALONE.split()}).items()
+    for rank, name in enumerate(names.split())
+}
+# Beside a clearer name for the destination, these name the short link instead.
+_SECOND_MEANINGS = {"address": "slug", "link": "short_url", "url": "short_url"}
+
+
+@lru_cache(maxsize=64)
+def recognise(names: Sequence[str]) -> dict[str, int]:
+    """The position of each thing we know among a tuple of column names."""
+    keys = [_key(name) for name in names]
+    positions: dict[str, int] = {}
+    for (meaning, _rank), position in sorted(
+        (_MEANINGS[key], position) for position, key in enumerate(keys) if key in _MEANINGS
+    ):
+        positions.setdefault(meaning, position)
+    destination = keys[positions["url"]] if "url" in positions else ""
+    for position, key in enumerate(keys):
+        # A person's "address" beside "url" is as likely to be a street.
+        is_street = key == "address" and destination != "target"
+        if key in _SECOND_MEANINGS and key != destination and not is_street:
+            positions.setdefault(_SECOND_MEANINGS[key], position)
+    return positions
+
+
+def repeated_name(names: Sequence[str]) -> str | None:
+    """A destination or slug column that stands twice, so that either may be meant."""
+    keys = [_key(name) for name in names]
+    for meaning, position in recognise(names).items():
+        if meaning in ("url", "slug") and keys.count(keys[position]) > 1:
+            return names[position]
+    return None

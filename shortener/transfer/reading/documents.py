@@ -1,0 +1,195 @@
+"""Rows from JSON: a list, any number of pages from an API, or one link a line."""
+
+import json
+from collections.abc import Generator, Iterator
+from typing import Any, TextIO
+
+import ijson
+
+from shortener.transfer.reading.columns import recognise
+from shortener.transfer.reading.records import (
+    MAX_RECORD_LENGTH,
+    Leftovers,
+    Record,
+    UnreadableFile,
+    excerpt,
+)
+from shortener.transfer.reading.tables import numbered_lines
+
+# The keys under which an API wraps its list of links.
+WRAPPERS = frozenset({"data", "items", "links", "results", "shorturls", "short_urls", "urls"})
+NESTED = frozenset({"meta", "visitssummary", "devicelongurls"})
+MAX_DEPTH = 20
+# Lines that cling to JSON which was copied from a page.
+ASIDES = ("```", "//", "#")
+
+
+def read_json(text: TextIO, leftovers: Leftovers) -> Iterator[Record]:
+    one_a_line = _has_a_link_a_line(text)
+    text.seek(0)
+    return _read_lines(text, leftovers) if one_a_line else _Document(text, leftovers).records()
+
+
+def _has_a_link_a_line(text: TextIO) -> bool:
+    """Judged by the first lines. Only JSON Lines start an object in the first column."""
+    for _line in range(5):
+        line = text.readline(1024 * 1024)
+        if line.startswith("["):
+            return False
+        try:
+            value = json.loads(line) if line.startswith("{") else None
+        except (ValueError, RecursionError):
+            continue
+        if isinstance(value, dict):
+            return _is_link(value) and not _is_page(value)
+    return False
+
+
+def _is_link(value: dict[str, Any]) -> bool:
+    return "url" in recognise(tuple(value))
+
+
+def _is_page(value: dict[str, Any]) -> bool:
+    return any(key.lower() in WRAPPERS and isinstance(value[key], list | dict) for key in value)
+
+
+def _read_lines(text: TextIO, leftovers: Leftovers) -> Iterator[Record]:
+    for number, line in numbered_lines(text):
+        if line.startswith(ASIDES):
+            leftovers.skip(number)
+        elif line.strip():
+            try:
+                yield _record(f"line {number}", json.loads(line), leftovers)
+            except (ValueError, RecursionError) as error:
+                yield Record(f"line {number}", {}, f"It is not valid JSON: {excerpt(error)}")
+
+
+def _record(place: str, value: Any, leftovers: Leftovers) -> Record:
+    if isinstance(value, str):
+        return Record(place, {"url": value})
+    if not isinstance(value, dict):
+        return Record(place, {}, "It is neither an object nor an address.")
+    flat = {}
+    for key, inner in value.items():
+        if isinstance(inner, dict) and key.lower().replace("_", "") in NESTED:
+            flat.update({f"{key}.{name}": each for name, each in inner.items() if each is not None})
+        else:
+            flat[key] = inner
+    names, values = tuple(flat), list(flat.values())
+    positions = recognise(names)
+    used = set(positions.values())
+    for position, name in enumerate(names):
+        if position not in used and values[position]:
+            leftovers.ignore(name)
+    return Record(place, {name: _cell(name, values[n]) for name, n in positions.items()})
+
+
+def _cell(name: str, value: Any) -> Any:
+    if isinstance(value, list | dict):
+        return value
+    text = "" if value is None else str(value)
+    return text if name == "typed" else text.strip()
+
+
+class _Document:
+    """Walks the parser's events, building one link at a time and never a whole list."""
+
+    def __init__(self, text: TextIO, leftovers: Leftovers) -> None:
+        self.leftovers = leftovers
+        self.line = 1
+        self.count = 0
+        self.lists = 0
+        self.length = 0
+        self.events = self._parse(text)
+
+    def records(self) -> Iterator[Record]:
+        for event, value in self.events:
+            yield from self._item(event, value, 0, listed=False)
+        if not self.count and not self.lists:
+            raise UnreadableFile(
+                "This JSON holds no links. Expected a list of links, an answer from the Kutt, "
+                "Shlink or Bitly API, or one link a line."
+            )
+
+    def _parse(self, text: TextIO) -> Iterator[tuple[str, Any]]:
+        found = ijson.sendable_list()
+        parser = ijson.basic_parse_coro(found, multiple_values=True)
+        starts_line = True
+        try:
+            while piece := text.readline(64 * 1024):
+                self.length += len(piece)
+                if self.length > MAX_RECORD_LENGTH:
+                    raise UnreadableFile(
+                        f"Line {self.line} is part of a value of more than {MAX_RECORD_LENGTH:,} "
+                        "characters that is not a list of links."
+                    )
+                if starts_line and piece.startswith(ASIDES):
+                    self.leftovers.skip(self.line)
+                else:
+                    parser.send(piece.encode(errors="replace"))
+                yield from found
+                found.clear()
+                starts_line = piece.endswith(("\n", "\r"))
+                self.line += starts_line
+            parser.close()
+        except (ijson.JSONError, ArithmeticError) as error:
+            cause = excerpt(str(error).partition("\n")[0])
+            raise UnreadableFile(
+                f"The JSON is broken at line {self.line} ({cause.rstrip('.')})."
+            ) from error
+        yield from found
+
+    def _item(self, event: str, value: Any, depth: int, *, listed: bool) -> Iterator[Record]:
+        """A link, or a list or page that holds links."""
+        self._check(depth)
+        line, lists = self.line, self.lists
+        if event == "start_array":
+            self.lists += 1
+            while (inner := next(self.events))[0] != "end_array":
+                yield from self._item(*inner, depth + 1, listed=True)
+            return
+        if event == "start_map":
+            value = yield from self._members(depth)
+            if self.lists > lists or not (listed or _is_link(value)):
+                self._note_total(value)
+                return
+        elif not listed:
+            return
+        self.count += 1
+        self.length = 0
+        yield _record(f"line {line}, link {self.count}", value, self.leftovers)
+
+    def _members(self, depth: int) -> Generator[Record, None, dict[str, Any]]:
+        members: dict[str, Any] = {}
+        while (key := next(self.events)[1]) is not None:
+            event, value = next(self.events)
+            if event.startswith("start") and key.lower() in WRAPPERS and not _is_link(members):
+                yield from self._item(event, value, depth + 1, listed=False)
+            else:
+                members[key] = self._build(event, value, depth + 1)
+        return members
+
+    def _build(self, event: str, value: Any, depth: int) -> Any:
+        if event == "start_array":
+            self._check(depth)
+            items = []
+            while (inner := next(self.events))[0] != "end_array":
+                items.append(self._build(*inner, depth + 1))
+            return items
+        if event == "start_map":
+            self._check(depth)
+            members = {}
+            while (key := next(self.events)[1]) is not None:
+                members[key] = self._build(*next(self.events), depth + 1)
+            return members
+        return value
+
+    def _check(self, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            raise UnreadableFile(f"Line {self.line} is nested more than {MAX_DEPTH} levels deep.")
+
+    def _note_total(self, page: dict[str, Any]) -> None:
+        paging = page.get("pagination", page)
+        total = paging.get("totalItems", paging.get("total")) if isinstance(paging, dict) else None
+        if isinstance(total, int):
+            self.leftovers.announced = max(self.leftovers.announced, total)

@@ -1,0 +1,223 @@
+"""From a record's cells to what they say about a link. Nothing here needs the database."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from django.utils import timezone
+
+from shortener.links import options
+from shortener.links.models import ReviewReason
+from shortener.links.refusals import Refusal
+from shortener.transfer.reading import values
+from shortener.transfer.reading.dates import read_date
+from shortener.transfer.reading.names import source_name
+from shortener.transfer.reading.records import Record, excerpt
+
+_LINK_DATES = (
+    "created_at",
+    "edited_at",
+    "destination_changed_at",
+    "site_changed_at",
+    "approved_at",
+    "expires_at",
+    "deleted_at",
+    "blocked_at",
+    "warned_at",
+)
+DATE_COLUMNS = frozenset({*_LINK_DATES, "valid_since"})
+# Without one of these a closed link might open, so its row is refused if it cannot be read.
+_GUARDS = frozenset(
+    {"expires_at", "deleted_at", "blocked_at", "warned_at", "valid_since"}
+    | {"max_visits", "visits_left", "banned", "review_reason"}
+)
+_LINK_FIELDS = frozenset(
+    {*_LINK_DATES, "title", "max_visits", "visits_left", "block_reason", "review_reason"}
+    | {"preview_first", "may_trace", "made_anonymously"}
+)
+_CLOSED_STATUSES = {
+    "deleted_at": ("deleted",),
+    "blocked_at": ("blocked", "banned", "disabled", "inactive"),
+    "warned_at": ("warned",),
+}
+# Stands for the time of a decision that the source gives no time for.
+UNDATED = "undated"
+
+
+@dataclass(slots=True)
+class Row:
+    """A value is absent from `fields`, or None, where the file does not speak of it."""
+
+    place: str
+    slug: str
+    domain: str
+    address: str
+    # Values for `Link`, by attribute name.
+    fields: dict[str, Any] = field(default_factory=dict)
+    typed: str = ""
+    dangers: str = ""
+    tags: list[str] | None = None
+    clicks: int | None = None
+    bot_clicks: int | None = None
+    days: values.Days = field(default_factory=list)
+    referrers: values.Referrers = field(default_factory=list)
+    owner: str = ""
+    group: str = ""
+    refusal: Refusal | None = None
+    # (cause, detail) for the report.
+    remarks: list[tuple[str, str]] = field(default_factory=list)
+
+    def fingerprint(self) -> str:
+        fields = sorted(self.fields.items())
+        sums = (self.clicks, self.bot_clicks, self.days, self.referrers)
+        return digest(self.slug, self.address, fields, self.dangers, self.tags, self.owner, sums)
+
+    @property
+    def awaited_repair(self) -> bool:
+        """Whether this is our own export of a link that had no destination yet."""
+        return not self.address and self.fields.get("review_reason") == ReviewReason.REPAIR
+
+
+def digest(*parts: object) -> str:
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
+
+
+def rows_in(record: Record, date_order: str) -> Iterator[Row]:
+    """One row, and one more for each further name of the link, such as a custom Bitlink."""
+    slug, domain = source_name(record.cells)
+    row = Row(record.place, slug, domain, str(record.cells.get("url", "")))
+    if record.damage:
+        row.refusal = Refusal("damaged-row", record.damage)
+    said = _read_cells(record, row, date_order)
+    row.fields = {name: value for name, value in said.items() if name in _LINK_FIELDS}
+    row.typed, row.dangers = str(record.cells.get("typed", "")), said.get("dangers", "")
+    row.clicks, row.bot_clicks = said.get("clicks"), said.get("bot_clicks")
+    row.days, row.referrers = said.get("daily_clicks", []), said.get("referrers", [])
+    row.owner, row.group = said.get("owner", ""), said.get("group", "")
+    _fit_title_and_tags(row, said)
+    _derive_status(row, said)
+    others = [source_name({"short_url": each}) for each in said.get("other_short_urls", [])]
+    if slug or not others:
+        yield row
+    for number, (other_slug, other_domain) in enumerate(others):
+        if other_slug != slug:
+            other = replace(row, slug=other_slug, domain=other_domain)
+            other.fields, other.remarks = dict(row.fields), list(row.remarks)
+            if slug or number:
+                other.clicks, other.bot_clicks, other.days, other.referrers = None, None, [], []
+            yield other
+
+
+def _read_limit(text: str) -> int | None:
+    limit = values.read_count(text)
+    if limit and limit > options.MAX_VISITS:
+        raise ValueError(f"is more than {options.MAX_VISITS:,}")
+    return limit
+
+
+def _read_review_reason(text: str) -> str:
+    if text and text not in ReviewReason.values:
+        raise ValueError(f"is none of {', '.join(ReviewReason.values)}")
+    return text
+
+
+def _read_note(text: str) -> str:
+    return values.printable(text)[:10_000]
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "title": values.printable,
+    "clicks": values.read_count,
+    "bot_clicks": values.read_count,
+    "max_visits": lambda text: _read_limit(text) or None,
+    "visits_left": _read_limit,
+    "review_reason": _read_review_reason,
+    "may_trace": lambda text: not text or values.read_flag(text),
+    **dict.fromkeys(["banned", "preview_first", "made_anonymously"], values.read_flag),
+    **dict.fromkeys(["password", "redirect_rules"], values.is_set),
+    **dict.fromkeys(["owner", "group", "status", "block_reason", "dangers"], _read_note),
+}
+_LIST_READERS: dict[str, Callable[[Any], Any]] = {
+    "tags": values.read_list,
+    "other_short_urls": values.read_list,
+    "daily_clicks": values.read_days,
+    "referrers": values.read_referrers,
+}
+
+
+def _read_cells(record: Record, row: Row, date_order: str) -> dict[str, Any]:
+    said = {}
+    # Other products' databases write NULL for nothing. In our own export it is somebody's text.
+    is_foreign = "made_anonymously" not in record.cells
+    for name, cell in record.cells.items():
+        if is_foreign and isinstance(cell, str) and cell in values.ABSENT:
+            cell = ""
+        try:
+            if name in DATE_COLUMNS:
+                said[name] = read_date(str(cell), date_order)
+            elif name in _READERS:
+                said[name] = _READERS[name](str(cell))
+            elif name in _LIST_READERS:
+                said[name] = _LIST_READERS[name](cell)
+        except ValueError as error:
+            message = f"The {name} value “{excerpt(cell)}” {error}."
+            if name in _GUARDS:
+                row.refusal = row.refusal or Refusal("unreadable-restriction", message)
+            else:
+                row.remarks.append(("unreadable-value", message))
+    if not said.get("created_at"):
+        said.pop("created_at", None)
+    return said
+
+
+def _fit_title_and_tags(row: Row, said: dict[str, Any]) -> None:
+    """A printed link should not stop working over a long title, so the excess is cut instead."""
+    title = row.fields.get("title", "")
+    if len(title) > options.MAX_TITLE_LENGTH:
+        row.fields["title"] = title[: options.MAX_TITLE_LENGTH].rstrip()
+        message = f"The title has {len(title):,} characters; {options.MAX_TITLE_LENGTH} are kept."
+        row.remarks.append(("cut", message))
+    if "tags" in said:
+        tags = list(dict.fromkeys(said["tags"]))
+        fitting = [tag[: options.MAX_TAG_LENGTH] for tag in tags[: options.MAX_TAGS]]
+        row.tags = options.clean_tags(fitting)
+        if fitting != tags:
+            message = f"At most {options.MAX_TAGS} tags of {options.MAX_TAG_LENGTH} characters fit."
+            row.remarks.append(("cut", message))
+
+
+def _derive_status(row: Row, said: dict[str, Any]) -> None:
+    """Turn whatever closed the link at its source into facts that close it here."""
+    fields, status = row.fields, said.get("status", "").lower()
+    if "status" in said:
+        for name, statuses in _CLOSED_STATUSES.items():
+            explained = name == "warned_at" and row.dangers and not fields.get("approved_at")
+            undated = UNDATED if status in statuses and not explained else None
+            fields[name] = fields.get(name) or undated
+        if status == "pending" and not fields.get("review_reason"):
+            fields["review_reason"] = ReviewReason.HELD.value
+    if "banned" in said:
+        fields["blocked_at"] = fields.get("blocked_at") or (UNDATED if said["banned"] else None)
+    if "blocked_at" in fields and not fields.get("block_reason"):
+        undated_block = fields["blocked_at"] == UNDATED
+        fields["block_reason"] = "Blocked before it was imported." if undated_block else ""
+    if said.get("password"):
+        fields["review_reason"] = ReviewReason.PASSWORD.value
+        row.remarks.append(("password", ""))
+    elif "password" in said:
+        fields.setdefault("review_reason", "")
+    if row.address and fields.get("review_reason") == ReviewReason.REPAIR:
+        fields["review_reason"] = ""
+    if "max_visits" in fields:
+        limit, left = fields["max_visits"], fields.get("visits_left")
+        if left is None:
+            left = max(0, (limit or 0) - (row.clicks or 0) - (row.bot_clicks or 0))
+        fields["visits_left"] = limit and min(limit, left)
+    if status == "expired" and not fields.get("expires_at") and fields.get("visits_left") != 0:
+        fields["expires_at"] = UNDATED
+    if said.get("redirect_rules"):
+        row.remarks.append(("redirect-rules", ""))
+    if (start := said.get("valid_since")) and start > timezone.now():
+        message = f"It opens on {start:%Y-%m-%d at %H:%M} UTC."
+        row.refusal = row.refusal or Refusal("not-yet-valid", message)

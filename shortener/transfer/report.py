@@ -1,0 +1,131 @@
+"""What an import did, grouped by cause. Entries wait on disk, as there may be a million."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from enum import Enum, IntEnum
+from itertools import islice
+from typing import IO
+
+import urlcore
+from shortener.transfer.reading.records import excerpt
+from shortener.transfer.reading.rows import Row
+
+
+class Outcome(Enum):
+    ADDED = "added"
+    UPDATED = "updated"
+    KNOWN = "already here"
+    REPEATED = "repeated"
+    REFUSED = "refused"
+
+
+class Weight(IntEnum):
+    REFUSED = 0
+    INCOMPLETE = 1
+    NOTE = 2
+
+
+# What would admit a refused row, where its own message does not say.
+ADVICE = {
+    "private-host": "PLAINLINK_INTRANET=on would admit these.",
+    "scheme-not-allowed": "Adding the scheme to PLAINLINK_SCHEMES would admit these.",
+    "dangerous-scheme": "No setting admits these.",
+    "blocked-destination": "A rule or feed blocks these destinations.",
+    "own-host": "These lead to PLAINLINK_URL or one of PLAINLINK_ALIASES.",
+    "reserved-slug": "These clash with a route. Give them other slugs.",
+    "invalid-slug": "These slugs cannot be served. Give them other slugs.",
+    "slug-taken": "Another link has the slug, and stays as it is.",
+    "duplicate-slug": "The file gives one slug to rows that differ. The first counts.",
+    "two-domains": "One slug is on two source domains, and here all domains share their slugs.",
+    "not-yet-valid": "Links here have no start date (validSince). Import again after that date.",
+    "unreadable-restriction": "Without the value, a closed link might open.",
+}
+REMARKS = {
+    "unreadable-value": (
+        Weight.INCOMPLETE,
+        "The link comes in without the value. Correct it and run again with --update.",
+    ),
+    "cut": (Weight.INCOMPLETE, "The link comes in with its title or tags cut to the limit."),
+    "password": (
+        Weight.NOTE,
+        "Links here have no passwords. These are pending until each is approved by itself.",
+    ),
+    "redirect-rules": (
+        Weight.NOTE,
+        "Redirect rules are dropped: every visitor goes to the main destination.",
+    ),
+    "unknown-owner": (
+        Weight.NOTE,
+        "No account has the name; its first row is shown. Create it and run again with --update.",
+    ),
+    "unknown-group": (
+        Weight.NOTE,
+        "No group has the name; its first row is shown. Create it and run again with --update.",
+    ),
+    "changed": (Weight.NOTE, "These differ from the earlier import. --update brings that in."),
+    "edited-here": (Weight.NOTE, "These changed at the source, but were edited or deleted here."),
+    "repeated": (Weight.NOTE, "These repeat an earlier row."),
+    "shortened": (Weight.NOTE, "These had no slug and get one."),
+}
+
+
+class Report:
+    def __init__(self, *, dry_run: bool) -> None:
+        self.dry_run = dry_run
+        self.outcomes: Counter[Outcome] = Counter()
+        self.kept_for_repair = 0
+        self.stored = 0
+        self.notes: list[str] = []
+        self._counts: Counter[tuple[Weight, str]] = Counter()
+        self._entries: dict[tuple[Weight, str], IO[str]] = {}
+
+    def refuse(self, row: Row, cause: str, detail: str) -> None:
+        self._add((Weight.REFUSED, cause), row, detail)
+
+    def remark(self, row: Row, cause: str, detail: str) -> None:
+        self._add((REMARKS[cause][0], cause), row, detail)
+
+    def _add(self, group: tuple[Weight, str], row: Row, detail: str) -> None:
+        if group not in self._entries:
+            self._entries[group] = tempfile.TemporaryFile("w+", encoding="utf-8")  # noqa: SIM115
+        self._counts[group] += 1
+        parts = [row.place, excerpt(row.slug or row.address), urlcore.visible(detail)]
+        print(": ".join(filter(None, parts)), file=self._entries[group])
+
+    @property
+    def problems(self) -> list[str]:
+        """The causes for which rows were refused or lost a value."""
+        return [cause for weight, cause in sorted(self._counts) if weight < Weight.NOTE]
+
+    @property
+    def summary(self) -> str:
+        counts = [
+            f"{self.outcomes[each]:,} {each.value}" for each in Outcome if self.outcomes[each]
+        ]
+        return f"{_rows(self.outcomes.total())}: {', '.join(counts) or 'nothing to import'}."
+
+    def lines(self, most_per_cause: int | None = None) -> Iterator[str]:
+        for (weight, cause), count in sorted(self._counts.items()):
+            advice = ADVICE.get(cause, "") if weight is Weight.REFUSED else REMARKS[cause][1]
+            yield f"{weight.name.capitalize()}, {cause} ({_rows(count)}). {advice}".rstrip()
+            entries = self._entries[weight, cause]
+            entries.seek(0)
+            yield from (f"  {entry.rstrip()}" for entry in islice(entries, most_per_cause))
+            if most_per_cause and count > most_per_cause:
+                yield f"  and {count - most_per_cause:,} more, which importlinks would list"
+            yield ""
+        yield from self.notes
+        yield self.summary
+        if self.kept_for_repair:
+            yield f"Slugs kept as pending links to repair: {self.kept_for_repair:,}."
+        if self.dry_run:
+            yield "This was a dry run: nothing was stored."
+
+    def close(self) -> None:
+        for entries in self._entries.values():
+            entries.close()
+
+
+def _rows(count: int) -> str:
+    return f"{count:,} row{'' if count == 1 else 's'}"

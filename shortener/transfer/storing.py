@@ -1,0 +1,187 @@
+"""Carries out a batch's steps in one short transaction."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+import urlcore
+from shortener.accounts.actors import Actor
+from shortener.links import slugs
+from shortener.links.change import changing
+from shortener.links.changelog import announce
+from shortener.links.create import name_link, store_links
+from shortener.links.destinations import point_at
+from shortener.links.models import Link, ReviewReason, Tag
+from shortener.moderation import audit
+from shortener.preview.models import Trace
+from shortener.site.locks import Lock, hold
+from shortener.transfer import facts
+from shortener.transfer.models import ImportedLink
+from shortener.transfer.planning import Step
+from shortener.transfer.reading.rows import Row
+
+IMPORT = Actor(system="import")
+
+_ADD_TOTALS = """
+    INSERT INTO shortener_clicktotal AS sums (link_id, clicks, bot_clicks) VALUES {rows}
+    ON CONFLICT (link_id) DO UPDATE
+    SET clicks = sums.clicks + excluded.clicks, bot_clicks = sums.bot_clicks + excluded.bot_clicks
+"""
+# A day that was counted both here and at the source keeps the larger sum.
+_RAISE_DAYS = """
+    INSERT INTO shortener_dailyclicks AS sums (link_id, day, clicks, bot_clicks) VALUES {rows}
+    ON CONFLICT (link_id, day) DO UPDATE SET clicks = {larger}(sums.clicks, excluded.clicks),
+    bot_clicks = {larger}(sums.bot_clicks, excluded.bot_clicks)
+"""
+_RAISE_REFERRERS = """
+    INSERT INTO shortener_referrerclicks AS sums (link_id, day, site, clicks) VALUES {rows}
+    ON CONFLICT (link_id, day, site) DO UPDATE SET clicks = {larger}(sums.clicks, excluded.clicks)
+"""
+
+Written = tuple[Step, Link, ImportedLink]
+
+
+class Overtaken(Exception):
+    """A link changed between the plan and the transaction, so the batch must be planned again."""
+
+
+def store(steps: list[Step], trace_times: Iterator[datetime]) -> None:
+    """Afterwards each step that writes has its `link`."""
+    new = [_prepare(step, trace_times) for step in steps if step.writes and step.link is None]
+    old = {step.link.pk: step for step in steps if step.writes and step.link}
+    if not new and not old:
+        return
+    _settle_claims(new)
+    with transaction.atomic():
+        hold(Lock.RULES, shared=True)
+        links = list(Link.objects.filter(pk__in=old).order_by("pk").select_for_update(no_key=True))
+        records = ImportedLink.objects.in_bulk(list(old))
+        store_links([link for _step, link, _record in new])
+        renewed = [_renew(old[link.pk], link, records[link.pk], trace_times) for link in links]
+        retagged = [link.pk for step, link, _ in renewed if step.entry.row.tags is not None]
+        Tag.objects.filter(link__in=retagged).delete()
+        ImportedLink.objects.filter(link__in=list(old)).delete()
+        _store_details(new + renewed)
+    for step, link, _record in new + renewed:
+        step.link = link
+
+
+def _prepare(step: Step, trace_times: Iterator[datetime]) -> Written:
+    row = step.entry.row
+    link, record = Link(), ImportedLink(row_key=step.entry.row_key)
+    name_link(link, row.slug or slugs.random_slug())
+    if step.url:
+        point_at(link, step.url, row.typed or row.address)
+    _apply(step, link, record)
+    link.trace_due_at = next(trace_times) if _is_traced(link) else None
+    return step, link, record
+
+
+def _renew(
+    step: Step, link: Link, record: ImportedLink, trace_times: Iterator[datetime]
+) -> Written:
+    if facts.changed_here(link, record):
+        raise Overtaken
+    if step.url and step.url.href != link.url:
+        _move(link, record, step.url, step.entry.row)
+    before = dict(vars(link))
+    _apply(step, link, record)
+    if not _is_traced(link):
+        link.trace_due_at = None
+    elif not link.trace_due_at:
+        link.trace_due_at = next(trace_times)
+    # Most often only the clicks have changed.
+    if vars(link) != before:
+        link.save()
+        announce(link.slug)
+    return step, link, record
+
+
+def _move(link: Link, record: ImportedLink, url: urlcore.Url, row: Row) -> None:
+    """Give a link the source's new destination. That is no edit made here."""
+    with changing(link):
+        if link.url:
+            audit.record(IMPORT, "change-destination", link=link, reason=f"{link.url} → {url.href}")
+            link.destination_changed_at = timezone.now()
+            Trace.objects.filter(link=link).delete()
+        elif link.review_reason == ReviewReason.REPAIR:
+            link.review_reason = record.facts["review_reason"] = ""
+        point_at(link, url, row.typed or row.address)
+        link.trace_due_at = None
+    record.facts.pop("approved_at", None)
+    record.facts.pop("site_changed_at", None)
+
+
+def _apply(step: Step, link: Link, record: ImportedLink) -> None:
+    row = step.entry.row
+    fields = dict(row.fields)
+    if not link.url:
+        fields["review_reason"] = ReviewReason.REPAIR.value
+        typed = (row.address or row.typed)[: urlcore.MAX_LENGTH + 1]
+        link.typed = typed.replace("\0", "").encode(errors="replace").decode()
+    elif row.awaited_repair:
+        del fields["review_reason"]
+    if "approved_at" in fields:
+        # An approval covers only the dangers that it saw.
+        found, seen = set(link.dangers.split()), set(row.dangers.split())
+        if not found <= seen:
+            fields["approved_at"] = None
+        link.dangers = " ".join(sorted(found | seen))
+    facts.merge(link, record, fields)
+    # A refused row has not come in, so the next run looks at it again.
+    record.fingerprint = "" if step.refusal else step.entry.fingerprint
+    record.domain = record.domain or row.domain
+    record.unknown_owner, record.unknown_group = row.owner, row.group
+
+
+def _is_traced(link: Link) -> bool:
+    return bool(link.may_trace and link.url and not link.deleted_at)
+
+
+def _settle_claims(new: list[Written]) -> None:
+    """A kept slug may look like another, which holds the claim for both. A drawn one may not."""
+    wanted = [link.claim for _step, link, _record in new]
+    taken = set(Link.objects.filter(claim__in=wanted).values_list("claim", flat=True))
+    for step, link, _record in new:
+        if link.claim in taken:
+            if not step.entry.row.slug:
+                raise Overtaken
+            link.claim = None
+        taken.add(link.claim)
+
+
+def _store_details(written: list[Written]) -> None:
+    tags: list[tuple[Any, ...]] = []
+    totals, days, referrers = [], [], []
+    for step, link, record in written:
+        row = step.entry.row
+        record.link_id = link.pk
+        tags += [(link.pk, name) for name in row.tags or ()]
+        # Only what the source has gained is added, which keeps the clicks counted here.
+        clicks = 0 if row.clicks is None else row.clicks - record.clicks
+        bot_clicks = 0 if row.bot_clicks is None else row.bot_clicks - record.bot_clicks
+        record.clicks += clicks
+        record.bot_clicks += bot_clicks
+        if clicks or bot_clicks:
+            totals.append((link.pk, clicks, bot_clicks))
+        days += [(link.pk, *sums) for sums in row.days]
+        referrers += [(link.pk, *sums) for sums in row.referrers]
+    ImportedLink.objects.bulk_create([record for _step, _link, record in written])
+    _insert("INSERT INTO shortener_tag (link_id, name) VALUES {rows}", tags)
+    # In order of link, as the workers that count clicks lock them.
+    _insert(_ADD_TOTALS, sorted(totals))
+    _insert(_RAISE_DAYS, sorted(days))
+    _insert(_RAISE_REFERRERS, sorted(referrers))
+
+
+def _insert(statement: str, rows: Sequence[tuple[Any, ...]]) -> None:
+    larger = "GREATEST" if connection.vendor == "postgresql" else "MAX"
+    with connection.cursor() as cursor:
+        for start in range(0, len(rows), 1000):
+            part = rows[start : start + 1000]
+            marks = ",".join([f"({','.join(['%s'] * len(part[0]))})"] * len(part))
+            values = [value for row in part for value in row]
+            cursor.execute(statement.format(rows=marks, larger=larger), values)

@@ -1,0 +1,47 @@
+from collections.abc import AsyncIterator, Iterator
+
+from asgiref.sync import sync_to_async
+from django.contrib.auth.decorators import login_required
+from django.core.handlers.asgi import ASGIRequest
+from django.db import connection
+from django.http import HttpRequest, StreamingHttpResponse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET
+
+from shortener.accounts.access import links_of
+from shortener.accounts.models import User
+from shortener.links.refusals import Refusal
+from shortener.transfer.exporting import CONTENT_TYPES, export_links
+
+
+@require_GET
+@never_cache
+@login_required
+def export(request: HttpRequest) -> StreamingHttpResponse:
+    assert isinstance(request.user, User)
+    format = request.GET.get("format", "csv")
+    if format not in CONTENT_TYPES:
+        raise Refusal("invalid-format", _("The format must be csv or jsonl."), status=400)
+    pieces = export_links(links_of(request.user), format, with_notes=False)
+    name = f"links-{timezone.localdate()}.{format}"
+    return StreamingHttpResponse(
+        # Under ASGI, Django would collect a plain iterator whole before sending any of it.
+        _asynchronously(pieces) if isinstance(request, ASGIRequest) else pieces,
+        content_type=CONTENT_TYPES[format],
+        headers={"Content-Disposition": f'attachment; filename="{name}"'},
+    )
+
+
+async def _asynchronously(pieces: Iterator[str]) -> AsyncIterator[str]:
+    def next_piece() -> str | None:
+        try:
+            return next(pieces, None)
+        finally:
+            # A slow download must not keep one of the pool's few connections.
+            if not connection.in_atomic_block:
+                connection.close()
+
+    while (piece := await sync_to_async(next_piece)()) is not None:
+        yield piece
