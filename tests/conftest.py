@@ -6,6 +6,7 @@ from django.db import connection
 
 from shortener.accounts.actors import OPERATOR
 from shortener.links.create import create_link
+from shortener.preview.fetcher import Reach
 from tests.support.database import CLUSTER
 from tests.support.server import BROWSER, Server
 from tests.support.webserver import WebServer
@@ -81,3 +82,10 @@ def browser():
 def page(browser):
     with browser.new_context(user_agent=BROWSER) as context:
         yield context.new_page()
+
+
+@pytest.fixture
+def loopback(db, settings):
+    """Let links and the fetcher reach the tests' own servers, and nothing else."""
+    settings.PLAINLINK_INTRANET = True
+    settings.PLAINLINK_FETCH = Reach.parse("127.0.0.1/32, 127.0.0.2/32")

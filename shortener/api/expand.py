@@ -1,3 +1,41 @@
-from ninja import Router
+from django.http import HttpRequest
+from ninja import Router, Schema
+
+from shortener.api.auth import caller
+from shortener.api.schemas import FindingOut
+from shortener.preview.expansion import expand
+from shortener.preview.fetcher import Outcome
 
 router = Router()
+
+
+class Question(Schema):
+    url: str
+    base: str | None = None
+    follow: bool = False
+
+
+class HopOut(Schema):
+    url: str
+    status: int | None
+    via: str
+    findings: list[FindingOut]
+
+
+class ExpansionOut(Schema):
+    url: str | None
+    site: str | None
+    findings: list[FindingOut]
+    block_notice: str | None
+    unwrapped: list[str]
+    hops: list[HopOut]
+    final_url: str | None
+    outcome: Outcome
+    explanation: str | None
+    title: str | None
+
+
+@router.post("/expand", response=ExpansionOut, summary="Explain any address")
+def explain(request: HttpRequest, body: Question) -> dict[str, object]:
+    """Explains refused addresses too. Only `follow` makes requests, which can spend a one-time link."""
+    return expand(body.url, by=caller(request), base=body.base or "", follow=body.follow).as_json()

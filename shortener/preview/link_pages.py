@@ -3,9 +3,14 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+import urlcore
 from shortener.links.destinations import link_findings
 from shortener.links.models import Link
 from shortener.links.status import Status
+from shortener.preview.chains import chain_of
+from shortener.preview.expansion import onward
+from shortener.preview.fetcher import Hop
+from shortener.preview.models import Trace
 
 
 def link_page(request: HttpRequest, link: Link | None) -> HttpResponse:
@@ -14,5 +19,17 @@ def link_page(request: HttpRequest, link: Link | None) -> HttpResponse:
     if not link.is_open:
         status = 403 if link.status == Status.PENDING else 410
         return render(request, "preview/closed.html", {"link": link}, status=status)
-    context = {"link": link, "url": link.destination, "findings": link_findings(link)}
+    url = urlcore.parse(link.url)
+    trace = Trace.objects.filter(link=link).first()
+    chain = None
+    if trace:
+        chain = chain_of((Hop(**hop) for hop in trace.hops), trace.outcome, trace.reason, trace.title)
+    context = {
+        "link": link,
+        "url": url,
+        "onward": onward(url, chain),
+        "findings": [*(chain.later_dangers if chain else []), *link_findings(link)],
+        "trace": trace,
+        "chain": chain,
+    }
     return render(request, "preview/link.html", context)

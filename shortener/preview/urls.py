@@ -1,5 +1,5 @@
 from django.urls import path
 
-from shortener.preview.expand import expand
+from shortener.preview.expand_page import expand_page
 
-urlpatterns = [path("expand", expand, name="expand")]
+urlpatterns = [path("expand", expand_page, name="expand")]

@@ -1,0 +1,27 @@
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from shortener.accounts.actors import OPERATOR
+from shortener.management.base import PlainlinkCommand
+from shortener.preview.expansion import expand
+from shortener.preview.summary import summary
+
+
+class Command(PlainlinkCommand):
+    help = "Explain where an address really goes."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("url", metavar="URL")
+        parser.add_argument("--base", default="", help="The page that a relative URL stands on.")
+        parser.add_argument(
+            "--follow", action="store_true", help="Follow redirects. This can spend a one-time link."
+        )
+        parser.add_argument("--json", action="store_true", help="Print what the API would answer.")
+
+    def handle(self, *args: Any, url: str, base: str, follow: bool, **options: Any) -> None:
+        expansion = expand(url, by=OPERATOR, base=base, follow=follow)
+        if options["json"]:
+            self.stdout.write(json.dumps(expansion.as_json(), indent=2))
+        else:
+            self.stdout.write(summary(expansion, defang=False))

@@ -1,0 +1,73 @@
+"""/expand, the page for any doubtful link."""
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.csrf import csrf_exempt
+
+import urlcore
+from shortener.accounts.actors import Actor
+from shortener.links.destinations import policy
+from shortener.links.forms import LITERAL_INPUT, RawText, show_refusal
+from shortener.links.lookup import find_link, slug_at
+from shortener.links.refusals import Refusal
+from shortener.preview.expansion import expand
+from shortener.preview.link_pages import link_page
+from shortener.preview.summary import summary
+
+EXAMPLES = [
+    (_("Every part of an address"), "https://ann:secret@www.example.org:8080/a/b.html?q=1+2#top", ""),
+    (_("A name that is only a subdomain"), "https://www.bank.com.login.example.net/", ""),
+    (_("A look-alike with a Cyrillic letter"), "https://exаmple.com/login", ""),
+    (_("An international name"), "https://Straße.example/Grüße", ""),
+    (_("A number as the host"), "http://3276204226/", ""),
+    (_("A wrapped link"), "https://www.google.com/url?q=https%3A%2F%2Fexample.org%2F", ""),
+    (_("A link made harmless for a report"), "hxxps://example[.]org/invoice.exe", ""),
+    (_("A name, not a place"), "urn:isbn:3772305989", ""),
+    (_("A relative reference"), "../images/sun.jpg", "https://example.org/news/today.html"),
+]
+
+
+class ExpandForm(forms.Form):
+    url = RawText(
+        label=_("Link to check"), widget=forms.TextInput(LITERAL_INPUT | {"inputmode": "url"})
+    )
+    base = RawText(
+        label=_("Address of the page it stands on"),
+        help_text=_("Needed only for a relative reference such as ../images/sun.jpg."),
+        widget=forms.TextInput(LITERAL_INPUT | {"inputmode": "url"}),
+    )
+
+
+# Nothing here depends on who asks, so the page needs no cookie.
+@csrf_exempt
+def expand_page(request: HttpRequest) -> HttpResponse:
+    form = ExpandForm(request.POST or request.GET or None)
+    if not form.is_valid() or "url" not in form.data:
+        return render(request, "preview/expand.html", {"form": form, "examples": EXAMPLES})
+    text, base = form.cleaned_data["url"], form.cleaned_data["base"].strip()
+    anatomy = urlcore.anatomy(text, base or None, policy())
+    url = anatomy.analysis.url
+    if url and not url.username and (slug := slug_at(url)):
+        return link_page(request, find_link(slug))
+
+    retry_after = 0
+    visitor = Actor.visitor(request)
+    try:
+        expansion = expand(text, by=visitor, base=base, follow="follow" in request.POST)
+    except Refusal as refusal:
+        show_refusal(form, refusal)
+        retry_after = refusal.retry_after
+        expansion = expand(text, by=visitor, base=base)
+    context = {
+        "form": form,
+        "expansion": expansion,
+        "anatomy": anatomy,
+        "summary": summary(expansion, defang=True),
+    }
+    response = render(request, "preview/expand.html", context)
+    if retry_after:
+        response.status_code = 429
+        response["Retry-After"] = retry_after
+    return response

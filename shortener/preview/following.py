@@ -1,0 +1,66 @@
+"""Following a chain of redirects: the fetcher for other sites, the database for our own links."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import ParamSpec, TypeVar
+
+from asgiref.sync import sync_to_async
+from django.conf import settings
+from django.db import connection
+
+import urlcore
+from shortener.links.lookup import find_link, slug_at
+from shortener.preview.fetcher import Hop, Limits, Outcome, Trace, trace
+from urlcore import Url
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+async def follow(url: Url) -> Trace:
+    limits = Limits()
+    deadline = time.monotonic() + limits.seconds
+    earlier: list[Hop] = []
+    while True:
+        left = replace(limits, seconds=deadline - time.monotonic(), hops=limits.hops - len(earlier))
+        leg = await trace(url, settings.PLAINLINK_FETCH, limits=left, stop_at=_is_short_link)
+        hops = [*earlier, replace(leg.hops[0], via="redirect" if earlier else "start"), *leg.hops[1:]]
+        link = None
+        if leg.outcome == Outcome.NOT_FOLLOWED and (slug := slug_at(urlcore.parse(leg.final_url))):
+            link = await briefly(find_link, slug)
+        if not (link and link.is_open and link.destination):
+            return replace(leg, hops=tuple(hops))
+        earlier = [*hops[:-1], replace(hops[-1], status=302)]
+        url = link.destination
+        if ending := _reason_to_stop(earlier, url, link.may_trace, limits):
+            return Trace((*earlier, Hop(url.href, None, "redirect")), ending)
+
+
+async def briefly(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Use the database and give the connection back, since a fetch may take seconds."""
+
+    def call() -> T:
+        try:
+            return function(*args, **kwargs)
+        finally:
+            release_connection()
+
+    return await sync_to_async(call)()
+
+
+def release_connection() -> None:
+    if not connection.in_atomic_block:
+        connection.close()
+
+
+def _is_short_link(url: Url) -> bool:
+    return slug_at(url) is not None
+
+
+def _reason_to_stop(hops: list[Hop], url: Url, may_trace: bool, limits: Limits) -> Outcome | None:
+    if any(hop.url == url.href for hop in hops):
+        return Outcome.LOOP
+    if len(hops) >= limits.hops:
+        return Outcome.TOO_MANY_HOPS
+    return None if may_trace else Outcome.NOT_FOLLOWED

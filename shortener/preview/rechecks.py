@@ -1,0 +1,88 @@
+"""Tracing our own links in the background, and what follows from a trace."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import asdict
+
+from asgiref.sync import async_to_sync
+from django.conf import settings
+from django.utils import timezone
+
+import urlcore
+from shortener.accounts.actors import AUTOMATIC
+from shortener.links.change import changing, record_chain
+from shortener.links.destinations import site_name
+from shortener.links.models import Link
+from shortener.moderation import audit
+from shortener.preview import fetcher, schedule
+from shortener.preview.following import briefly, follow
+from shortener.preview.models import Trace
+
+AT_ONCE = 12
+GONE_STATUSES = (404, 410)
+
+
+class Overtaken(Exception):
+    """The link changed, or was leased to another node, while it was being traced."""
+
+
+def trace_due_links() -> None:
+    """Return once no link is due."""
+    if not settings.PLAINLINK_FETCH.is_off:
+        async_to_sync(_trace_due_links)()
+
+
+async def _trace_due_links() -> None:
+    running: set[asyncio.Task[None]] = set()
+    while True:
+        for link in await briefly(schedule.lease_due_links, AT_ONCE - len(running)):
+            running.add(asyncio.create_task(_recheck(link)))
+        if not running:
+            return
+        done, running = await asyncio.wait(running, timeout=1, return_when=asyncio.FIRST_COMPLETED)
+        for task in done:
+            task.result()
+
+
+async def _recheck(link: Link) -> None:
+    found = await follow(urlcore.parse(link.url))
+    # Our own crowding says nothing about the link; its turn comes again when the lease ends.
+    if found.reason != "busy":
+        await briefly(record_trace, link, found)
+
+
+def record_trace(link: Link, found: fetcher.Trace) -> None:
+    leased = (link.url, link.trace_due_at)
+    with suppress(Overtaken, Link.DoesNotExist), changing(link):
+        if (link.url, link.trace_due_at) != leased:
+            raise Overtaken
+        trace = Trace.objects.filter(link=link).first() or Trace(link=link)
+        now = timezone.now()
+        addresses = [hop.url for hop in found.hops]
+        if found.outcome != fetcher.Outcome.UNREACHABLE or len(addresses) > len(trace.known_addresses):
+            trace.known_addresses = addresses
+        if found.outcome == fetcher.Outcome.ARRIVED:
+            trace.gone_since = (trace.gone_since or now) if _page_has_gone(found) else None
+            _note_final_site(link, trace, site_name(urlcore.parse(found.final_url)))
+        elif found.reason == trace.reason == "dns" and trace.first_site:
+            # One failed look-up may be our own resolver's fault.
+            trace.gone_since = trace.gone_since or now
+        trace.checked_at = now
+        trace.hops = [asdict(hop) for hop in found.hops]
+        trace.outcome, trace.reason, trace.title = found.outcome, found.reason, found.title
+        trace.save()
+        record_chain(link, list(dict.fromkeys(addresses + trace.known_addresses)))
+        link.trace_due_at = now + schedule.pause_after_trace(link)
+
+
+def _page_has_gone(found: fetcher.Trace) -> bool:
+    return found.hops[-1].status in GONE_STATUSES
+
+
+def _note_final_site(link: Link, trace: Trace, site: str) -> None:
+    if trace.final_site and trace.final_site != site:
+        link.site_changed_at = timezone.now()
+        link.approved_at = None
+        audit.record(AUTOMATIC, "final-site-changed", link=link, reason=f"{trace.final_site} → {site}")
+    trace.final_site = site
+    trace.first_site = trace.first_site or site

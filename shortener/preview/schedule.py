@@ -1,0 +1,58 @@
+"""When our own links are traced: soon while new or busy, rarely when old."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from shortener.links.models import Link
+from shortener.redirects.models import DailyClicks
+
+LEASE = timedelta(minutes=2)
+# Up to this age, this long between traces.
+PAUSES = [
+    (timedelta(hours=1), timedelta(minutes=15)),
+    (timedelta(days=1), timedelta(hours=3)),
+    (timedelta(days=7), timedelta(days=1)),
+    (timedelta(days=90), timedelta(days=7)),
+]
+LONGEST_PAUSE = timedelta(days=30)
+BUSY_PAUSE = timedelta(hours=6)
+BUSY_CLICKS_A_DAY = 100
+
+
+def pause_after_trace(link: Link) -> timedelta:
+    pause = LONGEST_PAUSE
+    if link.status not in ("blocked", "expired"):
+        age = timezone.now() - (link.destination_changed_at or link.created_at)
+        pause = next((pause for up_to, pause in PAUSES if age < up_to), LONGEST_PAUSE)
+    if pause > BUSY_PAUSE and _busy_today().filter(link=link).exists():
+        return BUSY_PAUSE
+    return pause
+
+
+def hasten_busy_links() -> None:
+    """An old link that is suddenly busy should not wait weeks for its turn."""
+    waiting = Link.objects.filter(trace_due_at__gt=timezone.now() + BUSY_PAUSE)
+    for pk in waiting.filter(pk__in=_busy_today().values("link_id")).values_list("pk", flat=True):
+        waiting.filter(pk=pk).update(trace_due_at=timezone.now())
+
+
+def lease_due_links(count: int) -> list[Link]:
+    """Claim links by moving their turn to the end of the lease."""
+    now = timezone.now()
+    # Latest first, so that a new link does not queue behind an import or an outage.
+    due = Link.objects.filter(trace_due_at__lte=now).order_by("-trace_due_at")
+    if not count or not due.exists():
+        return []
+    with transaction.atomic():
+        links = list(due.select_for_update(skip_locked=True, no_key=True)[:count])
+        for link in links:
+            link.trace_due_at = now + LEASE if link.url and not link.deleted_at else None
+        Link.objects.bulk_update(links, ["trace_due_at"])
+    return [link for link in links if link.trace_due_at]
+
+
+def _busy_today() -> QuerySet[DailyClicks]:
+    return DailyClicks.objects.filter(day=timezone.localdate(), clicks__gte=BUSY_CLICKS_A_DAY)
