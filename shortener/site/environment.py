@@ -103,6 +103,24 @@ def contact(text: str) -> str:
     return web_address(text)
 
 
+def image_file(text: str) -> Path | None:
+    if not text:
+        return None
+    path = Path(text).expanduser().resolve(strict=True)
+    if path.suffix.lower() not in (".svg", ".png", ".jpg", ".jpeg", ".webp"):
+        raise ValueError("name an SVG, PNG, JPEG or WebP file.")
+    return path
+
+
+def page(text: str) -> Path | str:
+    """A web address, or a file of plain UTF-8 text."""
+    if not text or "://" in text:
+        return web_address(text)
+    path = Path(text).expanduser().resolve()
+    path.read_text("utf-8")  # Fail now rather than for the first visitor.
+    return path
+
+
 def time_zone(text: str) -> str:
     try:
         return zoneinfo.ZoneInfo(text).key

@@ -28,6 +28,9 @@ PLAINLINK_TRUSTED_PROXIES = env.read("PLAINLINK_TRUSTED_PROXIES", env.networks)
 PLAINLINK_METRICS_TOKEN = env.read("PLAINLINK_METRICS_TOKEN", str)
 PLAINLINK_CONTACT = env.read("PLAINLINK_CONTACT", env.contact)
 PLAINLINK_NAME = env.read("PLAINLINK_NAME", str, "Plainlink")
+PLAINLINK_LOGO = env.read("PLAINLINK_LOGO", env.image_file)
+PLAINLINK_IMPRINT = env.read("PLAINLINK_IMPRINT", env.page)
+PLAINLINK_TERMS = env.read("PLAINLINK_TERMS", env.page)
 
 SECRET_KEY = env.read(
     "PLAINLINK_SECRET_KEY", lambda text: text or env.stored_secret_key(PLAINLINK_DATA_DIR)

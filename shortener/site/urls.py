@@ -4,7 +4,7 @@ from django.views.generic import RedirectView
 
 from shortener.api.root import api
 from shortener.redirects.views import visit
-from shortener.site import metrics, pages
+from shortener.site import branding, metrics, pages
 
 urlpatterns = [
     path("", include("shortener.links.urls")),
@@ -17,6 +17,9 @@ urlpatterns = [
     path("api/v1/", api.urls),
     path("admin", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),
+    path("-/logo", branding.logo, name="logo"),
+    path("-/imprint", branding.imprint, name="imprint"),
+    path("-/terms", branding.terms, name="terms"),
     path("healthz", pages.health),
     path("-/live", pages.live),
     path("-/metrics", metrics.metrics),

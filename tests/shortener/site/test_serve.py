@@ -101,6 +101,10 @@ def test_address_defaults_to_the_bind_address(new_server):
         ("PLAINLINK_STALE_SECONDS", "-1"),
         ("PLAINLINK_TRUSTED_PROXIES", "proxy"),
         ("PLAINLINK_TIME_ZONE", "Moon/Base"),
+        ("PLAINLINK_LOGO", "missing.svg"),
+        ("PLAINLINK_IMPRINT", "missing.txt"),
+        ("PLAINLINK_CONTACT", "the office"),
+        ("PLAINLINK_MAIL_URL", "mail.example.org"),
         ("DATABASE_URL", "mysql://localhost/links"),
     ],
 )

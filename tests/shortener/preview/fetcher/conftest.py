@@ -3,13 +3,9 @@ import ssl
 
 import pytest
 import trustme
-from django.conf import settings
 
 from shortener.preview.fetcher.connection import tls_context
 from tests.support.webserver import WebServer
-
-if not settings.configured:
-    settings.configure(USE_I18N=False)
 
 
 @pytest.fixture(autouse=True)
