@@ -37,5 +37,5 @@ class ExpansionOut(Schema):
 
 @router.post("/expand", response=ExpansionOut, summary="Explain any address")
 def explain(request: HttpRequest, body: Question) -> dict[str, object]:
-    """Explains refused addresses too. Only `follow` makes requests, which can spend a one-time link."""
+    """Refused addresses too. Only `follow` makes requests, which can spend a one-time link."""
     return expand(body.url, by=caller(request), base=body.base or "", follow=body.follow).as_json()

@@ -17,7 +17,11 @@ from shortener.preview.link_pages import link_page
 from shortener.preview.summary import summary
 
 EXAMPLES = [
-    (_("Every part of an address"), "https://ann:secret@www.example.org:8080/a/b.html?q=1+2#top", ""),
+    (
+        _("Every part of an address"),
+        "https://ann:secret@www.example.org:8080/a/b.html?q=1+2#top",
+        "",
+    ),
     (_("A name that is only a subdomain"), "https://www.bank.com.login.example.net/", ""),
     (_("A look-alike with a Cyrillic letter"), "https://exаmple.com/login", ""),
     (_("An international name"), "https://Straße.example/Grüße", ""),

@@ -84,7 +84,9 @@ def expand(text: str, *, by: Actor, base: str = "", follow: bool = False) -> Exp
         chain = chain_of(found.hops, found.outcome, found.reason, found.title)
         passed = [hop.url for hop in chain.hops]
     inner = [layer for url in passed for layer in urlcore.unwrap_all(url)]
-    return Expansion(analysis, urlcore.unwrap_all(analysis.url), chain, block_notice(passed + inner))
+    return Expansion(
+        analysis, urlcore.unwrap_all(analysis.url), chain, block_notice(passed + inner)
+    )
 
 
 def onward(url: Url, chain: Chain | None) -> Url | None:

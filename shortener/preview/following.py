@@ -25,7 +25,11 @@ async def follow(url: Url) -> Trace:
     while True:
         left = replace(limits, seconds=deadline - time.monotonic(), hops=limits.hops - len(earlier))
         leg = await trace(url, settings.PLAINLINK_FETCH, limits=left, stop_at=_is_short_link)
-        hops = [*earlier, replace(leg.hops[0], via="redirect" if earlier else "start"), *leg.hops[1:]]
+        hops = [
+            *earlier,
+            replace(leg.hops[0], via="redirect" if earlier else "start"),
+            *leg.hops[1:],
+        ]
         link = None
         if leg.outcome == Outcome.NOT_FOLLOWED and (slug := slug_at(urlcore.parse(leg.final_url))):
             link = await briefly(find_link, slug)

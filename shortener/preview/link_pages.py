@@ -23,7 +23,9 @@ def link_page(request: HttpRequest, link: Link | None) -> HttpResponse:
     trace = Trace.objects.filter(link=link).first()
     chain = None
     if trace:
-        chain = chain_of((Hop(**hop) for hop in trace.hops), trace.outcome, trace.reason, trace.title)
+        chain = chain_of(
+            (Hop(**hop) for hop in trace.hops), trace.outcome, trace.reason, trace.title
+        )
     context = {
         "link": link,
         "url": url,

@@ -59,7 +59,9 @@ def record_trace(link: Link, found: fetcher.Trace) -> None:
         trace = Trace.objects.filter(link=link).first() or Trace(link=link)
         now = timezone.now()
         addresses = [hop.url for hop in found.hops]
-        if found.outcome != fetcher.Outcome.UNREACHABLE or len(addresses) > len(trace.known_addresses):
+        if found.outcome != fetcher.Outcome.UNREACHABLE or len(addresses) > len(
+            trace.known_addresses
+        ):
             trace.known_addresses = addresses
         if found.outcome == fetcher.Outcome.ARRIVED:
             trace.gone_since = (trace.gone_since or now) if _page_has_gone(found) else None
@@ -83,6 +85,8 @@ def _note_final_site(link: Link, trace: Trace, site: str) -> None:
     if trace.final_site and trace.final_site != site:
         link.site_changed_at = timezone.now()
         link.approved_at = None
-        audit.record(AUTOMATIC, "final-site-changed", link=link, reason=f"{trace.final_site} → {site}")
+        audit.record(
+            AUTOMATIC, "final-site-changed", link=link, reason=f"{trace.final_site} → {site}"
+        )
     trace.final_site = site
     trace.first_site = trace.first_site or site

@@ -16,7 +16,9 @@ def summary(expansion: Expansion, *, defang: bool) -> str:
         lines.append(_("Address: %(address)s") % {"address": spell(url)})
         if url.host:
             site = url.site or url.host
-            lines.append(_("Site: %(site)s") % {"site": site.replace(".", "[.]") if defang else site})
+            lines.append(
+                _("Site: %(site)s") % {"site": site.replace(".", "[.]") if defang else site}
+            )
     lines += [_("Wraps: %(address)s") % {"address": spell(layer)} for layer in expansion.layers]
     levels = {"danger": _("Danger"), "warning": _("Warning"), "note": _("Note")}
     lines += [f"{levels[each.level]} ({each.code}): {each.message}" for each in expansion.findings]

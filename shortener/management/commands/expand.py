@@ -15,7 +15,9 @@ class Command(PlainlinkCommand):
         parser.add_argument("url", metavar="URL")
         parser.add_argument("--base", default="", help="The page that a relative URL stands on.")
         parser.add_argument(
-            "--follow", action="store_true", help="Follow redirects. This can spend a one-time link."
+            "--follow",
+            action="store_true",
+            help="Follow redirects. This can spend a one-time link.",
         )
         parser.add_argument("--json", action="store_true", help="Print what the API would answer.")
 

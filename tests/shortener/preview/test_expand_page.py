@@ -31,7 +31,9 @@ def test_every_case_is_explained_and_never_linked(client):
 
 
 def test_answer_names_the_real_site_and_masks_the_password(client):
-    page = words(client.post("/expand", {"url": "http://www.bank.com:geheim@mafia.net/a?b=1+2&b=3"}))
+    page = words(
+        client.post("/expand", {"url": "http://www.bank.com:geheim@mafia.net/a?b=1+2&b=3"})
+    )
     assert page.index("This link goes to mafia.net") < page.index("How this address works")
     assert "geheim" not in page
     assert "Address: hxxp://www[.]bank[.]com:••••@mafia[.]net/a" in page
@@ -79,7 +81,9 @@ def test_block_rule_comes_first_in_the_answer(client):
     assert page.index(response.context["expansion"].block_notice) < page.index("This link goes to")
 
 
-def test_following_too_often_still_explains_the_address(client, loopback, web, settings, monkeypatch):
+def test_following_too_often_still_explains_the_address(
+    client, loopback, web, settings, monkeypatch
+):
     settings.PLAINLINK_RATE_LIMIT = True
     monkeypatch.setattr(ratelimits, "FOLLOW", ratelimits.Limit("follow", 0))
     response = client.post("/expand", {"url": web.url(), "follow": "1"})
