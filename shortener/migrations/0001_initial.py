@@ -494,6 +494,7 @@ class Migration(migrations.Migration):
                 ("title", models.TextField(blank=True)),
                 ("final_site", models.CharField(blank=True, max_length=255)),
                 ("first_site", models.CharField(blank=True, max_length=255)),
+                ("known_addresses", models.JSONField(default=list)),
                 ("gone_since", models.DateTimeField(null=True)),
             ],
         ),
