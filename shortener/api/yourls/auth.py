@@ -1,26 +1,32 @@
 """Who calls /yourls-api.php. The first rule that fits decides, and cookies never count."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import partial
 
+from allauth.account.adapter import get_adapter
 from django.conf import settings
-from django.contrib.auth.backends import ModelBackend
+from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.http import HttpRequest
 
 from shortener.accounts.access import has_second_factor
 from shortener.accounts.actors import Actor
 from shortener.accounts.models import User
 from shortener.api.yourls.protocol import Answer, Parameters, error
 from shortener.api.yourls.signatures import plain_signer, timed_signer
+from shortener.links.refusals import Refusal
 from shortener.moderation import ratelimits
 
 CREDENTIALS = frozenset({"signature", "timestamp", "username", "password"})
 # Apart from SIGN_IN, so that a forgotten client with a revoked signature locks no person out.
 SIGNATURE_GUESSES = ratelimits.Limit("yourls-signature", 100)
+ACCOUNT_LOCK_SECONDS = 300
 
 
-def identify(parameters: Parameters, visitor: Actor) -> Actor | None:
+def identify(request: HttpRequest, parameters: Parameters) -> Actor | None:
     """None if the caller must sign in. Wrong credentials never fall back to a visitor's rights."""
+    visitor = Actor.visitor(request)
     signature, timestamp = parameters.get("signature"), parameters.get("timestamp")
     username, password = parameters.get("username"), parameters.get("password")
     if signature and timestamp:
@@ -29,7 +35,8 @@ def identify(parameters: Parameters, visitor: Actor) -> Actor | None:
     if signature and timestamp is None:
         return _attempt(partial(plain_signer, signature), SIGNATURE_GUESSES, visitor)
     if username and password:
-        return _attempt(partial(_password_holder, username, password), ratelimits.SIGN_IN, visitor)
+        check = partial(_password_holder, request, username, password)
+        return _attempt(check, ratelimits.SIGN_IN, visitor)
     if CREDENTIALS & parameters.keys() or settings.PLAINLINK_CREATE == "members":
         return None
     return visitor
@@ -60,8 +67,18 @@ def _require_unspent(limit: ratelimits.Limit, by: Actor) -> None:
         transaction.set_rollback(True)
 
 
-def _password_holder(username: str, password: str) -> User | None:
+def _password_holder(request: HttpRequest, username: str, password: str) -> User | None:
     if "\0" in username:
         return None
-    user = ModelBackend().authenticate(None, username, password)
+    # allauth counts each account's wrong passwords from all addresses, but never those of a GET.
+    request = copy(request)
+    request.method = "POST"
+    try:
+        user: User | None = get_adapter().authenticate(
+            request, username=username, password=password
+        )
+    except ValidationError as locked:
+        raise Refusal(
+            "rate-limited", locked.messages[0], status=429, retry_after=ACCOUNT_LOCK_SECONDS
+        ) from None
     return None if user is None or has_second_factor(user) else user

@@ -8,7 +8,6 @@ from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from shortener.accounts.actors import Actor
 from shortener.api.yourls import reading
 from shortener.api.yourls.auth import identify, sign_in_needed
 from shortener.api.yourls.protocol import Answer, Parameters, error, failure, respond
@@ -32,7 +31,7 @@ def yourls_api(request: HttpRequest) -> HttpResponse:
     sent = request.GET.dict() | request.POST.dict()
     parameters = {name: str(value) for name, value in sent.items()}
     try:
-        answer = _answer(parameters, Actor.visitor(request))
+        answer = _answer(request, parameters)
     except Refusal as refusal:
         fields = failure(refusal.status, refusal.code, refusal.message)
         answer = Answer(fields, refusal.message, refusal.retry_after)
@@ -43,11 +42,11 @@ def yourls_api(request: HttpRequest) -> HttpResponse:
     return respond(answer, parameters)
 
 
-def _answer(parameters: Parameters, visitor: Actor) -> Answer:
+def _answer(request: HttpRequest, parameters: Parameters) -> Answer:
     if parameters.get("format") == "jsonp":
         return error(400, _("JSONP is not supported. Ask for format=json instead."))
     action = parameters.get("action", "")
-    by = identify(parameters, visitor)
+    by = identify(request, parameters)
     if by is None or (by.is_anonymous and action in MEMBER_ACTIONS):
         return sign_in_needed(parameters)
     if action not in ACTIONS:

@@ -137,3 +137,14 @@ def test_only_failures_count_and_then_a_right_guess_is_refused_too(call, limits_
     answers = [call("version", **sent) for sent in (right, right, wrong, wrong, right)]
     assert [answer.status_code for answer in answers] == [200, 200, 403, 429, 429]
     assert int(answers[-1]["Retry-After"]) > 0
+
+
+def test_account_is_locked_against_guesses_from_many_addresses_by_get_too(client, settings):
+    settings.ACCOUNT_RATE_LIMITS = {"login_failed": "3/5m/key"}
+
+    def status(number, password):
+        sent = PASSWORD | {"password": password, "action": "version"}
+        return client.get("/yourls-api.php", sent, REMOTE_ADDR=f"192.0.2.{number}").status_code
+
+    passwords = [PASSWORD["password"]] * 4 + ["wrong"] * 3 + [PASSWORD["password"]]
+    assert [status(*each) for each in enumerate(passwords)] == [200] * 4 + [403] * 3 + [429]
