@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from urlcore.hostnames import unicode_name
 from urlcore.i18n import gettext as _
 from urlcore.i18n import gettext_noop
+from urlcore.parsing import parse
 from urlcore.reading import Reading
 from urlcore.spelling import shown, split
 from urlcore.url import SPECIAL_SCHEMES, Url
@@ -81,7 +82,10 @@ def _parser_stages(reading: Reading, url: Url) -> Iterator[tuple[str, str]]:
     yield "port" if final.port else "default-port", str(now := now._replace(port=final.port))
     if not now.path:
         yield "empty-path", str(now := now._replace(path=final.path))
-    elif _DOT_SEGMENT.search(now.path):
+    elif url.path.startswith("/") and _DOT_SEGMENT.search(now.path):
+        # The parser escapes each segment before it looks for dots.
+        segments = (parse(f"{url.scheme}://h/_{each}_").path[2:-1] for each in now.path.split("/"))
+        yield "escape", str(now := now._replace(path="/".join(segments), tail=final.tail))
         yield "dot-segments", str(now := now._replace(path=final.path))
     yield "escape", str(now._replace(path=final.path, tail=final.tail))
     yield "serialize", url.href

@@ -46,6 +46,10 @@ class Chain:
         return self.hops[-1].url
 
     @property
+    def has_later_warnings(self) -> bool:
+        return any(each.level != "note" for hop in self.hops[1:] for each in hop.findings)
+
+    @property
     def later_dangers(self) -> list[Finding]:
         """What a look at the first address alone would miss."""
         message = _("On the way: %(finding)s")

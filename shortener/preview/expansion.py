@@ -7,7 +7,7 @@ from django.conf import settings
 
 import urlcore
 from shortener.accounts.actors import Actor
-from shortener.links.destinations import policy
+from shortener.links.destinations import findings_for, policy
 from shortener.moderation import ratelimits
 from shortener.moderation.screening import block_notice
 from shortener.preview import following
@@ -31,6 +31,10 @@ class Expansion:
     @property
     def findings(self) -> list[Finding]:
         return [*(self.chain.later_dangers if self.chain else []), *self.analysis.findings]
+
+    @property
+    def layers_with_findings(self) -> list[tuple[Url, list[Finding]]]:
+        return [(layer, findings_for(layer.href)) for layer in self.layers]
 
     @property
     def is_dangerous(self) -> bool:

@@ -18,8 +18,8 @@ def test_steps_lead_without_a_gap_from_the_typed_text_to_the_normal_form():
         "lowercase-host",
         "punycode",
         "default-port",
-        "dot-segments",
         "escape",
+        "dot-segments",
     ]
     assert (analysis.steps[0].before, analysis.steps[-1].after) == (typed, analysis.url.href)
     assert all(first.after == second.before for first, second in pairwise(analysis.steps))
@@ -80,3 +80,15 @@ def test_a_base_may_be_typed_loosely_and_a_bad_one_is_named():
 def test_refanging_never_changes_where_a_working_address_leads():
     assert analyze("https://mafia.net\\.bank.com/").url.host == "mafia.net"
     assert analyze("app://a(.)b", policy=Policy(["app"])).url.host == "a(.)b"
+
+
+def test_following_dots_and_escaping_are_separate_steps():
+    steps = analyze("https://example.org/a/../ü").steps
+    assert [(step.code, step.after) for step in steps] == [
+        ("escape", "https://example.org/a/../%C3%BC"),
+        ("dot-segments", "https://example.org/%C3%BC"),
+    ]
+
+
+def test_no_finding_vouches_for_a_look_alike_by_spelling_it_out():
+    assert not any("pаypal" in each.message for each in analyze("https://pаypal.com/").findings)
