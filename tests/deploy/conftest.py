@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from tests.drills.pgbouncer import system_program
+from tests.drills.processes import system_program
 from tests.support import postgres
 
 _numbers = itertools.count()

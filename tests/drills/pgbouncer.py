@@ -1,23 +1,11 @@
 """A real PgBouncer in transaction mode, in front of a throw-away cluster."""
 
-import os
-import shutil
 import signal
-import socket
 import subprocess
 
+from tests.drills.processes import is_listening, system_program
 from tests.support.ports import free_port
 from tests.support.waiting import eventually
-
-
-def system_program(name):
-    """Debian keeps servers in /usr/sbin, which is not on an ordinary user's PATH."""
-    return shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin")
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class PgBouncer:

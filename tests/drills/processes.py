@@ -1,4 +1,17 @@
+import os
+import shutil
+import socket
 import subprocess
+
+
+def system_program(name):
+    """Debian keeps servers in /usr/sbin, which is not on an ordinary user's PATH."""
+    return shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin")
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def workers_of(server):

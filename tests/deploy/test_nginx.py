@@ -1,0 +1,120 @@
+import re
+import socket
+from urllib.parse import quote, urlencode
+
+import pytest
+
+from shortener.moderation.ratelimits import CREATE
+from shortener.site.gateway import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, UPLOAD_PATHS
+from shortener.site.server import GUNICORN_SETTINGS
+from tests.drills.nginx import HOST, Nginx
+from tests.support.server import ROOT
+
+# Each & triples inside a query.
+LONGEST = "https://example.org/?".ljust(16_384, "&")
+
+
+@pytest.fixture(scope="module")
+def node(new_server):
+    with new_server(
+        PLAINLINK_URL=f"https://{HOST}",
+        PLAINLINK_TRUSTED_PROXIES="127.0.0.1",
+        PLAINLINK_METRICS_TOKEN="scraper",
+    ) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def nginx(node, program):
+    program("nginx")
+    with Nginx([node.port]) as running:
+        yield running
+
+
+def test_form_works_over_tls(nginx):
+    form = nginx.request("/")
+    assert "Secure" in form.headers["Set-Cookie"]
+    assert "max-age" in form.headers["Strict-Transport-Security"]
+    token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', form.text)[1]
+    nginx.request(
+        "/",
+        body=urlencode({"url": LONGEST, "slug": "form", "csrfmiddlewaretoken": token}),
+        headers={
+            "Content-Type": "application/x-www-form-urlencoded",
+            "Cookie": form.headers["Set-Cookie"].partition(";")[0],
+            "Origin": f"https://{HOST}",
+        },
+    )
+    assert nginx.request("/form").headers["Location"] == LONGEST
+
+
+@pytest.mark.parametrize("page", ["/expand", "/"])
+def test_longest_address_fits_into_a_query(nginx, page):
+    path = f"{page}?url={quote(LONGEST, safe='')}"
+    assert nginx.request(path).status == 200
+    assert nginx.request(path, tls=False).headers["Location"] == f"https://{HOST}{path}"
+
+
+def test_certificate_challenges_are_served_without_tls(nginx):
+    challenge = nginx.folder / ".well-known/acme-challenge/abc"
+    challenge.parent.mkdir(parents=True)
+    challenge.write_text("proof")
+    assert nginx.request("/.well-known/acme-challenge/abc", tls=False).text == "proof"
+
+
+@pytest.mark.parametrize("path", ["/-/metrics", "/-/%6detrics", "/-//metrics?a", "/go/-/metrics"])
+def test_metrics_are_not_public_even_with_the_token(nginx, node, path):
+    headers = {"Authorization": "Bearer scraper"}
+    assert node.request("/-/metrics", headers=headers).status == 200
+    answer = nginx.request(path, headers=headers)
+    assert (answer.status, "nginx" in answer.text) == (404, True)
+
+
+def test_only_the_import_page_takes_large_bodies(nginx):
+    near_miss = nginx.request("/api/v1/links", body=b"x" * (MAX_BODY_BYTES + 1))
+    assert near_miss.json()["code"] == "too-large"
+    assert nginx.request("/", body=b"", headers={"Content-Length": "3000000"}).status == 413
+    for path in UPLOAD_PATHS:
+        assert nginx.request(path, body=b"x" * 3_000_000).status in (302, 401, 403)
+    sizes = re.findall(r"client_max_body_size (\d+)m", (ROOT / "deploy/nginx.conf").read_text())
+    assert max(map(int, sizes)) * 2**20 >= MAX_UPLOAD_BYTES
+
+
+def test_rate_limits_see_the_visitor_and_not_what_they_claim(new_server, program):
+    program("nginx")
+    with (
+        new_server(PLAINLINK_TRUSTED_PROXIES="127.0.0.0/8", PLAINLINK_RATE_LIMIT="on") as node,
+        Nginx([node.port]) as nginx,
+    ):
+
+        def create(source, claim):
+            body, headers = {"url": "example.org"}, {"X-Forwarded-For": f"192.0.2.{claim}"}
+            return nginx.request("/api/v1/links", body=body, headers=headers, source=source).status
+
+        # Twice the limit, in case a new window begins on the way.
+        assert any(create("127.0.0.2", n) == 429 for n in range(2 * CREATE.count + 1))
+        assert create("127.0.0.3", 1) == 201
+
+
+def test_logs_hold_failures_but_nothing_about_the_visitor(program):
+    program("nginx")
+    visitor = {"source": "127.0.0.77", "headers": {"User-Agent": "secret", "Referer": "secret"}}
+    with socket.socket() as dead_node:
+        dead_node.bind(("127.0.0.1", 0))
+        with Nginx([dead_node.getsockname()[1]]) as nginx:
+            assert nginx.request("/secret", **visitor).status == 502
+            assert nginx.request("/secret" * 10_000, **visitor).status == 414
+            assert nginx.request("/.well-known/acme-challenge/secret", tls=False, **visitor).body
+            for port in (nginx.port, nginx.plain_port):
+                with socket.create_connection(("127.0.0.1", port), 30, ("127.0.0.77", 0)) as raw:
+                    raw.sendall(b"\x16\x03\x01\x00\x06secret")
+                    raw.recv(100)
+            logs = nginx.logs()
+    assert "status=502" in logs
+    assert "secret" not in logs
+    assert "127.0.0.77" not in logs
+
+
+def test_nginx_closes_idle_connections_before_a_worker_does():
+    [seconds] = re.findall(r"keepalive_timeout (\d+)s", (ROOT / "deploy/nginx.conf").read_text())
+    assert int(seconds) < GUNICORN_SETTINGS["keepalive"]
