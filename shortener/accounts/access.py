@@ -3,6 +3,7 @@
 from allauth.mfa.utils import is_mfa_enabled
 from django.contrib.auth.models import Group
 from django.db.models import Q, QuerySet
+from django.http import HttpRequest
 
 from shortener.accounts.actors import Actor
 from shortener.accounts.models import User
@@ -10,6 +11,12 @@ from shortener.links.models import Link
 
 # These groups grant rights in the admin, and own no links.
 ROLES = ("Moderators", "Help desk")
+
+
+def signed_in(request: HttpRequest) -> User:
+    """The member behind a view that requires one."""
+    assert isinstance(request.user, User)
+    return request.user
 
 
 def teams() -> QuerySet[Group]:

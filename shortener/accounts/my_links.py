@@ -1,8 +1,138 @@
+"""The member's list of links. It takes the same number of queries whatever its length."""
+
+from collections import defaultdict
+from datetime import timedelta
+from typing import Any
+
+from django import forms
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.core.paginator import Paginator
+from django.db.models import Count, F, QuerySet
+from django.db.models.functions import Coalesce
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+import urlcore
+from shortener.accounts.access import links_of, signed_in, teams_of
+from shortener.accounts.finding import TROUBLE, narrow
+from shortener.accounts.models import User
+from shortener.accounts.troubles import in_trouble, with_trouble
+from shortener.links.forms import LITERAL_INPUT, RawText, show_refusal
+from shortener.links.models import Link, Tag
+from shortener.links.refusals import Refusal
+from shortener.links.status import Status
+from shortener.redirects.models import DailyClicks
+
+PAGE_SIZE = 25
+CHART_DAYS = 30
+CHART_HEIGHT = 20
+TAG_SAMPLE = 1000
+ORDERS: dict[str, tuple[Any, ...]] = {
+    "": ("-created_at", "-pk"),
+    "oldest": ("created_at", "pk"),
+    "name": ("folded_slug", "pk"),
+    "clicks": (Coalesce(F("total__clicks"), 0).desc(), "-pk"),
+}
+
+
+class ListForm(forms.Form):
+    q = RawText(label=_("Search"), widget=forms.SearchInput(LITERAL_INPUT))
+    tag = RawText(label=_("Tag"), widget=forms.TextInput(LITERAL_INPUT | {"list": "tags"}))
+    status = forms.ChoiceField(
+        label=_("Status"),
+        required=False,
+        choices=[("", _("any")), (TROUBLE, _("needs attention")), *reversed(Status.choices)],
+    )
+    group = forms.ChoiceField(label=_("Belongs to"), required=False)
+    sort = forms.ChoiceField(
+        label=_("Order"),
+        required=False,
+        choices=[
+            ("", _("newest first")),
+            ("oldest", _("oldest first")),
+            ("name", _("by short name")),
+            ("clicks", _("most clicks first")),
+        ],
+    )
+
+    def __init__(self, user: User, query: QueryDict) -> None:
+        super().__init__(query)
+        self.mine = links_of(user)
+        teams = [(str(team.pk), team.name) for team in teams_of(user)]
+        choices = [("", _("me or my groups")), ("none", _("me alone")), *teams]
+        self.fields["group"].choices = choices  # type: ignore[attr-defined]
+        if not teams:
+            del self.fields["group"]
+
+    def links(self) -> QuerySet[Link]:
+        """What matches. Nothing does while the form has an error."""
+        if not self.is_valid():
+            return self.mine.none()
+        wanted = self.cleaned_data
+        links = self.mine
+        if group := wanted.get("group"):
+            links = links.filter(group=None if group == "none" else group)
+        try:
+            return narrow(links, q=wanted["q"], tag=wanted["tag"], status=wanted["status"])
+        except Refusal as refusal:
+            show_refusal(self, refusal)
+            return self.mine.none()
 
 
 @login_required
 def my_links(request: HttpRequest) -> HttpResponse:
-    return redirect("shorten")
+    form = ListForm(signed_in(request), request.GET)
+    links = form.links()
+    order = ORDERS[form.cleaned_data.get("sort", "")]
+    # Sorting and skipping bare ids keeps a late page nearly as quick as the first.
+    paginator = Paginator(links.order_by(*order).values_list("pk", flat=True), PAGE_SIZE)
+    page = paginator.get_page(request.GET.get("page"))
+    context = {
+        "form": form,
+        "page": page,
+        "rows": _rows(list(page), order),
+        "troubled": form.mine.filter(in_trouble()).count(),
+        "tags": _common_tags(form.mine),
+        "is_narrowed": any(request.GET.get(name) for name in ("q", "tag", "status", "group")),
+        "chart_days": CHART_DAYS,
+    }
+    return render(request, "accounts/my_links.html", context)
+
+
+def _rows(ids: list[int], order: tuple[Any, ...]) -> list[dict[str, object]]:
+    links = with_trouble(Link.objects.filter(pk__in=ids)).order_by(*order)
+    charts = _charts(ids)
+    return [
+        {"link": link, "address": _readable(link.url), "chart": charts.get(link.pk)}
+        for link in links.select_related("total", "group").prefetch_related("tags")
+    ]
+
+
+def _readable(href: str) -> str:
+    return urlcore.parse(href).display if href else ""
+
+
+def _charts(ids: list[int]) -> dict[int, str]:
+    """For each link with recent clicks, an SVG path with one bar a day."""
+    first_day = timezone.localdate() - timedelta(days=CHART_DAYS - 1)
+    recent = DailyClicks.objects.filter(link__in=ids, day__gte=first_day, clicks__gt=0)
+    days: dict[int, dict[int, int]] = defaultdict(dict)
+    for link_id, day, clicks in recent.values_list("link", "day", "clicks"):
+        days[link_id][(day - first_day).days] = clicks
+    return {link_id: _bars(clicks) for link_id, clicks in days.items()}
+
+
+def _bars(clicks: dict[int, int]) -> str:
+    peak = max(clicks.values())
+    return "".join(
+        f"M{3 * day} {CHART_HEIGHT}h2v-{max(1, CHART_HEIGHT * count // peak)}h-2z"
+        for day, count in clicks.items()
+    )
+
+
+def _common_tags(links: QuerySet[Link]) -> list[str]:
+    newest = links.filter(deleted_at=None).order_by(*ORDERS[""]).values("pk")[:TAG_SAMPLE]
+    counted = Tag.objects.filter(link__in=newest).values("name").annotate(uses=Count("pk"))
+    return sorted(counted.order_by("-uses", "name").values_list("name", flat=True)[:100])

@@ -1,10 +1,82 @@
-"""The part of the Django settings that concerns accounts."""
+"""The part of the Django settings that concerns accounts. docs/accounts.md lists the variables."""
+
+from typing import Any
+
+from django.core.exceptions import ImproperlyConfigured
+
+from shortener.site import environment as env
 
 AUTH_USER_MODEL = "shortener.User"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
-ACCOUNT_APPS = ["allauth", "allauth.account", "allauth.mfa"]
+AUTHENTICATION_BACKENDS = [
+    "django.contrib.auth.backends.ModelBackend",
+    "allauth.account.auth_backends.AuthenticationBackend",
+]
+ACCOUNT_APPS = [
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
+]
 ACCOUNT_MIDDLEWARE = ["allauth.account.middleware.AccountMiddleware"]
-LOGIN_URL = "admin:login"
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "my-links"
+LOGOUT_REDIRECT_URL = "shorten"
+
+PLAINLINK_SIGNUP = env.read("PLAINLINK_SIGNUP", env.one_of("closed", "provider", "open"), "closed")
+
+ACCOUNT_ADAPTER = "shortener.accounts.adapters.AccountAdapter"
+ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_VERIFICATION = "optional" if env.read("PLAINLINK_MAIL_URL", bool) else "none"
+ACCOUNT_REAUTHENTICATION_REQUIRED = True
+
+# allauth keeps its counts and used one-time codes in the cache, so all workers must share one.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "shortener_cacheentry",
+        "OPTIONS": {"MAX_ENTRIES": 1_000_000},
+    }
+}
+# These count by account. Counting by address is left to `ratelimits.SIGN_IN`, which stores none.
+_BY_ACCOUNT = {
+    "login_failed": "10/5m/key",
+    "reset_password": "3/10m/key",
+    "login": None,
+    "request_login_code": None,
+    "reset_password_from_key": None,
+    "signup": None,
+    "verify_phone": None,
+}
+ACCOUNT_RATE_LIMITS = env.read("PLAINLINK_RATE_LIMIT", env.switch, "on") and _BY_ACCOUNT
+
+MFA_ADAPTER = "shortener.accounts.adapters.SecondFactorAdapter"
+# Without a mail server no address can be verified.
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+MFA_TOTP_TOLERANCE = 1
+
+
+def _provider() -> list[dict[str, Any]]:
+    issuer = env.read("PLAINLINK_OIDC_ISSUER", env.web_address)
+    client_id = env.read("PLAINLINK_OIDC_CLIENT_ID", str)
+    if bool(issuer) != bool(client_id):
+        raise ImproperlyConfigured("PLAINLINK_OIDC_ISSUER and PLAINLINK_OIDC_CLIENT_ID: set both.")
+    if PLAINLINK_SIGNUP == "provider" and not issuer:
+        raise ImproperlyConfigured("PLAINLINK_SIGNUP: provider needs PLAINLINK_OIDC_ISSUER.")
+    provider = {
+        "provider_id": "sso",
+        "name": env.read("PLAINLINK_OIDC_NAME", str, "OpenID Connect"),
+        "client_id": client_id,
+        "secret": env.read("PLAINLINK_OIDC_CLIENT_SECRET", str),
+        "settings": {"server_url": issuer.rstrip("/"), "oauth_pkce_enabled": True},
+    }
+    return [provider] if issuer else []
+
+
+SOCIALACCOUNT_ADAPTER = "shortener.accounts.adapters.ProviderAdapter"
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": _provider()}}

@@ -1,9 +1,28 @@
-from django.urls import path
+from django.urls import URLPattern, URLResolver, include, path
 
-from shortener.accounts.my_links import my_links
+from shortener.accounts import account_pages, bulk_page, link_page, manage_page, my_links
 from shortener.accounts.setup import first_administrator
+from shortener.accounts.signing_in import StaffLogin, guarded
+from shortener.site.patterns import decorate_views
+
+sign_in_patterns: list[URLPattern | URLResolver] = [
+    path("-/account/", include("allauth.account.urls")),
+    path("-/account/2fa/", include("allauth.mfa.urls")),
+    path("-/account/provider/", include("allauth.socialaccount.urls")),
+    path("-/account/", include("allauth.socialaccount.providers.openid_connect.urls")),
+    # Stands before the admin's own view, which knows no second factor.
+    path("admin/login/", StaffLogin.as_view()),
+]
+decorate_views(sign_in_patterns, guarded)
 
 urlpatterns = [
     path("-/setup/<token>", first_administrator, name="setup"),
-    path("-/links", my_links, name="my-links"),
+    path("-/manage/<secret>", manage_page.manage, name="manage"),
+    path("-/links", my_links.my_links, name="my-links"),
+    path("-/links/selected", bulk_page.selected_links, name="selected-links"),
+    path("-/links/<int:pk>", link_page.my_link, name="my-link"),
+    path("-/account/", account_pages.account, name="account"),
+    path("-/account/tokens", account_pages.tokens, name="tokens"),
+    path("-/account/delete", account_pages.delete, name="delete-account"),
+    *sign_in_patterns,
 ]

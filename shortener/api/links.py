@@ -1,61 +1,168 @@
 from datetime import datetime
+from typing import Any
 
+from django.core import signing
+from django.db.models import Q
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils.translation import gettext as _
-from ninja import Router, Schema, Status
+from ninja import Query, Router, Status
 
-from shortener.api.auth import caller
-from shortener.api.schemas import FindingOut
-from shortener.links import status
+from shortener.accounts.access import links_of, may_manage
+from shortener.accounts.actors import Actor
+from shortener.accounts.finding import leading_to, narrow
+from shortener.accounts.manage_links import issue_manage_url
+from shortener.accounts.ownership import hand_over, member_named, team_named
+from shortener.api.auth import caller, token_required
+from shortener.api.link_schemas import LinkChanges, LinkOut, LinkPage, LinkQuery, NewLink
+from shortener.links.change import change_link, delete_link
 from shortener.links.create import create_link
 from shortener.links.destinations import link_findings
 from shortener.links.lookup import find_link
 from shortener.links.models import Link
 from shortener.links.refusals import Refusal
+from shortener.site.addresses import absolute
 
-router = Router()
+Document = dict[str, Any]
+CURSOR_SALT = "link-cursor"
+NEEDS_TOKEN: Document = {"x-needs-token": True}
 
-
-class NewLink(Schema):
-    url: str
-    slug: str | None = None
-    title: str | None = None
-    tags: list[str] | None = None
-    expires_at: datetime | None = None
-    max_visits: int | None = None
+router = Router(tags=["links"], exclude_unset=True)
 
 
-class LinkOut(Schema):
-    slug: str
-    short_url: str
-    preview_url: str
-    url: str | None
-    status: status.Status
-    findings: list[FindingOut]
-    created_at: datetime
-
-
-def describe(link: Link, *, reveal: bool) -> dict[str, object]:
+def public_view(link: Link, *, reveal: bool) -> Document:
     return {
         "slug": link.slug,
         "short_url": link.short_url,
         "preview_url": link.preview_url,
-        "url": link.url if reveal else None,
+        "qr_svg_url": absolute(reverse("qr", args=[link.slug, "svg"])),
+        "qr_png_url": absolute(reverse("qr", args=[link.slug, "png"])),
+        "url": (link.url or None) if reveal else None,
         "status": link.status,
         "findings": link_findings(link) if reveal else [],
         "created_at": link.created_at,
+        "expires_at": link.expires_at if reveal else None,
+        "destination_changed_at": link.destination_changed_at if reveal else None,
     }
 
 
-@router.post("/links", response={201: LinkOut})
-def create(request: HttpRequest, body: NewLink) -> Status[dict[str, object]]:
-    options = body.model_dump(exclude_none=True, exclude={"url"})
-    return Status(201, describe(create_link(body.url, by=caller(request), **options), reveal=True))
+def owner_view(link: Link) -> Document:
+    total = getattr(link, "total", None)
+    return public_view(link, reveal=True) | {
+        "title": link.title,
+        "tags": [tag.name for tag in link.tags.all()],
+        "max_visits": link.max_visits,
+        "visits_left": link.visits_left,
+        "preview_first": link.preview_first,
+        "may_trace": link.may_trace,
+        "owner": link.owner and link.owner.username,
+        "group": link.group and link.group.name,
+        "clicks": total.clicks if total else 0,
+        "bot_clicks": total.bot_clicks if total else 0,
+    }
+
+
+@router.post("/links", response={201: LinkOut, 200: LinkOut}, url_name="links")
+def create(request: HttpRequest, body: NewLink) -> Status[Document]:
+    """Shorten an address. An anonymous caller gets `manage_url`, this once."""
+    by = caller(request)
+    if by.user is None and not body.may_trace:
+        raise token_required()
+    options = body.model_dump(exclude_none=True, exclude={"url", "reuse"})
+    if body.group is not None:
+        options["group"] = team_named(by.user, body.group)
+    if body.reuse and by.user and not body.slug:
+        existing = leading_to(links_of(by.user), body.url, remove_tracking=body.remove_tracking)
+        if existing:
+            return Status(200, owner_view(existing))
+    link = create_link(body.url, by=by, **options)
+    manage_url = issue_manage_url(link)
+    return Status(201, owner_view(link) | ({"manage_url": manage_url} if manage_url else {}))
+
+
+@router.get("/links", response=LinkPage, url_name="links", openapi_extra=NEEDS_TOKEN)
+def list_links(request: HttpRequest, query: Query[LinkQuery]) -> Document:
+    """Your links and those of your groups, newest first."""
+    user = caller(request).user
+    if user is None:
+        raise token_required()
+    links = narrow(links_of(user), q=query.q, tag=query.tag, status=query.status or "")
+    if query.cursor:
+        links = links.filter(_older_than(query.cursor))
+    ids = list(links.order_by("-created_at", "-pk").values_list("pk", flat=True)[: query.limit + 1])
+    rows = Link.objects.select_related("total", "owner", "group").prefetch_related("tags")
+    found = list(rows.filter(pk__in=ids[: query.limit]).order_by("-created_at", "-pk"))
+    page: Document = {"items": list(map(owner_view, found)), "next_cursor": None, "next": None}
+    if len(ids) > query.limit:
+        following = request.GET.copy()
+        page["next_cursor"] = following["cursor"] = _cursor_at(found[-1])
+        page["next"] = f"{absolute(reverse('api:links'))}?{following.urlencode()}"
+    return page
 
 
 @router.get("/links/{path:slug}", response=LinkOut)
-def read(request: HttpRequest, slug: str) -> dict[str, object]:
+def read(request: HttpRequest, slug: str) -> Document:
+    """What the preview shows. The owner and moderators also get the options and counts."""
     link = find_link(slug)
     if link is None:
-        raise Refusal("not-found", _("There is no link with this short name."), status=404)
-    return describe(link, reveal=link.is_open)
+        raise _not_found()
+    if may_manage(caller(request), link):
+        return owner_view(link)
+    return public_view(link, reveal=link.is_open)
+
+
+@router.patch("/links/{path:slug}", response=LinkOut, openapi_extra=NEEDS_TOKEN)
+def change(request: HttpRequest, slug: str, body: LinkChanges) -> Document:
+    """Change a link or hand it over. A new destination is checked again, and lifts no block."""
+    by = caller(request)
+    link = _managed_link(slug, by)
+    changes = body.model_dump(exclude_unset=True, exclude={"owner", "group"})
+    changes |= {name: "" for name in ("title", "tags") if changes.get(name, "") is None}
+    if body.owner is not None and body.group is not None:
+        message = _("Name a member or choose a group, not both.")
+        raise Refusal("invalid-request", message, field="owner")
+    owner = None if body.owner is None else member_named(body.owner)
+    recipient = owner if body.group is None else team_named(by.user, body.group)
+    change_link(link, by=by, **changes)
+    if recipient:
+        hand_over(Link.objects.filter(pk=link.pk), recipient, by=by)
+        link.refresh_from_db()
+    return owner_view(link)
+
+
+@router.delete("/links/{path:slug}", response={204: None}, openapi_extra=NEEDS_TOKEN)
+def delete(request: HttpRequest, slug: str) -> Status[None]:
+    """Retire a link for ever. Its slug is never given to another."""
+    by = caller(request)
+    delete_link(_managed_link(slug, by), by=by)
+    return Status(204, None)
+
+
+def _managed_link(slug: str, by: Actor) -> Link:
+    if by.user is None:
+        raise token_required()
+    link = find_link(slug)
+    # A visit forgives a near miss; a change must not land on a link that was not named.
+    if link is None or link.slug != slug:
+        raise _not_found()
+    if not may_manage(by, link):
+        raise Refusal("forbidden", _("This link is not yours."), status=403)
+    return link
+
+
+def _not_found() -> Refusal:
+    return Refusal("not-found", _("There is no link with this short name."), status=404)
+
+
+def _cursor_at(link: Link) -> str:
+    return signing.Signer(salt=CURSOR_SALT).sign_object([link.created_at.isoformat(), link.pk])
+
+
+def _older_than(cursor: str) -> Q:
+    try:
+        text, pk = signing.Signer(salt=CURSOR_SALT).unsign_object(cursor)
+    except signing.BadSignature:
+        message = _("This is not a cursor that we gave out. Start again without one.")
+        raise Refusal("invalid-cursor", message, field="cursor") from None
+    moment = datetime.fromisoformat(text)
+    return Q(created_at__lte=moment) & (Q(created_at__lt=moment) | Q(pk__lt=pk))

@@ -1,17 +1,70 @@
-"""The JSON API. Every error is a `Refusal`, which the middleware turns into a problem document."""
+"""The JSON API. Every error is a `Refusal`, and is answered with a problem document."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
+from ninja.openapi.schema import OpenAPISchema
 
-from shortener.api import expand, links, reports
+from shortener.api import documentation, expand, links, reports
+from shortener.api.auth import Token
 from shortener.links.refusals import Refusal
 from shortener.site.errors import refused
+from shortener.site.patterns import decorate_views
 
-api = NinjaAPI(title="Plainlink API", version="1", urls_namespace="api", docs_url=None)
+
+class Api(NinjaAPI):
+    @property
+    def urls(self) -> Any:
+        patterns, app, namespace = super().urls
+        decorate_views(patterns, _with_problem_for_wrong_method)
+        return patterns, app, namespace
+
+    def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        document = super().get_openapi_schema(**options)
+        documentation.complete(document)
+        return document
+
+
+def _with_problem_for_wrong_method(view: Callable[..., HttpResponse]) -> Callable[..., Any]:
+    @wraps(view)
+    def wrapper(request: HttpRequest, **parameters: str) -> HttpResponse:
+        response = view(request, **parameters)
+        if response.status_code == 405:
+            allowed = response["Allow"]
+            message = _("This address takes only %(methods)s.") % {"methods": allowed}
+            response = refused(request, Refusal("method-not-allowed", message, status=405))
+            response["Allow"] = allowed
+        return response
+
+    return wrapper
+
+
+api = Api(
+    title="Plainlink API",
+    version="1",
+    description=(
+        "Send a token as `Authorization: Bearer TOKEN`. Without one, a caller may do what an "
+        "anonymous visitor may. Errors are RFC 9457 problem documents with a stable `code`."
+    ),
+    urls_namespace="api",
+    auth=Token(),
+    docs=documentation.PlainDocs(),
+)
 for module in (links, expand, reports):
     api.add_router("", module.router)
+
+
+@api.exception_handler(Refusal)
+def refused_request(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    response = refused(request, refusal)
+    if refusal.status == 401:
+        response["WWW-Authenticate"] = "Bearer"
+    return response
 
 
 @api.exception_handler(ValidationError)

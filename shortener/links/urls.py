@@ -1,7 +1,7 @@
 from django.conf import settings
-from django.urls import path
+from django.urls import path, re_path
 
-from shortener.links import views
+from shortener.links import qr, views
 
 # The form is always at /-/new, and pages link to it there once / leads elsewhere.
 urlpatterns = [
@@ -9,4 +9,6 @@ urlpatterns = [
     path("-/new", views.shorten, name="shorten" if settings.PLAINLINK_HOME_URL else None),
     path("-/", views.shorten),
     path("-/created/<token>", views.created, name="created"),
+    path("-/bookmarklet", views.bookmarklet, name="bookmarklet"),
+    re_path(r"^-/qr/(?P<slug>.+)\.(?P<kind>svg|png)\Z", qr.qr_code, name="qr"),
 ]

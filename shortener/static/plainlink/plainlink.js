@@ -15,3 +15,19 @@ for (const button of document.querySelectorAll("button[data-copy]")) {
     setTimeout(() => (button.textContent = label), 2000);
   });
 }
+
+// A new expiry is meant in the browser's own time zone; one that is already set keeps its zone.
+for (const select of document.querySelectorAll("select[name=time_zone]")) {
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const known = [...select.options].some((option) => option.value === zone);
+  if (known && !select.form.elements.expires_at.value) select.value = zone;
+}
+
+for (const button of document.querySelectorAll("button[data-tick-all]")) {
+  const boxes = [...button.form.querySelectorAll(`input[name=${button.dataset.tickAll}]`)];
+  button.hidden = false;
+  button.addEventListener("click", () => {
+    const tick = boxes.some((box) => !box.checked);
+    for (const box of boxes) box.checked = tick;
+  });
+}

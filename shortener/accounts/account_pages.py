@@ -1,0 +1,94 @@
+"""The member's own account: its overview, its API tokens and its end."""
+
+from allauth.account.adapter import get_adapter
+from allauth.account.decorators import reauthentication_required
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from shortener.accounts.access import has_second_factor, signed_in, teams_of
+from shortener.accounts.actors import Actor
+from shortener.accounts.leaving import delete_account
+from shortener.accounts.tokens import issue_token
+from shortener.links.forms import LITERAL_INPUT, RawText, show_refusal
+from shortener.links.refusals import Refusal
+from shortener.site.addresses import absolute
+
+
+class TokenForm(forms.Form):
+    name = RawText(label=_("Name of the new token"), help_text=_("Say what will use it."))
+
+
+class LeavingForm(forms.Form):
+    with_links = forms.BooleanField(
+        label=_("Also delete my links, so that they stop working for ever"), required=False
+    )
+    username = RawText(
+        label=_("Type your username to confirm"), widget=forms.TextInput(LITERAL_INPUT)
+    )
+
+
+@login_required
+def account(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    if request.method == "POST":
+        user.wants_notices = "wants_notices" in request.POST
+        user.save(update_fields=["wants_notices"])
+        messages.success(request, _("Your changes are saved."))
+        return redirect("account")
+    context = {"teams": teams_of(user), "has_second_factor": has_second_factor(user)}
+    return render(request, "accounts/account.html", context)
+
+
+@login_required
+def tokens(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    if revoked := request.POST.get("revoke"):
+        for token in user.api_tokens.all():
+            if str(token.pk) == revoked:
+                token.delete()
+                messages.success(request, _("The token “%(name)s” is revoked.") % {"name": token})
+        return redirect("tokens")
+    form, new_token = TokenForm(request.POST or None), None
+    if form.is_valid():
+        try:
+            # Shown without a redirect, which would have to store it on the way.
+            new_token, form = issue_token(user, form.cleaned_data["name"]), TokenForm()
+        except Refusal as refusal:
+            show_refusal(form, refusal)
+    context = {
+        "form": form,
+        "new_token": new_token,
+        "tokens": user.api_tokens.all(),
+        "links_call": absolute(reverse("api:links")),
+    }
+    return render(request, "accounts/tokens.html", context)
+
+
+def _can_be_asked(request: HttpRequest) -> bool:
+    return bool(get_adapter(request).get_reauthentication_methods(request.user))
+
+
+@login_required
+@reauthentication_required(enabled=_can_be_asked)  # type: ignore[untyped-decorator]
+def delete(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    form = LeavingForm(request.POST or None)
+    if form.is_valid() and form.cleaned_data["username"].strip() != user.username:
+        form.add_error("username", _("This is not your username."))
+    if form.is_valid():
+        try:
+            delete_account(user, by=Actor.of(request), with_links=form.cleaned_data["with_links"])
+        except Refusal as refusal:
+            show_refusal(form, refusal)
+        else:
+            logout(request)
+            messages.success(request, _("Your account is deleted."))
+            return redirect("account_login")
+    context = {"form": form, "count": user.links.filter(deleted_at=None).count()}
+    return render(request, "accounts/delete.html", context)

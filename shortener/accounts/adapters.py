@@ -1,0 +1,92 @@
+"""Where django-allauth behaves differently here."""
+
+import logging
+from typing import Any
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.mfa.adapter import DefaultMFAAdapter
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from shortener.accounts.models import User
+from shortener.links import qr
+from shortener.links.refusals import Refusal
+
+logger = logging.getLogger(__name__)
+
+
+class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return settings.PLAINLINK_SIGNUP == "open"
+
+    def get_client_ip(self, request: HttpRequest) -> str:
+        return ""
+
+    def get_http_user_agent(self, request: HttpRequest) -> str:
+        return ""
+
+    def login(self, request: HttpRequest, user: User) -> None:
+        super().login(request, user)
+        User.objects.filter(pk=user.pk).update(language=get_language())
+
+    def is_reauthentication_required(self, **options: Any) -> bool:
+        # Someone who only ever signs in at the provider has nothing that we could ask for.
+        return bool(self.get_reauthentication_methods(self.request.user))
+
+    def add_message(
+        self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **more: Any
+    ) -> None:
+        # The page that follows may show no messages, and these would then turn up much later.
+        if not (message_template or "").endswith(("/logged_in.txt", "/logged_out.txt")):
+            super().add_message(request, level, message_template, *args, **more)
+
+    def format_email_subject(self, subject: str) -> str:
+        return f"[{settings.PLAINLINK_NAME}] {subject}"
+
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        site = {"name": settings.PLAINLINK_NAME, "domain": settings.PLAINLINK_URL}
+        try:
+            super().send_mail(template_prefix, email, context | {"current_site": site})
+        except OSError as error:
+            logger.error("The mail server did not take a message: %s", type(error).__name__)
+            messages.error(self.request, _("We could not send the mail. Try again later."))
+
+
+class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
+    def is_open_for_signup(self, request: HttpRequest, sociallogin: Any) -> bool:
+        return settings.PLAINLINK_SIGNUP != "closed"
+
+    def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
+        # Some providers put the person's address among their claims, so we keep only the name.
+        account = sociallogin.account
+        claims = account.extra_data.get("userinfo", {})
+        kept = {key: claims[key] for key in ("sub", "preferred_username") if key in claims}
+        account.extra_data = {"userinfo": kept}
+        sociallogin.state.pop("id_token", None)
+        if account.pk:
+            account.save()
+
+    def on_authentication_error(
+        self, request: HttpRequest, provider: Any, exception: Exception | None = None, **more: Any
+    ) -> None:
+        if exception:
+            logger.warning("Signing in at the OpenID Connect provider failed: %r", exception)
+
+
+class SecondFactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]
+    def get_totp_issuer(self) -> str:
+        return str(settings.PLAINLINK_NAME)
+
+    def build_totp_svg(self, url: str) -> str:
+        # Ours has a white ground, without which no camera reads it in the dark theme.
+        return qr.image(url, "svg").decode()
+
+
+def provider_unreachable(error: Exception) -> Refusal:
+    logger.warning("The OpenID Connect provider cannot be reached: %r", error)
+    message = _("The sign-in provider cannot be reached just now. Try again in a moment.")
+    return Refusal("unavailable", message, status=503, retry_after=30)

@@ -1,0 +1,95 @@
+"""Handing over or deleting the links that a member selected in their list."""
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import Group
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+
+from shortener.accounts.access import signed_in, teams_of
+from shortener.accounts.actors import Actor
+from shortener.accounts.models import User
+from shortener.accounts.my_links import PAGE_SIZE, ListForm
+from shortener.accounts.ownership import hand_over, member_named
+from shortener.links.change import delete_link
+from shortener.links.forms import LITERAL_INPUT, RawText, show_refusal
+from shortener.links.models import Link
+from shortener.links.refusals import Refusal
+
+
+class RecipientForm(forms.Form):
+    owner = RawText(label=_("Username of the new owner"), widget=forms.TextInput(LITERAL_INPUT))
+    group = forms.ModelChoiceField(
+        Group.objects.none(), label=_("Or one of your groups"), required=False
+    )
+
+    def offer_teams_of(self, user: User) -> None:
+        teams = self.fields["group"].queryset = teams_of(user)  # type: ignore[attr-defined]
+        if not teams.exists():
+            del self.fields["group"]
+
+    def recipient(self) -> User | Group:
+        name = self.cleaned_data["owner"].strip()
+        group: Group | None = self.cleaned_data.get("group")
+        if name and group:
+            message = _("Name a member or choose a group, not both.")
+            raise Refusal("invalid-request", str(message), field="owner")
+        return group or member_named(name)
+
+
+@login_required
+def selected_links(request: HttpRequest) -> HttpResponse:
+    """The query string holds the list's filters, and the body the action and the ticked links."""
+    user = signed_in(request)
+    back = redirect(f"{reverse('my-links')}?{request.GET.urlencode()}".rstrip("?"))
+    action = request.POST.get("action", "")
+    ids = [pk for pk in request.POST.getlist("link") if pk.isdecimal() and len(pk) < 19][:PAGE_SIZE]
+    links = ListForm(user, request.GET).links()
+    if action != "hand-over-all":
+        links = links.filter(pk__in=ids)
+    count = links.count()
+    if not count:
+        messages.warning(request, _("Tick at least one link first."))
+        return back
+
+    confirmed = "confirmed" in request.POST
+    form = RecipientForm(request.POST if confirmed else None)
+    form.offer_teams_of(user)
+    if confirmed and action == "delete":
+        _delete(request, links)
+        return back
+    if form.is_valid():
+        try:
+            _hand_over(request, links, form.recipient())
+        except Refusal as refusal:
+            show_refusal(form, refusal)
+        else:
+            return back
+    context = {
+        "action": action,
+        "ids": ids,
+        "count": count,
+        "sample": links.order_by("-created_at", "-pk")[:PAGE_SIZE],
+        "form": form,
+    }
+    return render(request, "accounts/selected_links.html", context)
+
+
+def _hand_over(request: HttpRequest, links: QuerySet[Link], to: User | Group) -> None:
+    count = hand_over(links, to, by=Actor.of(request))
+    message = ngettext(
+        "%(count)d link now belongs to %(name)s.", "%(count)d links now belong to %(name)s.", count
+    )
+    messages.success(request, message % {"count": count, "name": to})
+
+
+def _delete(request: HttpRequest, links: QuerySet[Link]) -> None:
+    for link in links:
+        delete_link(link, by=Actor.of(request))
+    message = ngettext("%(count)d link was deleted.", "%(count)d links were deleted.", len(links))
+    messages.success(request, message % {"count": len(links)})

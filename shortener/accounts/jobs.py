@@ -1,0 +1,14 @@
+from django.contrib.sessions.backends.db import SessionStore
+from django.utils import timezone
+
+from shortener.accounts.models import CacheEntry
+from shortener.accounts.notices import mail_notices
+from shortener.site.background import Job
+
+
+def prune_sign_ins() -> None:
+    SessionStore.clear_expired()
+    CacheEntry.objects.filter(expires__lt=timezone.now()).delete()
+
+
+JOBS = [Job(mail_notices, 120), Job(prune_sign_ins, 600)]

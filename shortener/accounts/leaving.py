@@ -1,0 +1,51 @@
+"""Deleting an account."""
+
+from django.contrib.admin.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
+from django.contrib.sessions.models import Session
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from shortener.accounts.actors import Actor
+from shortener.accounts.models import User
+from shortener.accounts.ownership import locked
+from shortener.links.changelog import announce_all
+from shortener.links.refusals import Refusal
+from shortener.moderation import audit
+from shortener.moderation.models import AuditEntry
+from shortener.site.locks import Lock, hold
+
+
+@transaction.atomic
+def delete_account(user: User, *, by: Actor, with_links: bool = False) -> None:
+    """Remove the person. Their links keep working without an owner, unless `with_links`."""
+    hold(Lock.FIRST_ACCOUNT)
+    others = User.objects.exclude(pk=user.pk).filter(is_superuser=True, is_active=True)
+    if user.is_superuser and not others.exists():
+        message = _("This is the only administrator. Make someone else an administrator first.")
+        raise Refusal("last-administrator", message, status=409)
+    retired = 0
+    if with_links:
+        retired = locked(user.links.filter(deleted_at=None)).update(
+            deleted_at=timezone.now(), trace_due_at=None
+        )
+    locked(user.links.all()).update(owner=None)
+    audit.record(by, "delete-account", subject=f"member {user.pk}", reason=f"{retired} links")
+    _forget(user)
+    user.delete()
+    if retired:
+        announce_all()
+
+
+def _forget(user: User) -> None:
+    """Remove the name from the places that do not point at the account."""
+    AuditEntry.objects.filter(link=None, subject=user.username).update(subject=f"member {user.pk}")
+    about_users = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(User))
+    about_users.filter(object_id=str(user.pk)).delete()
+    theirs = [
+        session.pk
+        for session in Session.objects.iterator()
+        if session.get_decoded().get("_auth_user_id") == str(user.pk)
+    ]
+    Session.objects.filter(pk__in=theirs).delete()

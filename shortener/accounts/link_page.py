@@ -1,0 +1,44 @@
+"""One of a member's links: its state, counts and QR code, and the form that changes it."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+
+from shortener.accounts.access import links_of, signed_in
+from shortener.accounts.actors import Actor
+from shortener.accounts.troubles import with_trouble
+from shortener.links import qr
+from shortener.links.change import change_link
+from shortener.links.destinations import link_findings
+from shortener.links.forms import EditForm, show_refusal
+from shortener.links.models import Link
+from shortener.links.refusals import Refusal
+from shortener.redirects.statistics import click_statistics
+
+
+@login_required
+def my_link(request: HttpRequest, pk: int) -> HttpResponse:
+    mine = with_trouble(links_of(signed_in(request)))
+    link = get_object_or_404(mine, pk=pk)
+    form = EditForm(link, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            # A copy, so that a refused change leaves no trace on the page.
+            change_link(mine.get(pk=pk), by=Actor.of(request), **form.changes())
+        except Refusal as refusal:
+            show_refusal(form, refusal)
+        else:
+            messages.success(request, _("Your changes are saved."))
+            return redirect("my-link", pk)
+    return render(request, "accounts/my_link.html", overview(link) | {"form": form})
+
+
+def overview(link: Link) -> dict[str, object]:
+    return {
+        "link": link,
+        "findings": link_findings(link),
+        "statistics": click_statistics(link),
+        "is_local": qr.is_local(),
+    }

@@ -1,0 +1,23 @@
+"""The secret address with which an anonymous creator sees a link's counts or deletes it."""
+
+import secrets
+
+from django.urls import reverse
+
+from shortener.accounts.hashing import digest
+from shortener.accounts.models import ManageKey
+from shortener.links.models import Link
+from shortener.site.addresses import absolute
+
+
+def issue_manage_url(link: Link) -> str | None:
+    """The manage link of an anonymous link on the first call, and None ever after."""
+    if not link.made_anonymously or link.owner_id or link.group_id:
+        return None
+    secret = secrets.token_urlsafe(24)
+    _key, is_new = ManageKey.objects.get_or_create(link=link, defaults={"digest": digest(secret)})
+    return absolute(reverse("manage", args=[secret])) if is_new else None
+
+
+def managed_link(secret: str) -> Link | None:
+    return Link.objects.filter(manage_key__digest=digest(secret), owner=None, group=None).first()

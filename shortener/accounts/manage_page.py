@@ -1,0 +1,38 @@
+"""The page behind a manage link."""
+
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from shortener.accounts.actors import Actor
+from shortener.accounts.link_page import overview
+from shortener.accounts.manage_links import managed_link
+from shortener.accounts.ownership import claim
+from shortener.accounts.troubles import with_trouble
+from shortener.links.change import delete_link
+from shortener.links.models import Link
+from shortener.links.refusals import Refusal
+
+
+def manage(request: HttpRequest, secret: str) -> HttpResponse:
+    link = managed_link(secret)
+    if link is None:
+        message = _(
+            "This manage link does not work. Check that you copied all of it. "
+            "If the link was claimed, it is now under “My links”."
+        )
+        raise Refusal("not-found", message, status=404)
+    action = request.POST.get("action")
+    if action == "delete":
+        delete_link(link, by=Actor.visitor(request))
+        return redirect("manage", secret)
+    if action == "claim":
+        if not request.user.is_authenticated:
+            return redirect_to_login(request.path)
+        claim(link, by=Actor.of(request))
+        messages.success(request, _("The link is now yours. Its manage link no longer works."))
+        return redirect("my-link", link.pk)
+    link = with_trouble(Link.objects.all()).get(pk=link.pk)
+    return render(request, "accounts/manage.html", overview(link))

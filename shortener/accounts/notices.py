@@ -1,0 +1,82 @@
+"""Mail to owners whose links are in trouble: once for each trouble, and one message for many.
+
+It compares states instead of listening for events, so no way of blocking a link can miss it.
+"""
+
+import logging
+from datetime import timedelta
+from itertools import islice
+
+from django.conf import settings
+from django.core.mail import send_mail
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import timezone, translation
+from django.utils.translation import ngettext
+
+from shortener.accounts.access import teams
+from shortener.accounts.models import Notice, User
+from shortener.accounts.troubles import in_trouble, with_trouble
+from shortener.links.models import Link
+from shortener.site.addresses import absolute
+
+RETRY_AFTER = timedelta(minutes=15)
+LISTED = 20
+
+logger = logging.getLogger(__name__)
+
+
+def mail_notices() -> None:
+    if not settings.PLAINLINK_SENDS_MAIL:
+        return
+    _drop_outdated()
+    _note_new()
+    due = Notice.objects.filter(due_at__lte=timezone.now())
+    for user in User.objects.filter(pk__in=due.values("user")):
+        lease = timezone.now() + RETRY_AFTER
+        if due.filter(user=user).update(due_at=lease):
+            _deliver(user, Notice.objects.filter(user=user, due_at=lease))
+
+
+def _drop_outdated() -> None:
+    same = with_trouble(Link.objects.filter(pk=OuterRef("link")))
+    Notice.objects.exclude(Exists(same.filter(Q(trouble=OuterRef("trouble"))))).delete()
+
+
+def _note_new() -> None:
+    troubled = with_trouble(Link.objects.filter(in_trouble()))
+    for member, links in (
+        ("owner", troubled.exclude(owner=None)),
+        ("group__user", troubled.filter(group__in=teams())),
+    ):
+        untold = links.exclude(Exists(Notice.objects.filter(link=OuterRef("pk"))))
+        rows = untold.values_list("pk", member, "trouble").iterator()
+        notices = (Notice(link_id=pk, user_id=user, trouble=why) for pk, user, why in rows if user)
+        while batch := list(islice(notices, 1000)):
+            Notice.objects.bulk_create(batch, ignore_conflicts=True)
+
+
+def _deliver(user: User, notices: QuerySet[Notice]) -> None:
+    if user.email and user.wants_notices and user.is_active:
+        with translation.override(user.language or settings.LANGUAGE_CODE):
+            subject, body = _compose(notices)
+        try:
+            send_mail(f"[{settings.PLAINLINK_NAME}] {subject}", body, None, [user.email])
+        except (OSError, ValueError) as error:
+            logger.warning("A notice to member %d must wait: %s", user.pk, type(error).__name__)
+            return
+    notices.update(due_at=None)
+
+
+def _compose(notices: QuerySet[Notice]) -> tuple[str, str]:
+    count = notices.count()
+    subject = ngettext(
+        "%(count)d of your links needs attention", "%(count)d of your links need attention", count
+    ) % {"count": count}
+    context = {
+        "notices": notices.select_related("link").order_by("link")[:LISTED],
+        "more": max(0, count - LISTED),
+        "page": f"{absolute(reverse('my-links'))}?status=trouble",
+    }
+    return subject, render_to_string("accounts/notice_mail.txt", context)

@@ -1,0 +1,60 @@
+"""Moving links between members and groups. No visit is answered differently afterwards."""
+
+from django.contrib.auth.models import Group
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from shortener.accounts.access import teams_of
+from shortener.accounts.actors import Actor
+from shortener.accounts.models import ManageKey, User
+from shortener.links.create import require_creator
+from shortener.links.models import Link
+from shortener.links.refusals import Refusal
+from shortener.moderation import audit
+
+
+def member_named(name: str) -> User:
+    user = None
+    if name.isprintable():
+        user = User.objects.filter(username=name.strip(), is_active=True, suspended_at=None).first()
+    if user is None:
+        message = _("No active member has this username. Check its spelling and letter case.")
+        raise Refusal("unknown-member", message, field="owner")
+    return user
+
+
+def team_named(user: User | None, name: str) -> Group:
+    team = teams_of(user).filter(name=name).first() if user and name.isprintable() else None
+    if team is None:
+        raise Refusal("unknown-group", _("You are not in a group of this name."), field="group")
+    return team
+
+
+def locked(links: QuerySet[Link]) -> QuerySet[Link]:
+    """The same links for an update that takes its row locks in order of id."""
+    in_order = links.select_for_update(no_key=True, of=["self"]).order_by("pk")
+    return Link.objects.filter(pk__in=in_order.values("pk"))
+
+
+@transaction.atomic
+def hand_over(links: QuerySet[Link], to: User | Group, *, by: Actor) -> int:
+    """Give links to a member or a group, and return how many. They must be the actor's to give."""
+    require_creator(by)
+    owner, group = (to, None) if isinstance(to, User) else (None, to)
+    count = locked(links).update(owner=owner, group=group)
+    if count:
+        # By number, so that no name outlives a deleted account.
+        recipient = f"member {to.pk}" if owner else f"group {to}"
+        audit.record(by, "hand-over", subject=f"{count} links", reason=f"to {recipient}")
+    return count
+
+
+@transaction.atomic
+def claim(link: Link, *, by: Actor) -> None:
+    """Make an anonymous link the actor's own, which ends its manage link."""
+    require_creator(by)
+    if not Link.objects.filter(pk=link.pk, owner=None, group=None).update(owner=by.user):
+        raise Refusal("claimed", _("Someone has already claimed this link."), status=409)
+    ManageKey.objects.filter(link=link).update(digest=None)
+    audit.record(by, "claim", link=link)

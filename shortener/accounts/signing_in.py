@@ -1,0 +1,72 @@
+"""What every way of signing in has in common, the admin's own form included."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from allauth.account.adapter import get_adapter
+from allauth.account.utils import perform_login
+from django.contrib import admin
+from django.contrib.admin.forms import AdminAuthenticationForm
+from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.views import LoginView
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from requests import RequestException
+
+from shortener.accounts.actors import Actor
+from shortener.accounts.adapters import provider_unreachable
+from shortener.moderation import ratelimits
+
+View = Callable[..., HttpResponse]
+
+
+def guarded(view: View) -> View:
+    """Count each attempt against the visitor's limit, and say so if the provider is away."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, **parameters: str) -> HttpResponse:
+        name = request.resolver_match and request.resolver_match.url_name
+        # Routes with a parameter take a code or key by GET.
+        if name != "account_logout" and (request.method == "POST" or parameters):
+            ratelimits.spend(ratelimits.SIGN_IN, Actor.visitor(request))
+        try:
+            return view(request, **parameters)
+        except RequestException as error:
+            raise provider_unreachable(error) from error
+
+    return wrapper
+
+
+class StaffForm(AdminAuthenticationForm):
+    """Shares its count of wrong passwords with the members' form."""
+
+    def clean(self) -> dict[str, Any]:
+        if not self.errors:
+            user = get_adapter().authenticate(self.request, **self.cleaned_data)
+            if user is None:
+                raise self.get_invalid_login_error()
+            self.confirm_login_allowed(user)
+            self.user_cache = user
+        return self.cleaned_data
+
+
+class StaffLogin(LoginView):
+    form_class = StaffForm
+    template_name = "admin/login.html"
+    next_page = "admin:index"
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return admin.site.login(request)
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        page = {"title": _("Sign in"), "app_path": reverse("admin:login")}
+        return super().get_context_data(**admin.site.each_context(self.request) | page | context)
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        # allauth asks for the second factor, if there is one, before it starts the session.
+        response: HttpResponse = perform_login(
+            self.request, form.get_user(), redirect_url=self.get_success_url()
+        )
+        return response

@@ -1,0 +1,56 @@
+import pytest
+from django.test import Client
+
+from shortener.accounts.models import ManageKey
+from shortener.links.models import Link
+from shortener.redirects.models import ClickTotal
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def result():
+    return Client().post("/", {"url": "example.org/poster", "slug": "poster"})["Location"]
+
+
+@pytest.fixture
+def manage_url(result):
+    return Client().get(result).context["manage_url"]
+
+
+def test_manage_link_is_shown_once_and_stored_hashed(client, result, manage_url):
+    secret = manage_url.rpartition("/")[2]
+    assert "/-/manage/" not in client.get(result).text
+    assert secret not in str(ManageKey.objects.values())
+    assert client.get(manage_url).status_code == 200
+    assert client.get(manage_url[:-1]).status_code == 404
+
+
+def test_manage_link_shows_counts_and_deletes(client, manage_url):
+    ClickTotal.objects.create(link=Link.objects.get(), clicks=731)
+    assert "731" in client.get(manage_url).text
+    client.get(manage_url, {"action": "delete"})
+    assert Link.objects.get().status == "active"
+    assert "is deleted" in client.post(manage_url, {"action": "delete"}, follow=True).text
+    assert client.get("/poster").status_code == 410
+
+
+def test_manage_link_cannot_change_the_destination_and_says_so(client, manage_url):
+    page = client.post(manage_url, {"url": "https://other.example/"}).text
+    assert Link.objects.get().url == "https://example.org/poster"
+    assert "can never be changed" in page
+
+
+def test_claim_needs_a_member_and_ends_the_manage_link(signed_in, member, result, manage_url):
+    assert "/login/" in Client().post(manage_url, {"action": "claim"})["Location"]
+    assert Link.objects.get().owner is None
+    signed_in.post(manage_url, {"action": "claim"})
+    assert Link.objects.get().owner == member
+    member.delete()
+    assert Client().get(manage_url).status_code == 404
+    assert Client().get(result).context["manage_url"] is None
+
+
+def test_member_gets_no_manage_link(signed_in):
+    assert "/-/manage/" not in signed_in.post("/", {"url": "example.org"}, follow=True).text
+    assert not ManageKey.objects.exists()

@@ -1,0 +1,28 @@
+"""Helpers for tests that act as members."""
+
+import time
+
+from allauth.mfa.totp.internal import auth as totp
+
+from shortener.accounts.models import User
+from shortener.accounts.tokens import issue_token
+
+PASSWORD = "a long phrase 7"
+
+
+def new_member(name, **fields):
+    return User.objects.create_user(name, f"{name}@example.org", PASSWORD, **fields)
+
+
+def bearer(user):
+    return {"Authorization": f"Bearer {issue_token(user, 'test')}"}
+
+
+def add_second_factor(user):
+    secret = totp.generate_totp_secret()
+    totp.TOTP.activate(user, secret)
+    return secret
+
+
+def current_code(secret):
+    return totp.format_hotp_value(totp.hotp_value(secret, int(time.time()) // 30))
