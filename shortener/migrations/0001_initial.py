@@ -16,6 +16,14 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="CacheEntry",
+            fields=[
+                ("cache_key", models.CharField(max_length=255, primary_key=True, serialize=False)),
+                ("value", models.TextField()),
+                ("expires", models.DateTimeField(db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Change",
             fields=[
                 ("number", models.BigIntegerField(primary_key=True, serialize=False)),
@@ -425,6 +433,11 @@ class Migration(migrations.Migration):
                 ),
                 ("suspended_at", models.DateTimeField(blank=True, editable=False, null=True)),
                 (
+                    "wants_notices",
+                    models.BooleanField(default=True, verbose_name="mail notices about links"),
+                ),
+                ("language", models.CharField(blank=True, editable=False, max_length=10)),
+                (
                     "groups",
                     models.ManyToManyField(
                         blank=True,
@@ -457,6 +470,41 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="ApiToken",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("digest", models.CharField(editable=False, max_length=64, unique=True)),
+                (
+                    "created_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, editable=False, verbose_name="created"
+                    ),
+                ),
+                (
+                    "last_used_on",
+                    models.DateField(editable=False, null=True, verbose_name="last used"),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="api_tokens",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "API token",
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="ClickTotal",
             fields=[
                 (
@@ -472,6 +520,22 @@ class Migration(migrations.Migration):
                 ),
                 ("clicks", models.BigIntegerField(default=0)),
                 ("bot_clicks", models.BigIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ManageKey",
+            fields=[
+                (
+                    "link",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="manage_key",
+                        serialize=False,
+                        to="shortener.link",
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64, null=True, unique=True)),
             ],
         ),
         migrations.CreateModel(
@@ -752,6 +816,46 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Notice",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "trouble",
+                    models.CharField(
+                        choices=[
+                            ("blocked", "blocked"),
+                            ("warned", "warned"),
+                            ("dead", "page gone"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now, null=True)),
+                (
+                    "link",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="shortener.link",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="ReferrerClicks",
             fields=[
                 (
@@ -1012,6 +1116,12 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="link",
             constraint=models.UniqueConstraint(fields=("claim",), name="link_claim"),
+        ),
+        migrations.AddConstraint(
+            model_name="notice",
+            constraint=models.UniqueConstraint(
+                fields=("link", "user", "trouble"), name="notice_once"
+            ),
         ),
         migrations.AddIndex(
             model_name="stop",
