@@ -1,0 +1,83 @@
+import asyncio
+import math
+
+import pytest
+from django.db import transaction
+from django.utils import timezone
+
+from shortener.links.changelog import announce
+from shortener.links.models import Change, ChangeCounter
+from shortener.redirects import changes
+from shortener.redirects.cache import Cache
+from shortener.redirects.channels import open_channel
+
+TARGET = (1, b"https://example.org/", math.inf)
+
+
+def test_cache_is_bounded_and_keeps_what_is_in_use():
+    cache = Cache(max_bytes=100_000)
+    cache.put("hot", TARGET)
+    for number in range(5000):
+        cache.put(f"cold{number}", TARGET)
+        assert cache.get("hot")
+    assert len(cache) < 400
+    for number in range(100):
+        cache.put(f"long{number}", (1, b"x" * 16_000, math.inf))
+    assert len(cache) <= 6
+
+
+def test_eviction_reaches_both_generations():
+    cache = Cache(max_bytes=600)
+    for slug in "ab":
+        cache.put(slug, TARGET)
+    assert (list(cache.old), list(cache.young)) == (["a"], ["b"])
+    for slug in "ab":
+        cache.evict(slug)
+    assert not len(cache)
+
+
+def log(*slugs):
+    with transaction.atomic():
+        for slug in slugs:
+            announce(slug)
+
+
+def restore(number):
+    Change.objects.filter(number__gt=number).delete()
+    ChangeCounter.objects.update(number=number)
+
+
+def cached_after(event):
+    """Which of `a` and `b` a worker still holds once it has polled after `event`."""
+
+    async def poll():
+        channel = open_channel(30)
+        await follower.poll(channel)
+        await channel.close()
+
+    follower = changes.ChangeFollower(Cache())
+    log("x", "y")
+    asyncio.run(poll())
+    for slug in "ab":
+        follower.cache.put(slug, TARGET)
+    event()
+    asyncio.run(poll())
+    return "".join(follower.cache.young)
+
+
+@pytest.mark.parametrize(
+    ("event", "left"),
+    [
+        pytest.param(lambda: None, "ab", id="nothing"),
+        pytest.param(lambda: log("a", "c"), "b", id="one link"),
+        pytest.param(lambda: log("c", ""), "", id="all links"),
+        pytest.param(lambda: log(*["c"] * (changes.MAX_CHANGES_A_POLL + 1)), "", id="too many"),
+        pytest.param(lambda: (log("a"), Change.objects.all().delete()), "", id="pruned unseen"),
+        pytest.param(lambda: restore(1), "", id="restored"),
+        pytest.param(lambda: (restore(1), log("c")), "", id="restored and level again"),
+        pytest.param(lambda: (restore(0), log(*"cde")), "", id="restored and ahead"),
+        pytest.param(lambda: Change.objects.update(made_at=timezone.now()), "", id="other history"),
+    ],
+)
+def test_poll_evicts_what_changed_or_else_everything(transactional_db, event, left):
+    assert cached_after(event) == left
