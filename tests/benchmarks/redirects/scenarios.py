@@ -1,0 +1,173 @@
+"""The kinds of work, and the target for each."""
+
+import itertools
+import time
+from collections import defaultdict
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import astuple, dataclass
+from http.client import HTTPConnection
+from statistics import median
+
+from tests.benchmarks.redirects import links, servers
+from tests.benchmarks.redirects.load import Run, repeating
+from tests.support.webserver import Reply
+
+HOT_LINKS = 1000
+SLOW_TRACES = 20
+TRACE_SECONDS = 2
+FLOODS = 4
+
+
+@dataclass
+class Size:
+    links: int
+    fewer_links: int
+    seconds: int
+    repeats: int
+
+
+@dataclass
+class Target:
+    work: str
+    target: str
+    measured: str
+    met: bool
+
+
+class Scenarios:
+    def __init__(self, size, load, web, plainlink, smaller, baseline, ceiling, nginx):
+        self.size, self.load, self.web = size, load, web
+        self.plainlink, self.smaller, self.baseline = plainlink, smaller, baseline
+        self.constant = {"ceiling": ceiling, "nginx": nginx}
+        self.runs = defaultdict(list)
+
+    def all(self):
+        return [self.hot, self.uniform, self.unknown, self.busy, self.memory, self.growth]
+
+    def measure(self, work, name, server, kind, count):
+        self.runs[work, name].append(self.load.run(server, kind, count, self.size.seconds))
+
+    def typical(self, work, name):
+        return Run(*map(median, zip(*map(astuple, self.runs[work, name]), strict=True)))
+
+    def ratio(self, work, name="Plainlink", to="baseline"):
+        return self.typical(work, name).rate / self.typical(work, to).rate
+
+    def hot(self):
+        work = f"{HOT_LINKS:,} hot links"
+        contenders = {"Plainlink": self.plainlink, "baseline": self.baseline, **self.constant}
+        for server in contenders.values():
+            self.load.run(server, "hot", HOT_LINKS, 1)
+        for _, (name, server) in itertools.product(range(self.size.repeats), contenders.items()):
+            self.measure(work, name, server, "hot", HOT_LINKS)
+        times, share = self.ratio(work), self.ratio(work, to="ceiling")
+        tail = self.typical(work, "Plainlink").p99_ms / self.typical(work, "baseline").p99_ms
+        yield Target(work, "At least 25× the baseline", f"{times:.1f}×", times >= 25)
+        yield Target(work, "At least 70% of the ceiling", f"{share:.0%}", share >= 0.7)
+        yield Target(work, "p99 at most 10% of the baseline's", f"{tail:.1%}", tail <= 0.1)
+
+    def uniform(self):
+        work = f"Uniform over {self.size.links:,} links, cache cold"
+        for _ in range(self.size.repeats):
+            links.empty_caches(self.plainlink)
+            self.measure(work, "baseline", self.baseline, "uniform", self.size.links)
+            self.measure(work, "Plainlink", self.plainlink, "uniform", self.size.links)
+        times = self.ratio(work)
+        yield Target(work, "At least 5× the baseline", f"{times:.1f}×", times >= 5)
+
+    def unknown(self):
+        work, evicted = "Random unknown slugs", []
+        for _ in range(self.size.repeats):
+            self.measure(work, "baseline", self.baseline, "unknown", 1)
+            with self.watching_hot_links(evicted):
+                self.measure(work, "Plainlink", self.plainlink, "unknown", 1)
+        times = self.ratio(work)
+        yield Target(work, "At least 5× the baseline", f"{times:.1f}×", times >= 5)
+        yield Target(work, "No hot link is evicted", f"{len(evicted)} evicted", not evicted)
+
+    @contextmanager
+    def watching_hot_links(self, evicted):
+        """Change the links behind the workers' backs: only a cache still knows the old address."""
+
+        def differing():
+            for connection, number in itertools.product(kept, range(1, HOT_LINKS + 1)):
+                connection.request("HEAD", f"/{links.slug(number)}")
+                with connection.getresponse() as answer:
+                    if answer.headers["Location"] != links.destination(number):
+                        yield number
+
+        slugs = tuple(links.slug(number) for number in range(1, HOT_LINKS + 1))
+        change = f"UPDATE shortener_link SET url = {{}} WHERE slug IN {slugs}"
+        with ExitStack() as stack:
+            # A kept connection stays with one worker.
+            address = ("127.0.0.1", self.plainlink.port)
+            kept = [stack.enter_context(closing(HTTPConnection(*address))) for _ in range(3)]
+            assert not list(differing())
+            links.execute(self.plainlink, change.format("url || '#'"))
+            yield
+            evicted.extend(differing())
+        links.execute(self.plainlink, change.format("rtrim(url, '#')"))
+        links.empty_caches(self.plainlink)
+
+    def busy(self):
+        work = f"Hot links during {SLOW_TRACES} slow traces and a stream of creations"
+        server, serial, created, traced = self.plainlink, itertools.count(), [], []
+
+        def answer_slowly(request):
+            self.web.stopping.wait(TRACE_SECONDS)
+            return Reply(body="<title>Slow</title>")
+
+        def trace():
+            body = {"url": f"{slow}?{next(serial)}", "follow": True}
+            answer = server.request("/api/v1/expand", body=body)
+            traced.append(answer.status == 200 and answer.json()["outcome"] == "arrived")
+            if not traced[-1]:
+                time.sleep(TRACE_SECONDS)
+
+        def create():
+            created.append(server.shorten(f"{slow}?{next(serial)}"))
+
+        slow = self.web.route("/slow", answer_slowly)
+        seconds = 0
+        for _ in range(self.size.repeats):
+            self.measure(work, "Plainlink, undisturbed", server, "hot", HOT_LINKS)
+            started = time.monotonic()
+            with repeating(create, *[trace] * SLOW_TRACES):
+                self.measure(work, "Plainlink", server, "hot", HOT_LINKS)
+            seconds += time.monotonic() - started
+            links.cancel_traces(server)
+        share = self.ratio(work, to="Plainlink, undisturbed")
+        measured = (
+            f"{share:.0%}, with {len(created) / seconds:.0f} creations a second; "
+            f"{sum(traced)} of {len(traced)} traces arrived"
+        )
+        yield Target(work, "At least half the hot figure", measured, share >= 0.5 and all(traced))
+
+    def memory(self):
+        work, sizes = "A flood of distinct slugs, agents and referrers", []
+        for _ in range(FLOODS):
+            # The cache is to be full before the first reading.
+            self.load.run(self.plainlink, "uniform", self.size.links, self.size.seconds)
+            self.measure(work, "Plainlink", self.plainlink, "flood", self.size.links)
+            sizes.append(max(servers.worker_megabytes(self.plainlink, "VmRSS")))
+        peak = max(servers.worker_megabytes(self.plainlink, "VmHWM"))
+        yield Target(work, "At most 150 MB a worker", f"{peak:.0f} MB at the peak", peak <= 150)
+        course = ", ".join(f"{size:.0f}" for size in sizes)
+        flat = sizes[-1] <= sizes[FLOODS // 2 - 1] * 1.05
+        yield Target(work, "Flat: within 5% over the second half", f"{course} MB", flat)
+
+    def growth(self):
+        work = "Every visit a cache miss"
+        many, few = (f"Plainlink, {n:,} links" for n in (self.size.links, self.size.fewer_links))
+        cases = [
+            (many, self.plainlink, self.size.links),
+            (few, self.smaller, self.size.fewer_links),
+        ]
+        self.load.run(self.smaller, "uniform", self.size.fewer_links, 1)
+        for _, (name, server, count) in itertools.product(range(self.size.repeats), cases):
+            links.forget_clicks(server)
+            with repeating(lambda server=server: (links.empty_caches(server), time.sleep(0.5))):
+                self.measure(work, name, server, "walk", count)
+        share = self.ratio(work, many, to=few)
+        target = f"{self.size.links:,} links within 20% of {self.size.fewer_links:,}"
+        yield Target(work, target, f"{share - 1:+.0%}", share >= 0.8)

@@ -1,0 +1,96 @@
+"""The servers that Plainlink is compared with, and what their processes use."""
+
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from tests.benchmarks.redirects import ceiling
+from tests.support.server import ROOT, Server
+from tests.support.waiting import eventually
+
+WORKERS = 2
+BASELINE_THREADS = 4
+NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+
+
+class Rival(Server):
+    def start(self):
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                self.command(),
+                cwd=ROOT,
+                env=self.environment,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        try:
+            eventually(self._is_up, 60)
+        except BaseException:
+            self.kill()
+            raise
+
+    def _is_up(self):
+        assert self.process.poll() is None, self.log.read_text()
+        with suppress(OSError):
+            return self.request("/original").status == 302
+        return False
+
+    def gunicorn(self, module, **options):
+        application = f"{__package__}.{module}:application"
+        options |= {"bind": f"127.0.0.1:{self.port}", "workers": WORKERS}
+        run = f"Gunicorn({application!r}, **{options!r}).run()"
+        return [sys.executable, "-c", f"from shortener.site.server import Gunicorn; {run}"]
+
+
+class Baseline(Rival):
+    def command(self):
+        return self.gunicorn("baseline", worker_class="gthread", threads=BASELINE_THREADS)
+
+
+class Ceiling(Rival):
+    def command(self):
+        return self.gunicorn("ceiling")
+
+
+class Nginx(Rival):
+    def command(self):
+        folder = self.log.parent
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        (folder / "nginx.conf").write_text(
+            f"daemon off; worker_processes {WORKERS}; pid {folder}/nginx.pid; events {{}}\n"
+            "http { access_log off; keepalive_requests 100000000;\n"
+            + "".join(f"{kind}_temp_path {folder}/{kind};\n" for kind in kinds)
+            + f"server {{ listen 127.0.0.1:{self.port}; return 302 {ceiling.LOCATION}; }} }}"
+        )
+        return [NGINX, "-e", "stderr", "-c", folder / "nginx.conf"]
+
+
+def children(parent):
+    return Path(f"/proc/{parent}/task/{parent}/children").read_text().split()
+
+
+def cpu_seconds(parent):
+    """Used by a process's children, living and dead."""
+
+    def fields(process):
+        return Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+
+    ticks = sum(map(int, fields(parent)[13:15]))
+    for child in children(parent):
+        with suppress(OSError):
+            ticks += sum(map(int, fields(child)[11:13]))
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def worker_megabytes(server, field):
+    """`VmRSS` or `VmHWM` of each worker."""
+    sizes = []
+    for child in children(server.process.pid):
+        if "background" not in Path(f"/proc/{child}/cmdline").read_text():
+            status = Path(f"/proc/{child}/status").read_text()
+            sizes.append(int(status.partition(f"{field}:")[2].split()[0]) * 1024 / 1e6)
+    return sizes
