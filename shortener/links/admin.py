@@ -1,10 +1,10 @@
 """Links in the admin. Adding and editing go through the same functions as everywhere else."""
 
-from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -20,9 +20,15 @@ from shortener.links.models import Link
 from shortener.links.refusals import Refusal
 from shortener.links.search import matching
 from shortener.links.status import Status, having_status
-from shortener.moderation import decisions
+from shortener.moderation import audit
+from shortener.moderation.admin.common import QuickAdmin, admin_page, cleaned, links_phrase
+from shortener.moderation.admin.deciding import block_sites_of, carry_out
+from shortener.moderation.dossiers import dossiers
+from shortener.moderation.release import release
+from shortener.redirects.admin import statistics_html
 
 OPTIONS = ["title", "expires_at", "max_visits", "preview_first", "may_trace"]
+HISTORY_LENGTH = 30
 
 
 class StatusFilter(admin.SimpleListFilter):
@@ -34,6 +40,27 @@ class StatusFilter(admin.SimpleListFilter):
     def queryset(self, request: HttpRequest, queryset: QuerySet[Link]) -> QuerySet[Link]:
         status = self.value()
         return queryset.filter(having_status(status, timezone.now())) if status else queryset
+
+
+class AuditFilter(admin.SimpleListFilter):
+    """Narrows the list to the links of one row elsewhere, and is shown only while it does."""
+
+    title = "audit entry"
+    parameter_name = "changed_by"
+    relation = "effects__entry"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        number = self.value() or ""
+        return [(number, f"No. {number}")] if number.isdecimal() and len(number) < 19 else []
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Link]) -> QuerySet[Link]:
+        return queryset.filter(**{self.relation: self.value()})
+
+
+class ReportFilter(AuditFilter):
+    title = "report"
+    parameter_name = "in_report"
+    relation = "reports"
 
 
 class LinkForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -73,19 +100,20 @@ class NewLinkForm(LinkForm):
 
 
 class ReasonForm(forms.Form):
-    reason = forms.CharField(max_length=decisions.MAX_REASON_LENGTH)
+    reason = forms.CharField(max_length=audit.MAX_REASON_LENGTH, required=False)
+
+
+class SeenForm(forms.Form):
+    seen_at = forms.DateTimeField(required=False)
 
 
 @admin.register(Link)
-class LinkAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class LinkAdmin(QuickAdmin):
     list_display = ["slug", "status_label", "site", "address", "created_at"]
-    list_filter = [StatusFilter]
-    ordering = ["-id"]
+    list_filter = [StatusFilter, AuditFilter, ReportFilter]
     search_fields = ["slug"]
-    search_help_text = "A slug, a short link, a destination, or a domain in either spelling."
-    show_full_result_count = False
-    show_facets = admin.ShowFacets.NEVER
-    actions = ["block", "unblock"]
+    search_help_text = "A slug, a short link, a destination, a domain or an owner's user name."
+    actions = ["approve", "warn", "block", "block_sites", "unblock", "trace", "release"]
 
     def get_fields(self, request: HttpRequest, obj: Link | None = None) -> Any:
         return [
@@ -117,9 +145,6 @@ class LinkAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         # Removing the row would free its slug.
         return False
 
-    def has_moderate_permission(self, request: HttpRequest) -> bool:
-        return Actor.of(request).is_moderator
-
     @admin.display(description="status")
     def status_label(self, link: Link) -> str:
         return str(link.status.label)
@@ -131,32 +156,82 @@ class LinkAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def short_link(self, link: Link) -> str:
         return format_html('{} (<a href="{}">preview</a>)', link.short_url, link.preview_url)
 
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"seen_at": timezone.now().isoformat()})
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        context: dict[str, Any] = {"seen_at": timezone.now().isoformat()}
+        if link := self.get_object(request, object_id):
+            context |= {
+                "dossier": dossiers([link])[0],
+                "statistics": statistics_html(link),
+                "history": audit.history(link)[:HISTORY_LENGTH],
+            }
+        return super().change_view(request, object_id, form_url, context)
+
+    @admin.action(description="Approve selected links", permissions=["moderate"])
+    def approve(self, request: HttpRequest, links: QuerySet[Link]) -> HttpResponse | None:
+        return self._decide(request, links, "approve")
+
+    @admin.action(description="Warn about selected links", permissions=["moderate"])
+    def warn(self, request: HttpRequest, links: QuerySet[Link]) -> HttpResponse | None:
+        return self._decide(request, links, "warn")
+
     @admin.action(description="Block selected links", permissions=["moderate"])
     def block(self, request: HttpRequest, links: QuerySet[Link]) -> HttpResponse | None:
-        return self._decide(request, links, "Block", decisions.block)
+        return self._decide(request, links, "block")
 
     @admin.action(description="Unblock selected links", permissions=["moderate"])
     def unblock(self, request: HttpRequest, links: QuerySet[Link]) -> HttpResponse | None:
-        return self._decide(request, links, "Unblock", decisions.unblock)
+        return self._decide(request, links, "unblock")
 
-    def _decide(
-        self, request: HttpRequest, links: QuerySet[Link], verb: str, decide: Callable[..., int]
-    ) -> HttpResponse | None:
+    @admin.action(description="Trace selected links now", permissions=["moderate"])
+    def trace(self, request: HttpRequest, links: QuerySet[Link]) -> HttpResponse | None:
+        return self._decide(request, links, "trace")
+
+    @admin.action(description="Release the slugs of selected links", permissions=["moderate"])
+    def release(self, request: HttpRequest, links: QuerySet[Link]) -> HttpResponse | None:
+        return self._decide(request, links, "release")
+
+    @admin.action(description="Block the whole sites of selected links", permissions=["moderate"])
+    def block_sites(self, request: HttpRequest, links: QuerySet[Link]) -> HttpResponse:
+        return block_sites_of(request, links, "", _seen_at(request))
+
+    def _decide(self, request: HttpRequest, links: QuerySet[Link], verb: str) -> HttpResponse | None:
         form = ReasonForm(request.POST if "reason" in request.POST else None)
         if form.is_valid():
+            reason = form.cleaned_data["reason"]
             try:
-                count = decide(links, by=Actor.of(request), reason=form.cleaned_data["reason"])
+                if verb == "release":
+                    self._release(request, links, reason)
+                else:
+                    carry_out(request, verb, links, reason, _seen_at(request))
             except Refusal as refusal:
                 show_refusal(form, refusal)
             else:
-                self.message_user(request, f"{verb}ed {count} of the selected links.")
                 return None
-        context = self.admin_site.each_context(request) | {
-            "title": f"{verb} links",
-            "verb": verb,
-            "form": form,
-            "count": links.count(),
-            "sample": links[:10],
-            "selected": request.POST.getlist("_selected_action"),
-        }
-        return render(request, "admin/ask_reason.html", context)
+        return admin_page(
+            request,
+            "ask_reason.html",
+            f"{verb.capitalize()} links",
+            verb=verb.capitalize(),
+            form=form,
+            count=links.count(),
+            sample=links[:10],
+            selected=request.POST.getlist("_selected_action"),
+            seen_at=_seen_at(request).isoformat(),
+        )
+
+    def _release(self, request: HttpRequest, links: QuerySet[Link], reason: str) -> None:
+        chosen = links.count()
+        count = release(links, by=Actor.of(request), reason=reason)
+        kept = f" Kept {chosen - count:,} that people have clicked." if count < chosen else ""
+        level = messages.WARNING if kept else messages.SUCCESS
+        self.message_user(request, f"Released {links_phrase(count)}.{kept}", level)
+
+
+def _seen_at(request: HttpRequest) -> datetime:
+    """When the list that the moderator chose from was read."""
+    return cleaned(SeenForm(request.POST))["seen_at"] or timezone.now()

@@ -1,21 +1,28 @@
 """Finding links by what a moderator has at hand. Every branch uses an index."""
 
+from typing import Any
+
 from django.db.models import Q
 
 import urlcore
 from shortener.links.destinations import address_hash
 from shortener.links.lookup import slug_in, spellings
+from shortener.links.models import Link, Stop
 from shortener.links.slugs import fold
 from shortener.moderation.places import host_key
 
 
 def matching(text: str) -> Q:
-    """Links with this slug or short URL, this very destination, or a host under this domain."""
-    found = Q(folded_slug__in=[fold(slug) for slug in spellings(slug_in(text))])
+    """Links with this slug, short URL, owner or destination, or that pass this domain."""
+    links = Link.objects.values("pk")
+    slugs = [fold(slug) for slug in spellings(slug_in(text))]
+    branches: list[Any] = [links.filter(folded_slug__in=slugs)]
     url = urlcore.analyze(text).url
     if url and url.host:
+        stops = Stop.objects.filter(host__startswith=host_key(url)).values("link")
         if url.path in ("", "/") and not url.query:
-            found |= Q(reversed_host__startswith=host_key(url))
+            branches += [links.filter(reversed_host__startswith=host_key(url)), stops]
         else:
-            found |= Q(url_hash=address_hash(url.href))
-    return found
+            branches += [links.filter(url_hash=address_hash(url.href)), stops.filter(url=url.href)]
+    # As one condition with OR, the planner would read the table from its newest row on.
+    return Q(pk__in=links.filter(owner__username=text.strip()).union(*branches, all=True))

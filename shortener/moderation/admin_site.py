@@ -1,11 +1,37 @@
+"""Django loads this before any model, so the imports that need models wait until they are used."""
+
+from typing import Any
+
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.admin.apps import AdminConfig
+from django.db.models.signals import post_migrate
+from django.http import HttpRequest
+from django.urls import path
 
 
 class ModerationAdminSite(admin.AdminSite):
     site_header = site_title = settings.PLAINLINK_NAME
 
+    def get_urls(self) -> list[Any]:
+        from shortener.moderation.admin.urls import PAGES
+
+        pages = [path(route, self.admin_view(view), name=name) for route, view, name in PAGES]
+        return pages + super().get_urls()
+
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        from shortener.moderation.admin.queue import queue_page
+
+        if request.user.has_perm("shortener.moderate_link"):
+            return queue_page(request)
+        return super().index(request, extra_context)
+
 
 class ModerationAdminConfig(AdminConfig):
     default_site = "shortener.moderation.admin_site.ModerationAdminSite"
+
+    def ready(self) -> None:
+        from shortener.moderation.groups import create_groups
+
+        super().ready()
+        post_migrate.connect(create_groups, sender=self)

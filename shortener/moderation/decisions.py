@@ -1,34 +1,138 @@
-"""What a moderator can decide about links. Each function returns how many it changed."""
+"""What a moderator can decide about links.
+
+Each function returns its audit entry, or None if it changed nothing.
+"""
+
+from datetime import datetime
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Case, F, Q, QuerySet, When
 from django.utils import timezone
 
 from shortener.accounts.actors import Actor
-from shortener.links.changelog import announce_all
-from shortener.links.models import Link
-from shortener.links.options import clean_line
-from shortener.moderation import audit
+from shortener.accounts.models import User
+from shortener.links.changelog import announce, announce_all
+from shortener.links.listed import listed
+from shortener.links.models import Link, ReviewReason, Stop
+from shortener.links.refusals import Refusal
+from shortener.links.status import Verdict
+from shortener.moderation import audit, verdicts
+from shortener.moderation.models import AuditEntry
+from shortener.site import locks
 
-MAX_REASON_LENGTH = 500
+Links = QuerySet[Link]
 
 
-def block(links: QuerySet[Link], *, by: Actor, reason: str = "") -> int:
-    reason = clean_line(reason, "reason", MAX_REASON_LENGTH)
-    open_links = links.filter(blocked_at=None)
-    return _decide(open_links, by, "block", reason, blocked_at=timezone.now(), block_reason=reason)
+def approve(
+    links: Links,
+    *,
+    by: Actor,
+    reason: str = "",
+    seen_at: datetime | None = None,
+    singly: bool = False,
+    warn: bool = False,
+) -> AuditEntry | None:
+    """Let links work, with a warning if `warn`, and take them out of the queue.
+
+    What changed after `seen_at` was not seen, so it is not approved. Only a link approved
+    `singly` may lose the protection of the password that it once had.
+    """
+    now = timezone.now()
+    seen_at = seen_at or now
+    unfit = [ReviewReason.REPAIR] if singly else [ReviewReason.REPAIR, ReviewReason.PASSWORD]
+    fit = unchanged_since(links, seen_at).filter(deleted_at=None, blocked_at=None)
+    fit = fit.exclude(Q(url="") | Q(review_reason__in=unfit) | Q(rule_verdict=Verdict.BLOCK))
+    return _decide(
+        fit,
+        by,
+        "warn" if warn else "approve",
+        reason,
+        now,
+        approved_at=now,
+        warned_at=now if warn else None,
+        review_reason="",
+        site_changed_at=None,
+        report_weight=Case(
+            When(reported_at__gt=seen_at, then=F("report_weight")),
+            default=0,
+            output_field=Link._meta.get_field("report_weight"),
+        ),
+    )
 
 
-def unblock(links: QuerySet[Link], *, by: Actor, reason: str = "") -> int:
-    reason = clean_line(reason, "reason", MAX_REASON_LENGTH)
-    blocked = links.exclude(blocked_at=None)
-    return _decide(blocked, by, "unblock", reason, blocked_at=None, block_reason="")
+def unchanged_since(links: Links, moment: datetime) -> Links:
+    return links.exclude(revised_at__gt=moment).exclude(site_changed_at__gt=moment)
+
+
+def block(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
+    now = timezone.now()
+    facts = {"blocked_at": now, "block_reason": audit.clean_reason(reason), "appealed_at": None}
+    return _decide(links.filter(blocked_at=None), by, "block", reason, now, **facts)
 
 
 @transaction.atomic
-def _decide(links: QuerySet[Link], by: Actor, action: str, reason: str, **facts: object) -> int:
-    count = links.update(**facts)
-    if count:
-        audit.record(by, action, subject=f"{count} links", reason=reason)
-        announce_all()
-    return count
+def unblock(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
+    """Lift manual blocks, and those that links kept from an earlier destination."""
+    locks.hold(locks.Lock.RULES)
+    former = Stop.objects.filter(link__in=links, former=True)
+    edited = sorted(set(former.values_list("link", flat=True)))
+    ids = links.filter(Q(blocked_at__isnull=False) | Q(pk__in=listed(edited))).locked_ids()
+    Stop.objects.filter(link__in=listed(edited), former=True).delete()
+    verdicts.store_verdicts(verdicts.changed_verdicts(edited))
+    facts = {"blocked_at": None, "block_reason": "", "appealed_at": None}
+    blocked = Link.objects.filter(pk__in=listed(ids))
+    return _decide(blocked, by, "unblock", reason, timezone.now(), **facts)
+
+
+def reject_appeal(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
+    appealed = links.exclude(appealed_at=None)
+    return _decide(appealed, by, "reject-appeal", reason, timezone.now(), appealed_at=None)
+
+
+def hold_since(moment: datetime, *, by: Actor, reason: str = "") -> AuditEntry | None:
+    """Send anonymous links to review, but for those that a moderator has approved."""
+    wave = Link.objects.filter(made_anonymously=True, created_at__gte=moment)
+    wave = wave.filter(review_reason="", approved_at=None, deleted_at=None)
+    subject = f"anonymous links since {timezone.localtime(moment):%Y-%m-%d %H:%M}"
+    now = timezone.now()
+    return _decide(wave, by, "hold", reason, now, subject=subject, review_reason=ReviewReason.HELD)
+
+
+def force_trace(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
+    now = timezone.now()
+    traceable = links.filter(deleted_at=None).exclude(url="")
+    return _decide(traceable, by, "trace", reason, now, may_trace=True, trace_due_at=now)
+
+
+@transaction.atomic
+def suspend(user: User, *, by: Actor, reason: str = "", block_links: bool = False) -> AuditEntry:
+    if user.is_staff and not (by.system or (by.user and by.user.is_superuser)):
+        raise Refusal("forbidden", "Only an administrator can suspend staff.", status=403)
+    now = timezone.now()
+    reason = audit.clean_reason(reason)
+    locks.hold(locks.Lock.RULES, shared=True)
+    User.objects.filter(pk=user.pk, suspended_at=None).update(suspended_at=now)
+    ids = Link.objects.filter(owner=user, blocked_at=None).locked_ids() if block_links else []
+    # The number, unlike the name, may outlast the deletion of the account.
+    subject, details = f"account {user.pk}", {"account": user.pk}
+    entry = audit.record(
+        by, "suspend", subject=subject, reason=reason, affecting=ids, at=now, details=details
+    )
+    Link.objects.filter(pk__in=listed(ids)).update(blocked_at=now, block_reason=reason)
+    announce_all()
+    return entry
+
+
+@transaction.atomic
+def _decide(
+    links: Links, by: Actor, action: str, reason: str, at: datetime, subject: str = "", **facts: object
+) -> AuditEntry | None:
+    reason = audit.clean_reason(reason)
+    locks.hold(locks.Lock.RULES, shared=True)
+    if not (ids := links.locked_ids()):
+        return None
+    entry = audit.record(by, action, subject=subject, reason=reason, affecting=ids, at=at)
+    Link.objects.filter(pk__in=listed(ids)).update(**facts)
+    # An empty slug stands for all of them.
+    announce(entry.link.slug if entry.link else "")
+    return entry

@@ -1,3 +1,4 @@
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -8,21 +9,53 @@ from shortener.accounts.actors import OPERATOR
 from shortener.links.lookup import find_link, slug_in
 from shortener.links.models import Link
 from shortener.management.base import PlainlinkCommand
-from shortener.moderation import decisions
+from shortener.moderation import decisions, rules
+from shortener.moderation.models import Rule, RuleAction
+from shortener.moderation.targets import caution, rule_for
 
 
 class Command(PlainlinkCommand):
-    help = "Block a link."
+    help = "Block a link, or a domain with all its links, present and future."
     decide = staticmethod(decisions.block)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("slug", metavar="SLUG", help="A slug or a short link.")
+        what = parser.add_mutually_exclusive_group(required=True)
+        what.add_argument("slug", metavar="SLUG", nargs="?", help="A slug or a short link.")
+        what.add_argument(
+            "--domain",
+            metavar="NAME",
+            help="A domain with its subdomains; also an IP network or a URL prefix.",
+        )
         parser.add_argument("--reason", default="", help="For the audit trail.")
+        self.add_own_arguments(parser)
 
-    def handle(self, *args: Any, slug: str, reason: str, **options: Any) -> None:
-        link = find_link(slug_in(slug))
+    def add_own_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--dry-run", action="store_true", help="Only say what it would block.")
+        parser.add_argument(
+            "--yes", action="store_true", help="Do not ask, even about a public suffix."
+        )
+
+    def handle(self, *args: Any, slug: str | None, domain: str | None, **options: Any) -> None:
+        if domain is not None:
+            return self.handle_rule(rule_for(domain, RuleAction.BLOCK), options)
+        link = find_link(slug_in(slug or ""))
         if link is None:
-            raise CommandError(f"There is no link {urlcore.visible(slug)}.")
-        self.decide(Link.objects.filter(pk=link.pk), by=OPERATOR, reason=reason)
-        link.refresh_from_db()
-        self.stdout.write(f"{link.short_url} is {link.status}.")
+            raise CommandError(f"There is no link {urlcore.visible(slug or '')}.")
+        if not options.get("dry_run"):
+            self.decide(Link.objects.filter(pk=link.pk), by=OPERATOR, reason=options["reason"])
+            link.refresh_from_db()
+        by_rule = " A rule or feed blocks it." if link.rule_verdict == "block" else ""
+        self.stdout.write(f"{link.short_url} is {link.status}.{by_rule}")
+        return None
+
+    def handle_rule(self, rule: Rule, options: dict[str, Any]) -> None:
+        self.stdout.write(f"Links that “{rule}” will block: {rules.forecast([rule]).blocked}")
+        if options["dry_run"]:
+            return
+        if (warning := caution(rule)) and not options["yes"]:
+            if not sys.stdin.isatty():
+                raise CommandError(f"{warning} Add --yes if you mean it.")
+            if input(f"{warning} Type yes to block it all: ").strip().lower() != "yes":
+                raise CommandError("Nothing was blocked.")
+        entry = rules.add_rules([rule], by=OPERATOR, reason=options["reason"])
+        self.stdout.write(f"{rule.target} is blocked{'' if entry else ' already'}.")

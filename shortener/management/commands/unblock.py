@@ -1,7 +1,23 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import CommandError
+
+from shortener.accounts.actors import OPERATOR
 from shortener.management.commands import block
-from shortener.moderation import decisions
+from shortener.moderation import decisions, rules
+from shortener.moderation.models import Rule
 
 
 class Command(block.Command):
-    help = "Lift the block on a link."
+    help = "Lift the block on a link, or remove the rule that blocks a domain."
     decide = staticmethod(decisions.unblock)
+
+    def add_own_arguments(self, parser: ArgumentParser) -> None:
+        """It has none."""
+
+    def handle_rule(self, rule: Rule, options: dict[str, Any]) -> None:
+        standing = Rule.objects.filter(target=rule.target, action=rule.action)
+        if not (entry := rules.remove_rules(standing, by=OPERATOR, reason=options["reason"])):
+            raise CommandError(f"There is no rule “{rule}”.")
+        self.stdout.write(f"Removed the rule “{rule}”. Links that it alone blocked: {entry.link_count}")

@@ -1,0 +1,137 @@
+"""Carrying out a decision from any page of the admin, and saying what came of it."""
+
+from datetime import datetime
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from shortener.accounts.actors import Actor
+from shortener.links.listed import listed
+from shortener.links.models import Link
+from shortener.links.refusals import Refusal
+from shortener.links.status import Verdict
+from shortener.links.stops import stored_ways
+from shortener.moderation import audit, decisions, rules
+from shortener.moderation.admin.common import (
+    admin_page,
+    for_moderators,
+    go_back,
+    links_phrase,
+    tell,
+    way_back,
+)
+from shortener.moderation.dossiers import final_target
+from shortener.moderation.models import Rule, RuleAction
+from shortener.moderation.targets import caution, rule_for
+
+MAX_SITES = 10_000
+
+_NOT_APPROVABLE = (
+    "changed after the page was loaded, blocked, deleted, awaiting repair, "
+    "or once protected by a password, which needs an approval of its own"
+)
+# What to call the outcome, and why a link may have been left as it was.
+OUTCOMES = {
+    "approve": ("Approved", _NOT_APPROVABLE),
+    "warn": ("Put a warning on", _NOT_APPROVABLE),
+    "block": ("Blocked", "blocked already"),
+    "unblock": ("Unblocked", "not blocked by hand"),
+    "reject-appeal": ("Kept the block on", "no open appeal"),
+    "trace": ("Asked for a trace of", "deleted or awaiting repair"),
+}
+_PLAIN_DECISIONS = {
+    "block": decisions.block,
+    "unblock": decisions.unblock,
+    "reject-appeal": decisions.reject_appeal,
+    "trace": decisions.force_trace,
+}
+
+
+def carry_out(
+    request: HttpRequest,
+    verb: str,
+    links: QuerySet[Link],
+    reason: str,
+    seen_at: datetime,
+    *,
+    singly: bool = False,
+) -> None:
+    by, chosen = Actor.of(request), links.count()
+    ruled = links.filter(rule_verdict=Verdict.BLOCK).values_list("pk", flat=True)
+    ruled_ids = list(ruled) if verb == "unblock" else []
+    if verb in _PLAIN_DECISIONS:
+        entry = _PLAIN_DECISIONS[verb](links, by=by, reason=reason)
+    else:
+        entry = decisions.approve(
+            links, by=by, reason=reason, seen_at=seen_at, singly=singly, warn=verb == "warn"
+        )
+    done, obstacle = OUTCOMES[verb]
+    count = entry.link_count if entry else 0
+    text = f"{done} {links_phrase(count)}."
+    if count < chosen:
+        text += f" Skipped {chosen - count:,}: {obstacle}."
+    if still := Link.objects.filter(pk__in=listed(ruled_ids), rule_verdict=Verdict.BLOCK).count():
+        text += f" A rule or feed still blocks {still:,}: remove the rule, or add one that allows."
+    tell(request, text, entry)
+
+
+def block_sites_of(
+    request: HttpRequest, links: QuerySet[Link], reason: str, seen_at: datetime, *, singly: bool = False
+) -> HttpResponse:
+    """One ordinary site is blocked at once. Anything more is shown first."""
+    _require_rule_rights(request)
+    seen = decisions.unchanged_since(links, seen_at).only("site", "final_site")
+    chosen = list(seen[: MAX_SITES + 1])
+    if len(chosen) > MAX_SITES:
+        raise Refusal("too-many", f"Choose at most {MAX_SITES:,} links to block their sites.")
+    ways = stored_ways([link.pk for link in chosen])
+    targets = {final_target(link, ways[link.pk]) for link in chosen} - {""}
+    if not targets:
+        raise Refusal("no-site", "The links have changed since the page was loaded, or have no site.")
+    proposed = [rule_for(target, RuleAction.BLOCK) for target in sorted(targets)]
+    allowing = Rule.objects.filter(target__in=listed([rule.target for rule in proposed]))
+    allowed = set(allowing.filter(action=RuleAction.ALLOW).values_list("target", flat=True))
+    spared = {rule.target for rule in proposed if caution(rule) or rule.target in allowed}
+    if singly and spared:
+        query = urlencode({"target": proposed[0].target, "reason": reason})
+        return redirect(f"{reverse('admin:shortener_rule_add')}?{query}")
+    ordinary = [rule for rule in proposed if rule.target not in spared]
+    if singly:
+        return _block(request, ordinary, reason)
+    return admin_page(
+        request,
+        "moderation/block_sites.html",
+        "Block whole sites",
+        targets=[rule.target for rule in ordinary],
+        spared=sorted(spared),
+        forecast=rules.forecast(ordinary),
+        reason=audit.clean_reason(reason),
+        next=way_back(request),
+    )
+
+
+@for_moderators
+def block_sites(request: HttpRequest) -> HttpResponse:
+    _require_rule_rights(request)
+    proposed = [rule_for(text, RuleAction.BLOCK) for text in request.POST.get("targets", "").split()]
+    ordinary = [rule for rule in proposed if not caution(rule)]
+    return _block(request, ordinary, request.POST.get("reason", ""))
+
+
+def _block(request: HttpRequest, proposed: list[Rule], reason: str) -> HttpResponse:
+    entry = rules.add_rules(proposed, by=Actor.of(request), reason=reason)
+    sites = proposed[0].target if len(proposed) == 1 else f"{len(proposed):,} sites"
+    if entry:
+        tell(request, f"Blocked {sites} and with that {links_phrase(entry.link_count)}.", entry)
+    else:
+        tell(request, f"Nothing changed: rules block {sites} already.", None)
+    return go_back(request)
+
+
+def _require_rule_rights(request: HttpRequest) -> None:
+    if not request.user.has_perm("shortener.add_rule"):
+        raise PermissionDenied

@@ -1,0 +1,50 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from shortener.accounts.actors import Actor
+from shortener.accounts.models import User
+from shortener.links.forms import show_refusal
+from shortener.links.refusals import Refusal
+from shortener.moderation import audit, decisions, undo
+from shortener.moderation.admin.common import admin_page, for_moderators, links_phrase, tell
+
+
+class SuspendForm(forms.Form):
+    account = forms.ModelChoiceField(
+        User.objects.all(),
+        label="User name",
+        to_field_name="username",
+        widget=forms.TextInput,
+        error_messages={"invalid_choice": "There is no account with this name."},
+    )
+    reason = forms.CharField(max_length=audit.MAX_REASON_LENGTH, required=False)
+    block_links = forms.BooleanField(label="Block its links too", required=False)
+
+
+@for_moderators
+def suspensions(request: HttpRequest) -> HttpResponse:
+    form = SuspendForm(request.POST or None, initial={"account": request.GET.get("account")})
+    if form.is_valid():
+        user = form.cleaned_data.pop("account")
+        try:
+            entry = decisions.suspend(user, by=Actor.of(request), **form.cleaned_data)
+        except Refusal as refusal:
+            show_refusal(form, refusal)
+        else:
+            text = f"Suspended {user} and blocked {links_phrase(entry.link_count)}."
+            tell(request, text, entry, request.path)
+            return redirect("admin:suspensions")
+    suspended = User.objects.exclude(suspended_at=None).order_by("-suspended_at")
+    return admin_page(
+        request, "moderation/suspensions.html", "Suspensions", form=form, suspended=suspended
+    )
+
+
+@for_moderators
+def reinstate(request: HttpRequest, pk: int) -> HttpResponse:
+    user = get_object_or_404(User, pk=pk)
+    freed = undo.reinstate(user, by=Actor.of(request))
+    messages.success(request, f"Reinstated {user} and unblocked {links_phrase(freed)}.")
+    return redirect("admin:suspensions")

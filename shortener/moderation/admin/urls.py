@@ -1,0 +1,15 @@
+"""The admin's pages that belong to no table: route, view and name."""
+
+from django.views.decorators.http import require_POST
+
+from shortener.moderation.admin import audit, deciding, queue, suspensions, waves
+
+PAGES = [
+    ("decide/", require_POST(queue.decide), "decide"),
+    ("block-sites/", require_POST(deciding.block_sites), "block-sites"),
+    ("switch/", require_POST(waves.switch), "switch"),
+    ("hold/", require_POST(waves.hold), "hold"),
+    ("undo/<int:pk>/", require_POST(audit.undo_entry), "undo"),
+    ("suspensions/", suspensions.suspensions, "suspensions"),
+    ("suspensions/<int:pk>/end/", require_POST(suspensions.reinstate), "reinstate"),
+]

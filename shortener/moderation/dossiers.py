@@ -1,0 +1,140 @@
+"""All that a moderator needs to decide about a link without visiting it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from django.db import connection
+from django.db.models import Count, Prefetch, Sum, prefetch_related_objects
+from django.utils import timezone
+
+from shortener.links.destinations import findings_for, link_findings, site_name
+from shortener.links.models import Link, Stop
+from shortener.links.status import Status
+from shortener.links.stops import way_through
+from shortener.moderation.models import Report
+from shortener.moderation.places import Place
+from shortener.moderation.screening import Hit, Rulebook
+from shortener.moderation.targets import site_target
+from shortener.redirects.models import DailyClicks
+from urlcore import Finding, Url
+
+RECENT_DAYS = 7
+MAX_COUNTED = 1000
+MAX_QUOTED = 3
+
+
+@dataclass
+class Step:
+    url: Url
+    findings: list[Finding]
+    hits: list[Hit]
+    is_former: bool = False
+
+    @property
+    def target(self) -> str:
+        return site_target(self.url)
+
+
+@dataclass
+class Dossier:
+    link: Link
+    steps: list[Step]
+    reports: Counter[str] = field(default_factory=Counter)
+    recent_clicks: int = 0
+    site_links: int = 0
+
+    @property
+    def site(self) -> str:
+        return self.link.final_site or self.link.site
+
+    @property
+    def target(self) -> str:
+        return final_target(self.link, [step.url for step in self.steps if not step.is_former])
+
+    @property
+    def other_links(self) -> str:
+        others = max(0, self.site_links - 1)
+        return f"over {MAX_COUNTED:,}" if others > MAX_COUNTED else f"{others:,}"
+
+    @property
+    def causes(self) -> list[str]:
+        link = self.link
+        causes = {
+            "Reported": link.report_weight,
+            "Appeal": link.appealed_at and link.status == Status.BLOCKED,
+            "Ends at another site than before": link.site_changed_at,
+            "Destination changed": link.destination_changed_at and not link.approved_at,
+            "Danger found": link.dangers and not link.approved_at,
+            link.get_review_reason_display(): link.review_reason,
+        }
+        return [cause for cause, applies in causes.items() if applies]
+
+    @property
+    def report_counts(self) -> list[tuple[str, int]]:
+        return self.reports.most_common()
+
+
+def final_target(link: Link, way: Sequence[Url]) -> str:
+    """What “block the whole site” would block; empty if the link has no site."""
+    ends = [url for url in way if url.host and site_name(url) == (link.final_site or link.site)]
+    return site_target(ends[-1]) if ends else ""
+
+
+def dossiers(links: Sequence[Link]) -> list[Dossier]:
+    """In a fixed number of queries."""
+    quoted = Report.objects.exclude(details="").order_by("-pk")[:MAX_QUOTED]
+    prefetch_related_objects(
+        links,
+        "owner",
+        "trace",
+        Prefetch("stops", Stop.objects.order_by("former", "pk")),
+        Prefetch("reports", quoted, to_attr="quoted_reports"),
+    )
+    ways = {
+        link.pk: way_through([link.url, *(stop.url for stop in link.stops.all())]) for link in links
+    }
+    book = Rulebook(Place.of(url) for way in ways.values() for url in way)
+    found = {link.pk: Dossier(link, _steps(link, ways[link.pk], book)) for link in links}
+
+    reports = Report.objects.filter(links__in=list(found)).values_list("links", "reason")
+    for pk, reason, count in reports.annotate(count=Count("pk")):
+        found[pk].reports[reason] = count
+    first_day = timezone.localdate() - timedelta(days=RECENT_DAYS - 1)
+    days = DailyClicks.objects.filter(link__in=list(found), day__gte=first_day)
+    for pk, clicks in days.values_list("link").annotate(sum=Sum("clicks")):
+        found[pk].recent_clicks = clicks
+    counts = _count_links({dossier.site for dossier in found.values()} - {""})
+    for dossier in found.values():
+        dossier.site_links = counts[dossier.site]
+    return list(found.values())
+
+
+def _steps(link: Link, way: list[Url], book: Rulebook) -> list[Step]:
+    stops = link.stops.all()
+    former = {stop.url for stop in stops if stop.former} - {link.url}
+    former -= {stop.url for stop in stops if not stop.former}
+    steps = []
+    for url in way:
+        findings = link_findings(link) if url.href == link.url else findings_for(url.href)
+        steps.append(Step(url, findings, book.hits([Place.of(url)]), url.href in former))
+    return steps
+
+
+def _count_links(sites: set[str]) -> dict[str, int]:
+    """Counting stops just past `MAX_COUNTED`, so that a popular site costs no more than that."""
+    counts: dict[str, int] = defaultdict(int)
+    if not sites:
+        return counts
+    count = "(SELECT COUNT(*) FROM (SELECT 1 FROM shortener_link WHERE {} LIMIT %s) AS some_links)"
+    direct = count.format("site = wanted.column1")
+    indirect = count.format("final_site = wanted.column1 AND NOT (final_site = '')")
+    rows = ", ".join(["(%s)"] * len(sites))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT column1, {direct} + {indirect} FROM (VALUES {rows}) AS wanted",
+            [MAX_COUNTED + 2, MAX_COUNTED + 2, *sites],
+        )
+        counts.update(cursor.fetchall())
+    return counts

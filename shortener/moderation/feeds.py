@@ -1,0 +1,171 @@
+"""Keeping subscribed block lists up to date. Only the list travels, never a destination."""
+
+import asyncio
+import hashlib
+import tempfile
+from collections.abc import Iterator
+from datetime import timedelta
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+import urlcore
+from shortener.accounts.actors import AUTOMATIC, Actor
+from shortener.links.changelog import announce_all
+from shortener.links.listed import listed
+from shortener.links.models import Link, Stop
+from shortener.links.refusals import Refusal
+from shortener.links.status import Verdict
+from shortener.moderation import audit, verdicts
+from shortener.moderation.feed_formats import MAX_BYTES, BadFeed, Listing, read_listing
+from shortener.moderation.models import Feed, FeedEntry
+from shortener.moderation.places import anchors
+from shortener.preview import fetcher
+from shortener.site.locks import Lock, hold
+
+DOWNLOAD_SECONDS = 120
+LEASE = timedelta(minutes=15)
+RETRY_MINUTES = 15
+# A handful may go from any list, however short.
+HARMLESS_LOSS = 3
+ENTRIES_AT_ONCE = 5_000
+ROWS_AT_ONCE = 50_000
+# Creating a link waits while so many are judged.
+LINKS_AT_ONCE = 2_000
+
+
+def feed_folder() -> Path:
+    return Path(settings.PLAINLINK_DATA_DIR) / "feeds"
+
+
+def clean_source(text: str, *, by: Actor) -> str:
+    if "://" in text and not text.startswith("file://"):
+        try:
+            return urlcore.normalize(text, urlcore.Policy(allow_private=True)).href
+        except urlcore.InvalidUrl as error:
+            raise Refusal(error.code, error.message, field="source") from error
+    path = Path(text.removeprefix("file://"))
+    is_operator = by.system or (by.user and by.user.is_superuser)
+    if not is_operator and (path.is_absolute() or ".." in path.parts):
+        message = (
+            "Enter a URL, or the name of a file in the server's feeds folder. "
+            "Only an administrator can name a file elsewhere."
+        )
+        raise Refusal("forbidden", message, field="source")
+    return str(path)
+
+
+def refresh_feeds() -> None:
+    for feed in Feed.objects.filter(due_at__lte=timezone.now()).order_by("due_at"):
+        lease = timezone.now() + LEASE
+        if _leased(feed).update(due_at=lease):
+            feed.due_at = lease
+            _refresh(feed)
+
+
+@transaction.atomic
+def unsubscribe(feed: Feed, *, by: Actor) -> None:
+    hold(Lock.RULES)
+    pk = feed.pk
+    feed.delete()
+    FeedEntry.objects.filter(feed_id=pk).delete()
+    changed = verdicts.changed_verdicts(_links_with_a_verdict())
+    audit.record(by, "remove-feed", subject=feed.name, affecting=changed)
+    verdicts.store_verdicts(changed)
+    announce_all()
+
+
+def _leased(feed: Feed) -> QuerySet[Feed]:
+    """Empty once the feed has been edited, removed or claimed by another process."""
+    return Feed.objects.filter(pk=feed.pk, due_at=feed.due_at)
+
+
+def _refresh(feed: Feed) -> None:
+    try:
+        listing = _fetch(feed.source)
+        size, lost = len(listing.keys), feed.entry_count - len(listing.keys)
+        if lost > max(size, HARMLESS_LOSS) and not feed.may_shrink:
+            raise BadFeed(f"The list shrank from {feed.entry_count:,} to {size:,} entries.")
+    except BadFeed as error:
+        retry = timezone.now() + timedelta(minutes=min(feed.refresh_minutes, RETRY_MINUTES))
+        if _leased(feed).update(problem=str(error), due_at=retry) and not feed.problem:
+            audit.record(AUTOMATIC, "feed-failed", subject=feed.name, reason=str(error))
+        return
+    digest = hashlib.blake2b(" ".join(sorted(listing.keys)).encode(), digest_size=16).hexdigest()
+    if digest != feed.digest:
+        if not _store(feed, listing.keys):
+            return
+        _apply(feed, listing.hosts)
+    now = timezone.now()
+    _leased(feed).update(
+        digest=digest,
+        entry_count=size,
+        skipped_count=listing.skipped,
+        problem="",
+        may_shrink=False,
+        refreshed_at=now,
+        due_at=now + timedelta(minutes=feed.refresh_minutes),
+    )
+
+
+def _fetch(source: str) -> Listing:
+    try:
+        if "://" not in source:
+            if not (path := feed_folder() / source).is_file():
+                raise BadFeed(f"There is no file {path}.")
+            with path.open("rb") as file:
+                return read_listing(file)
+        with tempfile.TemporaryFile() as copy:
+            url, reach = urlcore.parse(source), settings.PLAINLINK_FETCH
+            asyncio.run(
+                fetcher.download(url, reach, copy, max_bytes=MAX_BYTES, seconds=DOWNLOAD_SECONDS)
+            )
+            return read_listing(copy)
+    except fetcher.DownloadFailed as error:
+        raise BadFeed(f"The download failed. {error}") from error
+    except OSError as error:
+        raise BadFeed(f"The file cannot be read: {error.strerror}.") from error
+
+
+def _store(feed: Feed, keys: set[str]) -> bool:
+    """Write the difference in short transactions. False if the lease was lost."""
+    stored = set(feed.entries.values_list("key", flat=True))
+    for some in verdicts.batches([*keys - stored, *stored - keys], ENTRIES_AT_ONCE):
+        with transaction.atomic():
+            if not _leased(feed).update(digest=""):
+                return False
+            new = (FeedEntry(feed_id=feed.pk, key=key) for key in some if key in keys)
+            FeedEntry.objects.bulk_create(new, ignore_conflicts=True)
+            feed.entries.filter(key__in=listed([key for key in some if key not in keys])).delete()
+    return True
+
+
+def _apply(feed: Feed, hosts: set[str]) -> None:
+    with transaction.atomic():
+        # Wait for the links that were judged by the old list and are not stored yet.
+        hold(Lock.RULES)
+    ids = {pk for pk, host in _every_host() if not hosts.isdisjoint(anchors(host))}
+    for some in verdicts.batches(sorted(ids.union(_links_with_a_verdict())), LINKS_AT_ONCE):
+        with transaction.atomic():
+            hold(Lock.RULES)
+            if changed := verdicts.changed_verdicts(some):
+                audit.record(AUTOMATIC, "apply-feed", subject=feed.name, affecting=changed)
+                verdicts.store_verdicts(changed)
+                announce_all()
+
+
+def _every_host() -> Iterator[tuple[int, str]]:
+    """One pass over all links costs less than a look-up for each entry of a long list."""
+    destinations = Link.objects.values_list("pk", "pk", "reversed_host")
+    for rows in (destinations, Stop.objects.values_list("pk", "link", "host")):
+        last = 0
+        while some := list(rows.filter(pk__gt=last).order_by("pk")[:ROWS_AT_ONCE]):
+            yield from ((link, host) for _pk, link, host in some)
+            last = some[-1][0]
+
+
+def _links_with_a_verdict() -> list[int]:
+    return list(Link.objects.filter(rule_verdict__in=Verdict.values).values_list("pk", flat=True))

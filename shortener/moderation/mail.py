@@ -1,0 +1,61 @@
+"""One e-mail to the moderators for all that has happened since the last."""
+
+from collections import Counter
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.core.mail import send_mass_mail
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from shortener.accounts.models import User
+from shortener.moderation.models import AuditEntry, Controls, Report
+
+PAUSE = timedelta(minutes=10)
+# What is younger may belong to a transaction that has not ended.
+SETTLING = timedelta(seconds=5)
+MAX_LISTED = 20
+
+
+def mail_moderators() -> None:
+    if not settings.PLAINLINK_SENDS_MAIL:
+        return
+    last, until = Controls.current().mailed_until, timezone.now() - SETTLING
+    if last and until < last + PAUSE:
+        return
+    news = _news(last or until - timedelta(days=1), until)
+    recipients = _recipients() if news else []
+    # Whichever node moves the mark sends the mail.
+    if not recipients or not Controls.objects.filter(mailed_until=last).update(mailed_until=until):
+        return
+    subject = f"{settings.PLAINLINK_NAME}: something needs a moderator"
+    body = "\n".join([*news, "", f"Open the queue: {settings.PLAINLINK_URL}/admin/", ""])
+    try:
+        send_mass_mail((subject, body, None, [address]) for address in recipients)
+    except Exception:
+        Controls.objects.filter(mailed_until=until).update(mailed_until=last)
+        raise
+
+
+def _news(since: datetime, until: datetime) -> list[str]:
+    """It names no destination and quotes no report, which mail filters would take for spam."""
+    period = Q(at__gt=since, at__lte=until)
+    notices = AuditEntry.objects.filter(period, action__in=["surge", "feed-failed"])
+    lines = [
+        f"{entry.subject}. {entry.reason}"
+        if entry.action == "surge"
+        else f"The feed “{entry.subject}” keeps its old list. {entry.reason}"
+        for entry in notices
+    ]
+    reported = Report.objects.filter(period, links__isnull=False).values_list("links__slug", "reason")
+    counts = Counter({(slug, reason): n for slug, reason, n in reported.annotate(n=Count("pk"))})
+    if counts:
+        lines.append(f"Links with new reports or appeals: {len({slug for slug, _ in counts}):,}")
+        lines += [f"  {slug}: {n} × {why}" for (slug, why), n in counts.most_common(MAX_LISTED)]
+    return lines
+
+
+def _recipients() -> list[str]:
+    backend = "django.contrib.auth.backends.ModelBackend"
+    moderators = User.objects.with_perm("shortener.moderate_link", backend=backend)
+    return sorted(set(moderators.exclude(email="").values_list("email", flat=True)))

@@ -1,0 +1,47 @@
+"""Which links wait for a moderator."""
+
+from typing import Any
+
+from django.db.models import Count, F, Max, Min, Q, QuerySet, Value
+from django.db.models.functions import Coalesce, NullIf
+from django.utils import timezone
+
+from shortener.links.models import Link
+from shortener.links.status import Status, having_status
+
+KINDS = ["reported", "warned", "pending", "changed", "appealed"]
+GROUPINGS = {
+    "site": Coalesce(NullIf(F("final_site"), Value("")), F("site")),
+    "title": Coalesce(F("trace__title"), Value(""), output_field=Link._meta.get_field("title")),
+}
+
+
+def waiting(kind: str = "") -> QuerySet[Link]:
+    """The most urgent first; `Link.urgency` decides."""
+    now = timezone.now()
+    changed = Q(destination_changed_at__isnull=False, approved_at=None)
+    conditions = {
+        "": Q(),
+        "reported": Q(report_weight__gt=0),
+        "warned": having_status(Status.WARNED, now),
+        "pending": having_status(Status.PENDING, now),
+        "changed": changed | Q(site_changed_at__isnull=False),
+        "appealed": having_status(Status.BLOCKED, now),
+    }
+    links = Link.objects.filter(conditions[kind], urgency__gt=0)
+    return links.exclude(having_status(Status.EXPIRED, now)).order_by("-urgency", "-pk")
+
+
+def in_groups(links: QuerySet[Link], grouping: str, names: list[str]) -> QuerySet[Link]:
+    return links.alias(name=GROUPINGS[grouping]).filter(name__in=names)
+
+
+def groups(links: QuerySet[Link], grouping: str) -> QuerySet[Link, Any]:
+    totals = links.values(name=GROUPINGS[grouping]).annotate(
+        size=Count("pk"),
+        reported=Count("pk", filter=Q(report_weight__gt=0)),
+        sites=Count(GROUPINGS["site"], distinct=True),
+        example=Min("url"),
+        most_urgent=Max("urgency"),
+    )
+    return totals.order_by("-most_urgent", "-size", "name")

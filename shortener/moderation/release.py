@@ -1,0 +1,48 @@
+"""The one exception to “a slug is for ever”."""
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+
+from shortener.accounts.actors import Actor
+from shortener.links.changelog import announce_all
+from shortener.links.listed import listed
+from shortener.links.models import Link
+from shortener.links.slugs import claim_for
+from shortener.moderation import audit
+from shortener.moderation.models import AuditEntry
+from shortener.site.locks import Lock, hold
+
+
+@transaction.atomic
+def release(links: QuerySet[Link], *, by: Actor, reason: str = "") -> int:
+    """Remove the links that no person has clicked, freeing their slugs. Returns how many."""
+    reason = audit.clean_reason(reason)
+    hold(Lock.RULES)
+    clicked = Q(total__clicks__gt=0) | Q(visits_left__lt=F("max_visits"))
+    unclicked = Link.objects.filter(pk__in=listed(links.exclude(clicked).locked_ids()))
+    gone = list(unclicked.values_list("slug", "url", "claim"))
+    if not gone:
+        return 0
+    AuditEntry.objects.bulk_create(
+        AuditEntry(
+            user=by.user,
+            system=by.system,
+            action="release",
+            subject=f"{slug} → {url}",
+            reason=reason,
+            link_count=1,
+        )
+        for slug, url, _claim in gone
+    )
+    unclicked.delete()
+    _pass_on({claim for _slug, _url, claim in gone if claim})
+    announce_all()
+    return len(gone)
+
+
+def _pass_on(claims: set[str]) -> None:
+    """An imported look-alike that relied on a released link's claim now holds it itself."""
+    for pk, slug in Link.objects.filter(claim=None).order_by("pk").values_list("pk", "slug"):
+        if (claim := claim_for(slug)) in claims:
+            claims.remove(claim)
+            Link.objects.filter(pk=pk).update(claim=claim)

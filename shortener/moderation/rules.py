@@ -1,0 +1,114 @@
+"""Adding and removing rules. Existing links follow in the same transaction."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from shortener.accounts.actors import Actor
+from shortener.links.changelog import announce_all
+from shortener.links.listed import listed
+from shortener.links.models import Link
+from shortener.links.status import Verdict
+from shortener.moderation import audit, verdicts
+from shortener.moderation.models import AuditEntry, Rule
+from shortener.moderation.targets import rule_for
+from shortener.site.locks import Lock, hold
+
+SAMPLE_SIZE = 10
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """What saving some rules would do to the links that exist."""
+
+    blocked: int
+    reviewed: int
+    freed: int
+    sample: list[Link]
+
+    @property
+    def total(self) -> int:
+        return self.blocked + self.reviewed + self.freed
+
+
+def forecast(rules: Sequence[Rule]) -> Forecast:
+    changed = verdicts.changed_verdicts(verdicts.links_under({rule.host for rule in rules}), rules)
+    counts = Counter(changed.values())
+    sample = list(Link.objects.filter(pk__in=sorted(changed)[-SAMPLE_SIZE:]).order_by("-pk"))
+    return Forecast(counts[Verdict.BLOCK], counts[Verdict.REVIEW], counts[""], sample)
+
+
+@transaction.atomic
+def add_rules(rules: Iterable[Rule], *, by: Actor, reason: str = "") -> AuditEntry | None:
+    """Each takes the place of another rule for its target. None if all stood already."""
+    reason = audit.clean_reason(reason)
+    wanted = {rule.target: rule for rule in rules}
+    hold(Lock.RULES)
+    standing = _standing(wanted)
+    new = [r for r in wanted.values() if r.target not in standing or standing[r.target].action != r.action]
+    for rule in new:
+        rule.reason = reason
+    old = [standing[rule.target] for rule in new if rule.target in standing]
+    return _exchange(old, new, by, "add-rule", reason) if new else None
+
+
+@transaction.atomic
+def remove_rules(rules: Iterable[Rule], *, by: Actor, reason: str = "") -> AuditEntry | None:
+    reason = audit.clean_reason(reason)
+    hold(Lock.RULES)
+    old = list(Rule.objects.filter(pk__in=listed([rule.pk for rule in rules])))
+    return _exchange(old, [], by, "remove-rule", reason) if old else None
+
+
+def undo_rules(entry: AuditEntry, *, by: Actor) -> AuditEntry:
+    """Put back what `entry` changed, except for targets that were changed again since."""
+    before, after = entry.details["before"], entry.details["after"]
+    standing = _standing(before | after)
+    old, new = [], []
+    for target in before | after:
+        rule = standing.get(target)
+        if (rule and rule.action) != after.get(target):
+            continue
+        if rule:
+            old.append(rule)
+        if target in before:
+            action, reason = before[target]
+            new.append(rule_for(target, action))
+            new[-1].reason = reason
+    return _exchange(old, new, by, "undo", "", undoes=entry)
+
+
+def _standing(targets: Iterable[str]) -> dict[str, Rule]:
+    return {rule.target: rule for rule in Rule.objects.filter(target__in=listed(list(targets)))}
+
+
+def _exchange(
+    old: list[Rule],
+    new: list[Rule],
+    by: Actor,
+    action: str,
+    reason: str,
+    undoes: AuditEntry | None = None,
+) -> AuditEntry:
+    Rule.objects.filter(pk__in=listed([rule.pk for rule in old])).delete()
+    Rule.objects.bulk_create(new)
+    changed = verdicts.changed_verdicts(verdicts.links_under({rule.host for rule in old + new}))
+    first, *others = new or old or [None]
+    subject = f"{first} and {len(others):,} more" if others else str(first)
+    entry = audit.record(
+        by,
+        action,
+        subject=str(undoes) if undoes else subject,
+        reason=reason,
+        affecting=changed,
+        undoes=undoes,
+        details={
+            "before": {rule.target: [rule.action, rule.reason] for rule in old},
+            "after": {rule.target: rule.action for rule in new},
+        },
+    )
+    verdicts.store_verdicts(changed)
+    announce_all()
+    return entry

@@ -1,0 +1,61 @@
+"""Bringing `Link.rule_verdict` up to date after rules or feeds have changed."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import TypeVar
+
+from django.db.models import Q
+
+from shortener.links.listed import listed
+from shortener.links.models import Link, Stop
+from shortener.links.status import Verdict
+from shortener.links.stops import stored_ways
+from shortener.moderation.models import Rule
+from shortener.moderation.places import Place
+from shortener.moderation.screening import Rulebook
+
+T = TypeVar("T")
+LINKS_AT_ONCE = 20_000
+HOSTS_AT_ONCE = 250
+
+
+def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def links_under(hosts: Collection[str]) -> list[int]:
+    """The ids of the links that pass one of these domains or networks, given as host keys."""
+    ids: set[int] = set()
+    for some in batches(sorted(hosts), HOSTS_AT_ONCE):
+        destinations = Q(*(("reversed_host__startswith", key) for key in some), _connector=Q.OR)
+        stops = Q(*(("host__startswith", key) for key in some), _connector=Q.OR)
+        ids.update(Link.objects.filter(destinations).values_list("pk", flat=True))
+        ids.update(Stop.objects.filter(stops).values_list("link", flat=True))
+    return sorted(ids)
+
+
+def stored_places(ids: Collection[int]) -> dict[int, list[Place]]:
+    return {pk: [Place.of(url) for url in way] for pk, way in stored_ways(ids).items()}
+
+
+def changed_verdicts(ids: Sequence[int], proposed: Sequence[Rule] = ()) -> dict[int, str]:
+    """The right verdict for each of these links that has another one stored."""
+    changed = {}
+    for some in batches(ids, LINKS_AT_ONCE):
+        ways = stored_places(some)
+        book = Rulebook((place for way in ways.values() for place in way), proposed)
+        for pk, old in Link.objects.filter(pk__in=listed(some)).values_list("pk", "rule_verdict"):
+            if (new := book.verdict(ways.get(pk, ()))) != old:
+                changed[pk] = new
+    return changed
+
+
+def store_verdicts(verdicts: dict[int, str]) -> None:
+    """The caller holds `Lock.RULES` exclusively, and announces the change."""
+    by_verdict = defaultdict(list)
+    for pk in Link.objects.filter(pk__in=listed(verdicts)).locked_ids():
+        by_verdict[verdicts[pk]].append(pk)
+    for verdict, ids in by_verdict.items():
+        Link.objects.filter(pk__in=listed(ids)).update(rule_verdict=verdict)
+        if verdict != Verdict.BLOCK:
+            Stop.objects.filter(link__in=listed(ids), former=True).delete()

@@ -1,0 +1,34 @@
+"""What many of these tests do on their way."""
+
+from shortener.accounts.actors import OPERATOR, Actor
+from shortener.links.change import changing, record_chain
+from shortener.links.destinations import destination_refusals
+from shortener.links.models import Link
+from shortener.moderation import reports, rules
+from shortener.moderation.targets import rule_for
+from urlcore import parse
+
+
+def add_rule(target, action="block"):
+    return rules.add_rules([rule_for(target, action)], by=OPERATOR)
+
+
+def status(link):
+    return Link.objects.get(pk=link.pk).status
+
+
+def only(*links):
+    return Link.objects.filter(pk__in=[link.pk for link in links])
+
+
+def is_refused(address):
+    return destination_refusals([parse(address)])[0] is not None
+
+
+def trace(link, *hops):
+    with changing(link):
+        record_chain(link, [link.url, *hops])
+
+
+def report(link, reason="phishing", details=""):
+    reports.report({link.pk}, reason, details, by=Actor())

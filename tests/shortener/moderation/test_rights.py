@@ -1,0 +1,73 @@
+import pytest
+from django.utils import timezone
+
+from shortener.accounts.actors import OPERATOR, Actor
+from shortener.links.refusals import Refusal
+from shortener.moderation import decisions
+from shortener.moderation.models import AuditEntry
+from tests.shortener.moderation.steps import add_rule, only, report, status
+
+
+def test_help_desk_sees_where_a_blocked_link_went_and_can_do_nothing(staff_client, make_link):
+    desk, link = staff_client("Help desk"), make_link("https://example.org/went-here")
+    report(link, details="Call me on 555")
+    entry = add_rule("example.org")
+    assert "Search" in desk.get("/admin/").text
+    page = desk.get(f"/admin/shortener/link/{link.pk}/change/").text
+    assert "https://example.org/went-here" in page
+    assert "block example.org" in page
+    assert "555" not in page
+    fields = {"do": f"block {link.pk}", "seen_at": timezone.now().isoformat()}
+    for path in (
+        *("decide", "hold", "switch", "block-sites", f"undo/{entry.pk}", "suspensions"),
+        *("shortener/rule/add", "shortener/feed/add", f"shortener/link/{link.pk}/change"),
+    ):
+        assert desk.post(f"/admin/{path}/", fields).status_code == 403
+    desk.post("/admin/shortener/link/", {"action": "block", "_selected_action": link.pk, "reason": ""})
+    assert AuditEntry.objects.count() == 1
+
+
+def test_moderators_moderate_but_edit_neither_links_nor_accounts(moderator, make_link):
+    link = make_link()
+    report(link)
+    entry = add_rule("example.org")
+    for path in (
+        *("link/", "rule/", "feed/", "report/", "auditentry/", "feed/add/", ""),
+        *(f"link/{link.pk}/change/", f"auditentry/{entry.pk}/change/", "link/?changed_by=x"),
+    ):
+        assert moderator.get(f"/admin/shortener/{path}").status_code == 200
+    for query in (f"changed_by={entry.pk}", f"in_report={link.reports.get().pk}"):
+        make_link("example.net")
+        assert [*moderator.get(f"/admin/shortener/link/?{query}").context["cl"].result_list] == [link]
+    for path in ("shortener/user/", "auth/group/", f"shortener/link/{link.pk}/change/"):
+        assert moderator.post(f"/admin/{path}").status_code == 403
+
+
+def test_not_even_an_administrator_can_edit_the_audit_trail(admin_client, make_link):
+    entry = decisions.block(only(make_link()), by=OPERATOR)
+    for path in ("add", f"{entry.pk}/change", f"{entry.pk}/delete"):
+        answer = admin_client.post(f"/admin/shortener/auditentry/{path}/", {"post": "yes"})
+        assert answer.status_code == 403
+
+
+def test_suspended_account_creates_nothing_until_it_is_reinstated(moderator, member, make_link):
+    own, blocked_before = make_link(by=Actor(member)), make_link(by=Actor(member))
+    other = make_link()
+    decisions.block(only(blocked_before), by=OPERATOR)
+    moderator.post("/admin/suspensions/", {"account": "member", "block_links": "on"})
+    member.refresh_from_db()
+    with pytest.raises(Refusal, match="suspended"):
+        make_link(by=Actor(member))
+    assert (status(own), status(other)) == ("blocked", "active")
+    assert "Reinstate" in moderator.get("/admin/suspensions/").text
+    moderator.post(f"/admin/suspensions/{member.pk}/end/")
+    member.refresh_from_db()
+    assert make_link(by=Actor(member)).status == status(own) == "active"
+    assert status(blocked_before) == "blocked"
+
+
+def test_moderator_cannot_suspend_staff(moderator, admin_user):
+    answer = moderator.post("/admin/suspensions/", {"account": admin_user.username})
+    assert "Only an administrator" in answer.text
+    admin_user.refresh_from_db()
+    assert admin_user.suspended_at is None
