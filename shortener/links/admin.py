@@ -7,7 +7,6 @@ from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.text import Truncator
@@ -199,7 +198,9 @@ class LinkAdmin(QuickAdmin):
     def block_sites(self, request: HttpRequest, links: QuerySet[Link]) -> HttpResponse:
         return block_sites_of(request, links, "", _seen_at(request))
 
-    def _decide(self, request: HttpRequest, links: QuerySet[Link], verb: str) -> HttpResponse | None:
+    def _decide(
+        self, request: HttpRequest, links: QuerySet[Link], verb: str
+    ) -> HttpResponse | None:
         form = ReasonForm(request.POST if "reason" in request.POST else None)
         if form.is_valid():
             reason = form.cleaned_data["reason"]

@@ -36,13 +36,6 @@ class ReviewReason(models.TextChoices):
     PASSWORD = "password", "Had a password before it was imported"
 
 
-class LinkQuerySet(models.QuerySet["Link"]):
-    def locked_ids(self) -> list[int]:
-        """Lock these links in the order of their ids, so that two bulk changes never deadlock."""
-        locking = self.order_by("pk").select_for_update(no_key=True, of=["self"])
-        return list(locking.values_list("pk", flat=True))
-
-
 class Link(models.Model):
     """Written only by the functions in `shortener.links` and `shortener.moderation`."""
 
@@ -113,8 +106,6 @@ class Link(models.Model):
         expression=_URGENCY, output_field=models.IntegerField(), db_persist=True
     )
 
-    objects = LinkQuerySet.as_manager()
-
     class Meta:
         permissions = [("moderate_link", "Can approve, warn and block links")]
         constraints = [
@@ -181,6 +172,12 @@ class Link(models.Model):
     @property
     def preview_url(self) -> str:
         return f"{self.short_url}+"
+
+
+def locked_ids(links: models.QuerySet[Link]) -> list[int]:
+    """Lock links in the order of their ids, so that two bulk changes never deadlock."""
+    locking = links.order_by("pk").select_for_update(no_key=True, of=["self"])
+    return list(locking.values_list("pk", flat=True))
 
 
 class Stop(models.Model):

@@ -4,6 +4,7 @@ Each function returns its audit entry, or None if it changed nothing.
 """
 
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Case, F, Q, QuerySet, When
@@ -13,7 +14,7 @@ from shortener.accounts.actors import Actor
 from shortener.accounts.models import User
 from shortener.links.changelog import announce, announce_all
 from shortener.links.listed import listed
-from shortener.links.models import Link, ReviewReason, Stop
+from shortener.links.models import Link, ReviewReason, Stop, locked_ids
 from shortener.links.refusals import Refusal
 from shortener.links.status import Verdict
 from shortener.moderation import audit, verdicts
@@ -66,7 +67,11 @@ def unchanged_since(links: Links, moment: datetime) -> Links:
 
 def block(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
     now = timezone.now()
-    facts = {"blocked_at": now, "block_reason": audit.clean_reason(reason), "appealed_at": None}
+    facts: dict[str, Any] = {
+        "blocked_at": now,
+        "block_reason": audit.clean_reason(reason),
+        "appealed_at": None,
+    }
     return _decide(links.filter(blocked_at=None), by, "block", reason, now, **facts)
 
 
@@ -76,10 +81,10 @@ def unblock(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
     locks.hold(locks.Lock.RULES)
     former = Stop.objects.filter(link__in=links, former=True)
     edited = sorted(set(former.values_list("link", flat=True)))
-    ids = links.filter(Q(blocked_at__isnull=False) | Q(pk__in=listed(edited))).locked_ids()
+    ids = locked_ids(links.filter(Q(blocked_at__isnull=False) | Q(pk__in=listed(edited))))
     Stop.objects.filter(link__in=listed(edited), former=True).delete()
     verdicts.store_verdicts(verdicts.changed_verdicts(edited))
-    facts = {"blocked_at": None, "block_reason": "", "appealed_at": None}
+    facts: dict[str, Any] = {"blocked_at": None, "block_reason": "", "appealed_at": None}
     blocked = Link.objects.filter(pk__in=listed(ids))
     return _decide(blocked, by, "unblock", reason, timezone.now(), **facts)
 
@@ -112,7 +117,7 @@ def suspend(user: User, *, by: Actor, reason: str = "", block_links: bool = Fals
     reason = audit.clean_reason(reason)
     locks.hold(locks.Lock.RULES, shared=True)
     User.objects.filter(pk=user.pk, suspended_at=None).update(suspended_at=now)
-    ids = Link.objects.filter(owner=user, blocked_at=None).locked_ids() if block_links else []
+    ids = locked_ids(Link.objects.filter(owner=user, blocked_at=None)) if block_links else []
     # The number, unlike the name, may outlast the deletion of the account.
     subject, details = f"account {user.pk}", {"account": user.pk}
     entry = audit.record(
@@ -125,11 +130,17 @@ def suspend(user: User, *, by: Actor, reason: str = "", block_links: bool = Fals
 
 @transaction.atomic
 def _decide(
-    links: Links, by: Actor, action: str, reason: str, at: datetime, subject: str = "", **facts: object
+    links: Links,
+    by: Actor,
+    action: str,
+    reason: str,
+    at: datetime,
+    subject: str = "",
+    **facts: Any,
 ) -> AuditEntry | None:
     reason = audit.clean_reason(reason)
     locks.hold(locks.Lock.RULES, shared=True)
-    if not (ids := links.locked_ids()):
+    if not (ids := locked_ids(links)):
         return None
     entry = audit.record(by, action, subject=subject, reason=reason, affecting=ids, at=at)
     Link.objects.filter(pk__in=listed(ids)).update(**facts)

@@ -47,7 +47,9 @@ def _news(since: datetime, until: datetime) -> list[str]:
         else f"The feed “{entry.subject}” keeps its old list. {entry.reason}"
         for entry in notices
     ]
-    reported = Report.objects.filter(period, links__isnull=False).values_list("links__slug", "reason")
+    reported = Report.objects.filter(period, links__isnull=False).values_list(
+        "links__slug", "reason"
+    )
     counts = Counter({(slug, reason): n for slug, reason, n in reported.annotate(n=Count("pk"))})
     if counts:
         lines.append(f"Links with new reports or appeals: {len({slug for slug, _ in counts}):,}")

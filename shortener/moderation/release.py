@@ -6,7 +6,7 @@ from django.db.models import F, Q, QuerySet
 from shortener.accounts.actors import Actor
 from shortener.links.changelog import announce_all
 from shortener.links.listed import listed
-from shortener.links.models import Link
+from shortener.links.models import Link, locked_ids
 from shortener.links.slugs import claim_for
 from shortener.moderation import audit
 from shortener.moderation.models import AuditEntry
@@ -19,7 +19,7 @@ def release(links: QuerySet[Link], *, by: Actor, reason: str = "") -> int:
     reason = audit.clean_reason(reason)
     hold(Lock.RULES)
     clicked = Q(total__clicks__gt=0) | Q(visits_left__lt=F("max_visits"))
-    unclicked = Link.objects.filter(pk__in=listed(links.exclude(clicked).locked_ids()))
+    unclicked = locked_ids(Link.objects.filter(pk__in=listed(links.exclude(clicked))))
     gone = list(unclicked.values_list("slug", "url", "claim"))
     if not gone:
         return 0

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from shortener.accounts.actors import Actor
 from shortener.links.listed import listed
 from shortener.links.lookup import best_match, slug_in, spellings
-from shortener.links.models import MAX_REPORT_WEIGHT, Link
+from shortener.links.models import MAX_REPORT_WEIGHT, Link, locked_ids
 from shortener.links.options import clean_line
 from shortener.links.refusals import Refusal
 from shortener.links.slugs import fold
@@ -58,7 +58,7 @@ def appeal(link: Link, details: str, *, by: Actor) -> None:
 
 @transaction.atomic
 def _file(ids: set[int], reason: str, details: str, **facts: object) -> None:
-    if locked := Link.objects.filter(pk__in=ids).locked_ids():
+    if locked := locked_ids(Link.objects.filter(pk__in=ids)):
         Report.objects.create(reason=reason, details=details).links.add(*locked)
         Link.objects.filter(pk__in=locked).update(**facts)
 

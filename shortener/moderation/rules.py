@@ -47,7 +47,11 @@ def add_rules(rules: Iterable[Rule], *, by: Actor, reason: str = "") -> AuditEnt
     wanted = {rule.target: rule for rule in rules}
     hold(Lock.RULES)
     standing = _standing(wanted)
-    new = [r for r in wanted.values() if r.target not in standing or standing[r.target].action != r.action]
+    new = [
+        r
+        for r in wanted.values()
+        if r.target not in standing or standing[r.target].action != r.action
+    ]
     for rule in new:
         rule.reason = reason
     old = [standing[rule.target] for rule in new if rule.target in standing]
@@ -95,12 +99,12 @@ def _exchange(
     Rule.objects.filter(pk__in=listed([rule.pk for rule in old])).delete()
     Rule.objects.bulk_create(new)
     changed = verdicts.changed_verdicts(verdicts.links_under({rule.host for rule in old + new}))
-    first, *others = new or old or [None]
-    subject = f"{first} and {len(others):,} more" if others else str(first)
+    named = new or old
+    more = f" and {len(named) - 1:,} more" if len(named) > 1 else ""
     entry = audit.record(
         by,
         action,
-        subject=str(undoes) if undoes else subject,
+        subject=str(undoes) if undoes else f"{named[0]}{more}",
         reason=reason,
         affecting=changed,
         undoes=undoes,

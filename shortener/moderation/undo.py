@@ -10,7 +10,7 @@ from shortener.accounts.actors import Actor
 from shortener.accounts.models import User
 from shortener.links.changelog import announce_all
 from shortener.links.listed import listed
-from shortener.links.models import Link, ReviewReason
+from shortener.links.models import Link, ReviewReason, locked_ids
 from shortener.links.refusals import Refusal
 from shortener.moderation import audit, rules
 from shortener.moderation.models import AuditEntry
@@ -35,7 +35,7 @@ def undo(entry: AuditEntry, *, by: Actor) -> AuditEntry:
         account = User.objects.filter(pk=entry.details["account"], suspended_at=entry.at)
         account.update(suspended_at=None)
     untouched, facts = _way_back(entry)
-    ids = Link.objects.filter(untouched, effects__entry=entry).locked_ids()
+    ids = locked_ids(Link.objects.filter(untouched, effects__entry=entry))
     undoing = audit.record(by, "undo", subject=str(entry), affecting=ids, undoes=entry)
     Link.objects.filter(pk__in=listed(ids)).update(**facts)
     announce_all()

@@ -7,7 +7,7 @@ from typing import TypeVar
 from django.db.models import Q
 
 from shortener.links.listed import listed
-from shortener.links.models import Link, Stop
+from shortener.links.models import Link, Stop, locked_ids
 from shortener.links.status import Verdict
 from shortener.links.stops import stored_ways
 from shortener.moderation.models import Rule
@@ -53,7 +53,7 @@ def changed_verdicts(ids: Sequence[int], proposed: Sequence[Rule] = ()) -> dict[
 def store_verdicts(verdicts: dict[int, str]) -> None:
     """The caller holds `Lock.RULES` exclusively, and announces the change."""
     by_verdict = defaultdict(list)
-    for pk in Link.objects.filter(pk__in=listed(verdicts)).locked_ids():
+    for pk in locked_ids(Link.objects.filter(pk__in=listed(verdicts))):
         by_verdict[verdicts[pk]].append(pk)
     for verdict, ids in by_verdict.items():
         Link.objects.filter(pk__in=listed(ids)).update(rule_verdict=verdict)

@@ -20,4 +20,6 @@ class Command(block.Command):
         standing = Rule.objects.filter(target=rule.target, action=rule.action)
         if not (entry := rules.remove_rules(standing, by=OPERATOR, reason=options["reason"])):
             raise CommandError(f"There is no rule “{rule}”.")
-        self.stdout.write(f"Removed the rule “{rule}”. Links that it alone blocked: {entry.link_count}")
+        self.stdout.write(
+            f"Removed the rule “{rule}”. Links that it alone blocked: {entry.link_count}"
+        )

@@ -23,7 +23,7 @@ MAX_COUNT = 10_000
 View = Callable[..., HttpResponse]
 
 
-class CappedPaginator(Paginator[Any]):
+class CappedPaginator(Paginator):  # type: ignore[type-arg]
     """Counting a million rows would take longer than all else on the page."""
 
     @cached_property

@@ -80,7 +80,12 @@ def carry_out(
 
 
 def block_sites_of(
-    request: HttpRequest, links: QuerySet[Link], reason: str, seen_at: datetime, *, singly: bool = False
+    request: HttpRequest,
+    links: QuerySet[Link],
+    reason: str,
+    seen_at: datetime,
+    *,
+    singly: bool = False,
 ) -> HttpResponse:
     """One ordinary site is blocked at once. Anything more is shown first."""
     _require_rule_rights(request)
@@ -91,7 +96,9 @@ def block_sites_of(
     ways = stored_ways([link.pk for link in chosen])
     targets = {final_target(link, ways[link.pk]) for link in chosen} - {""}
     if not targets:
-        raise Refusal("no-site", "The links have changed since the page was loaded, or have no site.")
+        raise Refusal(
+            "no-site", "The links have changed since the page was loaded, or have no site."
+        )
     proposed = [rule_for(target, RuleAction.BLOCK) for target in sorted(targets)]
     allowing = Rule.objects.filter(target__in=listed([rule.target for rule in proposed]))
     allowed = set(allowing.filter(action=RuleAction.ALLOW).values_list("target", flat=True))
@@ -117,7 +124,9 @@ def block_sites_of(
 @for_moderators
 def block_sites(request: HttpRequest) -> HttpResponse:
     _require_rule_rights(request)
-    proposed = [rule_for(text, RuleAction.BLOCK) for text in request.POST.get("targets", "").split()]
+    proposed = [
+        rule_for(text, RuleAction.BLOCK) for text in request.POST.get("targets", "").split()
+    ]
     ordinary = [rule for rule in proposed if not caution(rule)]
     return _block(request, ordinary, request.POST.get("reason", ""))
 

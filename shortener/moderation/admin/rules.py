@@ -55,7 +55,9 @@ class RuleAdmin(QuickAdmin):
         # A new rule for the same target takes its place, after showing what that does.
         return False
 
-    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+    def add_view(
+        self, request: HttpRequest, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
         if not self.has_add_permission(request):
             raise PermissionDenied
         form = RuleForm(request.POST or None, initial=request.GET.dict())

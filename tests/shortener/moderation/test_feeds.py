@@ -20,7 +20,7 @@ URLHAUS = """################################
 # id,dateadded,url,url_status,last_online,threat,tags,urlhaus_link,reporter
 "2","2026-01-02 10:00:00","http://bad.example/a,b.exe","online","","malware_download","exe,zip","https://list.example/url/2/","x"
 "1","2026-01-01 10:00:00","https://docs.google.com/forms/d/1?x=2","offline","","malware_download","None","https://list.example/url/1/","y"
-"""  # noqa: E501
+"""
 SPREADSHEET = """\ufeffBad pages;\r\n\r\nSource;URL\r
 https://list.example/;http://bad.example/a,b.exe\r\n;\r\nmail;docs.google.com/forms/d/1?x=2\r\n"""
 MANY = "".join(f"bad{number}.example\n" for number in range(20))
@@ -33,7 +33,9 @@ def zipped(text):
 
 
 def keys(content):
-    return read_listing(io.BytesIO(content if isinstance(content, bytes) else content.encode())).keys
+    return read_listing(
+        io.BytesIO(content if isinstance(content, bytes) else content.encode())
+    ).keys
 
 
 @pytest.fixture
@@ -51,7 +53,9 @@ def publish(db, settings, web):
     return refresh
 
 
-@pytest.mark.parametrize("content", [URLHAUS, zipped(URLHAUS), SPREADSHEET, PLAIN.replace("\n", "\r")])
+@pytest.mark.parametrize(
+    "content", [URLHAUS, zipped(URLHAUS), SPREADSHEET, PLAIN.replace("\n", "\r")]
+)
 def test_every_form_of_a_list_gives_the_same_entries(content):
     assert keys(content) == keys(PLAIN)
     assert len(keys(content)) == 2
@@ -66,7 +70,12 @@ def test_hosts_file_lists_neither_its_own_computer_nor_a_shared_host():
 127.0.0.1 docs.google.com github.io evil.github.io
 müller.example.
 """
-    assert keys(hosts) == {"example.bad.", "example.worse.", "io.github.evil.", "example.xn--mller-kva."}
+    assert keys(hosts) == {
+        "example.bad.",
+        "example.worse.",
+        "io.github.evil.",
+        "example.xn--mller-kva.",
+    }
 
 
 @pytest.mark.parametrize(
@@ -112,10 +121,16 @@ def test_only_an_allow_rule_overrides_a_feed(publish):
 
 @pytest.mark.parametrize(
     ("body", "code", "cause"),
-    [(MANY, 503, "status 503"), ("# Nothing\n", 200, "empty"), ("a.example", 200, "shrank from 20")],
+    [
+        (MANY, 503, "status 503"),
+        ("# Nothing\n", 200, "empty"),
+        ("a.example", 200, "shrank from 20"),
+    ],
     ids=["failed", "empty", "shrunken"],
 )
-def test_bad_download_keeps_the_old_list_and_tells_the_moderator(publish, moderator, body, code, cause):
+def test_bad_download_keeps_the_old_list_and_tells_the_moderator(
+    publish, moderator, body, code, cause
+):
     publish(MANY)
     publish(body, code)
     assert publish(body, code).entry_count == FeedEntry.objects.count() == 20
@@ -127,7 +142,9 @@ def test_bad_download_keeps_the_old_list_and_tells_the_moderator(publish, modera
 def test_moderator_can_accept_a_shorter_list_or_unsubscribe(publish, moderator, make_link):
     first, second = make_link("bad1.example"), make_link("bad2.example")
     feed = publish(MANY)
-    moderator.post("/admin/shortener/feed/", {"action": "accept_shorter", "_selected_action": feed.pk})
+    moderator.post(
+        "/admin/shortener/feed/", {"action": "accept_shorter", "_selected_action": feed.pk}
+    )
     publish("bad1.example")
     assert (status(first), status(second)) == ("blocked", "active")
     moderator.post(f"/admin/shortener/feed/{feed.pk}/delete/", {"post": "yes"})
@@ -149,7 +166,9 @@ def test_download_obeys_the_fetch_setting(publish, settings, web):
     assert web.targets == []
 
 
-def test_moderator_reads_files_from_the_feeds_folder_alone(moderator, admin_client, settings, tmp_path):
+def test_moderator_reads_files_from_the_feeds_folder_alone(
+    moderator, admin_client, settings, tmp_path
+):
     settings.PLAINLINK_DATA_DIR = tmp_path
     (tmp_path / "feeds").mkdir()
     (tmp_path / "feeds/own.txt").write_text("one.example")

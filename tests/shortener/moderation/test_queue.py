@@ -33,7 +33,15 @@ def test_queue_holds_what_needs_a_decision_the_most_urgent_first(moderator, make
     delete_link(make_link(LOOKALIKE), by=OPERATOR)
     decisions.block(only(make_link(LOOKALIKE)), by=OPERATOR)
     only(make_link(LOOKALIKE)).update(expires_at=timezone.now())
-    assert listed(moderator) == ["phishing", "busy-spam", "spam", "moved", "warned", "edited", "pending"]
+    assert listed(moderator) == [
+        "phishing",
+        "busy-spam",
+        "spam",
+        "moved",
+        "warned",
+        "edited",
+        "pending",
+    ]
     assert listed(moderator, show="changed") == ["moved", "edited"]
     assert listed(moderator, show="pending") == ["pending"]
 
@@ -43,7 +51,9 @@ def test_entry_shows_all_that_is_known_as_text(moderator, make_link):
     make_link(LOOKALIKE + "other")
     trace(link, LOOKALIKE)
     title = "<i>Sign in</i>"
-    Trace.objects.create(link=link, checked_at=timezone.now(), hops=[], outcome="arrived", title=title)
+    Trace.objects.create(
+        link=link, checked_at=timezone.now(), hops=[], outcome="arrived", title=title
+    )
     DailyClicks.objects.create(link=link, day=timezone.localdate(), clicks=41)
     report(link, details="<b>Came by SMS</b>")
     report(link)
@@ -146,7 +156,9 @@ def test_groups_by_final_site_or_title_are_decided_as_one(moderator, decide, mak
         report(link)
 
     def groups(by):
-        return [(g["name"], g["size"]) for g in moderator.get("/admin/", {"by": by}).context["groups"]]
+        return [
+            (g["name"], g["size"]) for g in moderator.get("/admin/", {"by": by}).context["groups"]
+        ]
 
     assert groups("site") == [("example.net", 3)]
     assert groups("title") == [("Sign in", 2), ("Recipes", 1)]

@@ -23,7 +23,9 @@ def test_help_desk_sees_where_a_blocked_link_went_and_can_do_nothing(staff_clien
         *("shortener/rule/add", "shortener/feed/add", f"shortener/link/{link.pk}/change"),
     ):
         assert desk.post(f"/admin/{path}/", fields).status_code == 403
-    desk.post("/admin/shortener/link/", {"action": "block", "_selected_action": link.pk, "reason": ""})
+    desk.post(
+        "/admin/shortener/link/", {"action": "block", "_selected_action": link.pk, "reason": ""}
+    )
     assert AuditEntry.objects.count() == 1
 
 
@@ -38,7 +40,9 @@ def test_moderators_moderate_but_edit_neither_links_nor_accounts(moderator, make
         assert moderator.get(f"/admin/shortener/{path}").status_code == 200
     for query in (f"changed_by={entry.pk}", f"in_report={link.reports.get().pk}"):
         make_link("example.net")
-        assert [*moderator.get(f"/admin/shortener/link/?{query}").context["cl"].result_list] == [link]
+        assert [*moderator.get(f"/admin/shortener/link/?{query}").context["cl"].result_list] == [
+            link
+        ]
     for path in ("shortener/user/", "auth/group/", f"shortener/link/{link.pk}/change/"):
         assert moderator.post(f"/admin/{path}").status_code == 403
 

@@ -35,7 +35,10 @@ EVASIONS = [
     ("müller.de", "https://xn--mller-kva.de/"),
     ("xn--mller-kva.de", "https://www.MÜLLER.de/"),
     ("example.org", WRAPPED),
-    ("example.org", f"https://eur01.safelinks.protection.outlook.com/?url={WRAPPED.replace('%', '%25')}"),
+    (
+        "example.org",
+        f"https://eur01.safelinks.protection.outlook.com/?url={WRAPPED.replace('%', '%25')}",
+    ),
     ("example.org/bad", WRAPPED),
     ("https://example.org/bad", "http://www.example.org.:81/%62a%64/x?y#z"),
     ("example.org/bad", "https://example.org/good/%2e%2e//bad"),
