@@ -19,7 +19,7 @@ def release(links: QuerySet[Link], *, by: Actor, reason: str = "") -> int:
     reason = audit.clean_reason(reason)
     hold(Lock.RULES)
     clicked = Q(total__clicks__gt=0) | Q(visits_left__lt=F("max_visits"))
-    unclicked = locked_ids(Link.objects.filter(pk__in=listed(links.exclude(clicked))))
+    unclicked = Link.objects.filter(pk__in=listed(locked_ids(links.exclude(clicked))))
     gone = list(unclicked.values_list("slug", "url", "claim"))
     if not gone:
         return 0

@@ -191,7 +191,10 @@ def main():
     links, entries = (50_000, 25_000) if options.quick else (1_000_000, 500_000)
     server = {"fsync": "off", "shared_buffers": "512MB", "max_wal_size": "4GB"}
     with Cluster(**server) as cluster, tempfile.TemporaryDirectory() as folder:
-        rows = list(measure(Bench(cluster, folder), links, entries))
+        rows = []
+        for result in measure(Bench(cluster, folder), links, entries):
+            print(*result.values(), file=sys.stderr)
+            rows.append(result)
     if options.json:
         print(json.dumps({"links": links, "feed_entries": entries, "results": rows}, indent=2))
     else:

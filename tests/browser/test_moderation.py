@@ -7,8 +7,8 @@ from tests.support.waiting import eventually
 
 
 @pytest.fixture
-def server(live, prefix):
-    return live(prefix=prefix)
+def server(site):
+    return site()
 
 
 @pytest.fixture
