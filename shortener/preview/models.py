@@ -20,5 +20,12 @@ class Trace(models.Model):
     known_addresses = models.JSONField(default=list)
     gone_since = models.DateTimeField(null=True)
 
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["link"], name="trace_gone", condition=models.Q(gone_since__isnull=False)
+            )
+        ]
+
     def __str__(self) -> str:
         return f"{self.outcome} {self.final_site}"
