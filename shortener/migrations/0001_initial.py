@@ -538,30 +538,6 @@ class Migration(migrations.Migration):
                 ("digest", models.CharField(max_length=64, null=True, unique=True)),
             ],
         ),
-        migrations.CreateModel(
-            name="Trace",
-            fields=[
-                (
-                    "link",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="trace",
-                        serialize=False,
-                        to="shortener.link",
-                    ),
-                ),
-                ("checked_at", models.DateTimeField()),
-                ("hops", models.JSONField()),
-                ("outcome", models.CharField(max_length=20)),
-                ("reason", models.CharField(blank=True, max_length=40)),
-                ("title", models.TextField(blank=True)),
-                ("final_site", models.CharField(blank=True, max_length=255)),
-                ("first_site", models.CharField(blank=True, max_length=255)),
-                ("known_addresses", models.JSONField(default=list)),
-                ("gone_since", models.DateTimeField(null=True)),
-            ],
-        ),
         migrations.AddField(
             model_name="link",
             name="owner",
@@ -1031,6 +1007,39 @@ class Migration(migrations.Migration):
                         condition=models.Q(("row_key__gt", "")),
                         fields=("row_key",),
                         name="imported_row_key",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Trace",
+            fields=[
+                (
+                    "link",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="trace",
+                        serialize=False,
+                        to="shortener.link",
+                    ),
+                ),
+                ("checked_at", models.DateTimeField()),
+                ("hops", models.JSONField()),
+                ("outcome", models.CharField(max_length=20)),
+                ("reason", models.CharField(blank=True, max_length=40)),
+                ("title", models.TextField(blank=True)),
+                ("final_site", models.CharField(blank=True, max_length=255)),
+                ("first_site", models.CharField(blank=True, max_length=255)),
+                ("known_addresses", models.JSONField(default=list)),
+                ("gone_since", models.DateTimeField(null=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("gone_since__isnull", False)),
+                        fields=["link"],
+                        name="trace_gone",
                     )
                 ],
             },
