@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django import forms
 from django.contrib import admin
@@ -14,15 +14,8 @@ from shortener.transfer.reading.source import codec_for
 CHUNK_BYTES = 1024 * 1024
 OPTIONS = ("dry_run", "update", "owner", "encoding", "date_order")
 
-if TYPE_CHECKING:
-    JobForm = forms.ModelForm[ImportJob]
-    JobAdmin = admin.ModelAdmin[ImportJob]
-else:
-    JobForm = forms.ModelForm
-    JobAdmin = admin.ModelAdmin
 
-
-class UploadForm(JobForm):
+class UploadForm(forms.ModelForm):  # type: ignore[type-arg]
     file = forms.FileField(
         help_text="CSV or JSON from YOURLS, Shlink, Kutt, Bitly, Plainlink or a spreadsheet, "
         "up to 256 MiB. It is deleted when the import ends."
@@ -38,7 +31,7 @@ class UploadForm(JobForm):
 
 
 @admin.register(ImportJob)
-class ImportJobAdmin(JobAdmin):
+class ImportJobAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     form = UploadForm
     change_form_template = "transfer/import_job.html"
     list_display = ("file_name", "state", "progress", "dry_run", "created_at", "created_by")
@@ -51,7 +44,7 @@ class ImportJobAdmin(JobAdmin):
     def get_fields(self, request: HttpRequest, obj: ImportJob | None = None) -> Any:
         if obj is None:
             return ("file", *OPTIONS)
-        return ("state", "progress", "findings", "created_at", "created_by", *OPTIONS)
+        return ("state", "progress", "report", "created_at", "created_by", *OPTIONS)
 
     def has_change_permission(self, request: HttpRequest, obj: ImportJob | None = None) -> bool:
         return False
@@ -83,7 +76,3 @@ class ImportJobAdmin(JobAdmin):
         bar = '<progress aria-label="Rows done" value="{}" max="{}"></progress> {}'
         rows = f"{job.rows_done:,} of {job.rows_total:,} rows"
         return format_html(bar, job.rows_done, job.rows_total or 1, rows)
-
-    @admin.display(description="report")
-    def findings(self, job: ImportJob) -> str:
-        return format_html('<pre class="import-report">{}</pre>', job.report) if job.report else "-"

@@ -1,7 +1,7 @@
 """Rows from JSON: a list, any number of pages from an API, or one link a line."""
 
 import json
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any, TextIO
 
 import ijson
@@ -113,31 +113,33 @@ class _Document:
 
     def _parse(self, text: TextIO) -> Iterator[tuple[str, Any]]:
         found = ijson.sendable_list()
-        parser = ijson.basic_parse_coro(found, multiple_values=True)
+        # Only with use_float does the parser refuse a number of thousands of digits cleanly.
+        parser = ijson.basic_parse_coro(found, multiple_values=True, use_float=True)
         starts_line = True
-        try:
-            while piece := text.readline(64 * 1024):
-                self.length += len(piece)
-                if self.length > MAX_RECORD_LENGTH:
-                    raise UnreadableFile(
-                        f"Line {self.line} is part of a value of more than {MAX_RECORD_LENGTH:,} "
-                        "characters that is not a list of links."
-                    )
-                if starts_line and piece.startswith(ASIDES):
-                    self.leftovers.skip(self.line)
-                else:
-                    parser.send(piece.encode(errors="replace"))
-                yield from found
-                found.clear()
-                starts_line = piece.endswith(("\n", "\r"))
-                self.line += starts_line
-            parser.close()
-        except (ijson.JSONError, ArithmeticError) as error:
-            cause = excerpt(str(error).partition("\n")[0])
-            raise UnreadableFile(
-                f"The JSON is broken at line {self.line} ({cause.rstrip('.')})."
-            ) from error
+        while piece := text.readline(64 * 1024):
+            self.length += len(piece)
+            if self.length > MAX_RECORD_LENGTH:
+                raise UnreadableFile(
+                    f"Line {self.line} is part of a value of more than {MAX_RECORD_LENGTH:,} "
+                    "characters that is not a list of links."
+                )
+            if starts_line and piece.startswith(ASIDES):
+                self.leftovers.skip(self.line)
+            else:
+                self._feed(parser.send, piece.encode(errors="replace"))
+            yield from found
+            found.clear()
+            starts_line = piece.endswith(("\n", "\r"))
+            self.line += starts_line
+        self._feed(parser.close)
         yield from found
+
+    def _feed(self, step: Callable[..., object], *content: bytes) -> None:
+        try:
+            step(*content)
+        except (ijson.JSONError, UnicodeError) as error:
+            cause = excerpt(str(error).partition("\n")[0].rstrip("."))
+            raise UnreadableFile(f"The JSON is broken at line {self.line} ({cause}).") from error
 
     def _item(self, event: str, value: Any, depth: int, *, listed: bool) -> Iterator[Record]:
         """A link, or a list or page that holds links."""

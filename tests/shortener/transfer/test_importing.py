@@ -3,12 +3,14 @@ from datetime import timedelta
 import pytest
 from django.contrib.auth.models import Group
 
+import urlcore
 from shortener.accounts.actors import OPERATOR
 from shortener.links.change import change_link, delete_link
 from shortener.links.models import Link
 from shortener.links.refusals import Refusal
 from shortener.moderation import decisions
-from shortener.moderation.models import AuditEntry
+from shortener.moderation.models import AuditEntry, Rule
+from shortener.moderation.places import host_key
 from shortener.redirects.models import ClickTotal
 from shortener.transfer import importing
 from tests.shortener.transfer.conftest import exported
@@ -54,6 +56,15 @@ def test_a_refused_slug_is_kept_from_strangers_and_neighbours(importlinks, clien
     assert (client.get("/Good").status_code, client.get("/good").status_code) == (403, 302)
     with pytest.raises(Refusal, match="existing one"):
         make_link(slug="WIKI")
+
+
+def test_rules_judge_each_row(importlinks):
+    for host, action in (("bad.org", "block"), ("odd.org", "review")):
+        key = host_key(urlcore.parse(f"https://{host}/"))
+        Rule.objects.create(target=host, kind="domain", action=action, anchor=key, host=key)
+    run = importlinks(row(url="www.bad.org") + row(slug="b", url="odd.org"))
+    assert "Refused, blocked-destination (1 row)" in run.text
+    assert (link().url, link("b").status) == ("", "pending")
 
 
 def test_a_dry_run_gives_the_same_report_and_stores_nothing(importlinks, monkeypatch):

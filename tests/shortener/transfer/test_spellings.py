@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from shortener.links.models import Link
+from shortener.transfer.exporting import COLUMNS
 from shortener.transfer.reading.dates import read_date
 from shortener.transfer.reading.records import Leftovers, UnreadableFile
 from shortener.transfer.reading.rows import rows_in
@@ -106,6 +108,21 @@ def test_a_list_of_addresses_keeps_the_commas_in_them(importlinks, top):
 def test_json_may_come_with_its_fence_and_either_spelling_of_an_accent(importlinks, body):
     assert importlinks(f"```json\n// Links\n{body}\n```\n").status == 0
     assert list(exported()) == ["café"]
+
+
+@pytest.mark.parametrize("wrap", ["{}", "[{}]"])
+@pytest.mark.parametrize(
+    "value",
+    ["9" * 5000, "1e999999999999999999999", r'"\udc00"', r'"a\u0000"', '[{"a": [1]}]', "-1.5"],
+    ids=lambda value: value[:9],
+)
+def test_an_odd_json_value_in_any_column_ends_in_a_report(importlinks, wrap, value):
+    names = [*COLUMNS, "domain", "custom_bitlinks", "password", "valid_since"]
+    links = [
+        f'{{"slug": "s{n}", "url": "a.org", "{name}": {value}}}' for n, name in enumerate(names)
+    ]
+    run = importlinks("\n".join(map(wrap.format, links)))
+    assert re.search(r"\d+ rows: |The JSON is broken at line 1 ", run.text), run.text
 
 
 def test_a_broken_line_of_json_lines_spoils_no_other(importlinks):
