@@ -81,4 +81,5 @@ def _password_holder(request: HttpRequest, username: str, password: str) -> User
         raise Refusal(
             "rate-limited", locked.messages[0], status=429, retry_after=ACCOUNT_LOCK_SECONDS
         ) from None
-    return None if user is None or has_second_factor(user) else user
+    # allauth also hands back an inactive account, so that its own page can say why it is refused.
+    return user if user and user.is_active and not has_second_factor(user) else None

@@ -3,6 +3,7 @@ import time
 
 import pytest
 from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
+from django.core.management import call_command
 
 from shortener.accounts.actors import Actor
 from shortener.api.yourls.auth import SIGNATURE_GUESSES
@@ -148,3 +149,9 @@ def test_account_is_locked_against_guesses_from_many_addresses_by_get_too(client
 
     passwords = [PASSWORD["password"]] * 4 + ["wrong"] * 3 + [PASSWORD["password"]]
     assert [status(*each) for each in enumerate(passwords)] == [200] * 4 + [403] * 3 + [429]
+
+
+def test_signature_from_the_token_command_signs_in(signer, capsys):
+    call_command("token", "member", "--yourls")
+    secret = capsys.readouterr().out.strip()
+    assert signer(signature=secret) == signer(**timed(secret=secret)) == "member"

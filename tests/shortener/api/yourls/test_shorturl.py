@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.core.management import call_command
 from django.utils import timezone
 
 from shortener.accounts.actors import Actor
@@ -104,3 +105,10 @@ def test_creation_is_rate_limited(call, limits_on):
 def test_head_request_creates_nothing(client, db):
     assert client.head("/yourls-api.php", {"action": "shorturl", "url": URL}).status_code == 405
     assert not Link.objects.exists()
+
+
+def test_block_rule_applies_also_to_an_address_shortened_before(signed):
+    signed("shorturl", url=URL)
+    call_command("block", "--domain=example.org")
+    answer = signed("shorturl", url=URL)
+    assert (answer.status_code, answer.json()["code"]) == (400, "error:blocked-destination")
