@@ -18,6 +18,7 @@ def privacy(request: HttpRequest) -> HttpResponse:
         "rate_minutes": max(limit.seconds for limit in limits) // 60,
         "csrf_cookie": settings.CSRF_COOKIE_NAME,
         "session_cookie": settings.SESSION_COOKIE_NAME,
+        "has_message_cookie": "session" not in settings.MESSAGE_STORAGE,
         "session_days": settings.SESSION_COOKIE_AGE // (24 * 3600),
     }
     return render(request, "redirects/privacy.html", context)

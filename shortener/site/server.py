@@ -24,6 +24,7 @@ GUNICORN_SETTINGS = {
     "control_socket_disable": True,
 }
 RESTART_PAUSE_SECONDS = 2
+HANDOVER_SECONDS = 20
 
 
 class Gunicorn(BaseApplication):  # type: ignore[misc]
@@ -43,18 +44,33 @@ class Gunicorn(BaseApplication):  # type: ignore[misc]
 class Master(Arbiter):  # type: ignore[misc]
     background: subprocess.Popen[bytes] | None = None
     next_start = 0.0
+    is_reloading = False
 
     def manage_workers(self) -> None:
+        if self.is_reloading:
+            self.await_successors()
         super().manage_workers()
         stopped = self.background is None or self.background.poll() is not None
         if stopped and time.monotonic() >= self.next_start:
             self.next_start = time.monotonic() + RESTART_PAUSE_SECONDS
             self.background = subprocess.Popen([sys.executable, "-m", "shortener.site.background"])
 
+    def await_successors(self) -> None:
+        """On a reload gunicorn would stop the old workers while the new ones still import."""
+        newest = sorted(self.WORKERS.values(), key=lambda worker: worker.age)[-self.num_workers :]
+        forked = time.monotonic()
+        # A worker's first sign of life comes once it accepts connections.
+        while time.monotonic() < forked + HANDOVER_SECONDS and any(
+            worker.tmp.last_update() <= forked for worker in newest
+        ):
+            time.sleep(0.1)
+
     def reload(self) -> None:
         if self.background:
             self.background.terminate()
+        self.is_reloading = True
         super().reload()
+        self.is_reloading = False
 
     def stop(self, graceful: bool = True) -> None:
         if self.background:

@@ -18,6 +18,7 @@ from tests.benchmarks.redirects.load import CONNECTIONS, Load
 from tests.benchmarks.redirects.scenarios import Scenarios, Size
 from tests.support import postgres
 from tests.support.server import Server
+from tests.support.waiting import eventually
 from tests.support.webserver import WebServer
 
 FULL = Size(links=1_000_000, fewer_links=100_000, seconds=5, repeats=3)
@@ -45,7 +46,9 @@ def benchmark(size):
                 PLAINLINK_INTRANET="on",
             )
             links.seed(server, count)
-            return start(server)
+            start(server)
+            eventually(lambda: server.log.read_text().count("startup complete") >= servers.WORKERS)
+            return server
 
         web, load = start(WebServer()), Load(cluster)
         large, small = plainlink(size.links), plainlink(size.fewer_links)

@@ -3,7 +3,6 @@
 import os
 import signal
 import socket
-import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -134,7 +133,7 @@ def test_reload_and_stop_under_load_lose_no_click(new_server, stop):
         eventually(lambda: stored_clicks(server, slug)[0])
         os.kill(server.process.pid, signal.SIGHUP)
         eventually(lambda: server.log.read_text().count("startup complete") == 4, 90)
-        time.sleep(0.3)
+        eventually(lambda: server.log.read_text().count("shutdown complete") == 2)
         os.kill(server.process.pid, stop)
         total = sum(served)
         assert stored_clicks(server, slug) == (total, 0)
