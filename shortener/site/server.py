@@ -58,10 +58,11 @@ class Master(Arbiter):  # type: ignore[misc]
     def await_successors(self) -> None:
         """On a reload gunicorn would stop the old workers while the new ones still import."""
         newest = sorted(self.WORKERS.values(), key=lambda worker: worker.age)[-self.num_workers :]
-        forked = time.monotonic()
-        # A worker's first sign of life comes once it accepts connections.
-        while time.monotonic() < forked + HANDOVER_SECONDS and any(
-            worker.tmp.last_update() <= forked for worker in newest
+        deadline = time.monotonic() + HANDOVER_SECONDS
+        # A worker's first sign of life comes once it accepts connections. Until then its
+        # heartbeat holds a wall-clock time, far ahead of the monotonic one.
+        while time.monotonic() < deadline and not all(
+            worker.tmp.last_update() <= time.monotonic() for worker in newest
         ):
             time.sleep(0.1)
 
