@@ -24,6 +24,7 @@ _TITLES = {
     "lowercase-scheme": gettext_noop("Wrote the scheme in small letters"),
     "slashes": gettext_noop("Corrected the slashes"),
     "userinfo": gettext_noop("Tidied the user name and password"),
+    # xgettext:no-python-format
     "decode-host": gettext_noop("Decoded the % escapes in the host"),
     "ip-address": gettext_noop("Wrote the IP address in its usual form"),
     "lowercase-host": gettext_noop("Wrote the host in small letters"),
