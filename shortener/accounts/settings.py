@@ -22,7 +22,10 @@ ACCOUNT_APPS = [
     "allauth.socialaccount",
     "allauth.socialaccount.providers.openid_connect",
 ]
-ACCOUNT_MIDDLEWARE = ["allauth.account.middleware.AccountMiddleware"]
+ACCOUNT_MIDDLEWARE = [
+    "shortener.accounts.middleware.drop_suspended_request",
+    "allauth.account.middleware.AccountMiddleware",
+]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "my-links"
 LOGOUT_REDIRECT_URL = "shorten"

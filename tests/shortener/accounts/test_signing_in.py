@@ -155,3 +155,12 @@ def test_preview_and_redirect_are_the_same_for_a_member(signed_in, make_link):
         assert theirs.content == anyones.content
         assert not theirs.cookies
         assert "Cookie" not in theirs.get("Vary", "")
+
+
+@pytest.mark.parametrize("path", ["/-/account/delete", "/-/account/2fa/totp/activate/"])
+def test_asking_for_the_password_again_stores_no_address_or_browser(staff, path):
+    client = Client(REMOTE_ADDR="198.51.100.77", HTTP_USER_AGENT="Telltale/1.0")
+    client.force_login(staff)
+    question = client.post(path, {"username": "staff"})["Location"]
+    assert not re.search(r"198\.51\.100|Telltale", str(Session.objects.get().get_decoded()))
+    assert client.post(question, {"password": PASSWORD})["Location"] == path
