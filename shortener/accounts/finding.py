@@ -8,6 +8,8 @@ from django.utils.encoding import iri_to_uri
 from django.utils.translation import gettext as _
 
 import urlcore
+from shortener.accounts.access import teams_of
+from shortener.accounts.models import User
 from shortener.accounts.troubles import in_trouble
 from shortener.links.destinations import address_hash, clean_destination
 from shortener.links.lookup import slug_in
@@ -19,6 +21,7 @@ from shortener.links.status import having_status
 
 TROUBLE = "trouble"
 MAX_WORDS = 20
+NEWEST_FIRST = ("-created_at", "-pk")
 
 
 def narrow(
@@ -40,6 +43,17 @@ def narrow(
     return links.filter(*map(_mentioning, words))
 
 
+def newest_ids(links: QuerySet[Link], user: User, count: int) -> list[int]:
+    """The newest of a member's links. Each holder's come from an index, so none are sorted."""
+    holders = [Q(owner=user), *(Q(group=team) for team in teams_of(user))]
+    firsts = (links.filter(holder).order_by(*NEWEST_FIRST)[:count] for holder in holders)
+    own, *shared = (
+        Link.objects.filter(pk__in=first.values("pk")).values_list("created_at", "pk")
+        for first in firsts
+    )
+    return [pk for _created, pk in sorted(own.union(*shared), reverse=True)[:count]]
+
+
 def leading_to(links: QuerySet[Link], text: str, *, remove_tracking: bool) -> Link | None:
     """The newest of these links that has this very destination and has not ended."""
     url = clean_destination(text)
@@ -48,7 +62,7 @@ def leading_to(links: QuerySet[Link], text: str, *, remove_tracking: bool) -> Li
     alive = Q(*(having_status(s, now) for s in ("active", "warned", "pending")), _connector=Q.OR)
     # Ordering by id would tempt the database to walk that index instead.
     same = links.filter(alive, url_hash=address_hash(href), url=href)
-    return same.order_by("-created_at", "-pk").first()
+    return same.order_by(*NEWEST_FIRST).first()
 
 
 def _tagged(name: str) -> Q:

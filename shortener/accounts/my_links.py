@@ -16,7 +16,7 @@ from django.utils.translation import gettext_lazy as _
 
 import urlcore
 from shortener.accounts.access import links_of, signed_in, teams_of
-from shortener.accounts.finding import TROUBLE, narrow
+from shortener.accounts.finding import NEWEST_FIRST, TROUBLE, narrow, newest_ids
 from shortener.accounts.models import User
 from shortener.accounts.troubles import in_trouble, with_trouble
 from shortener.links.forms import LITERAL_INPUT, RawText, show_refusal
@@ -28,9 +28,9 @@ from shortener.redirects.models import DailyClicks
 PAGE_SIZE = 25
 CHART_DAYS = 30
 CHART_HEIGHT = 20
-TAG_SAMPLE = 1000
+RECENT = 500
 ORDERS: dict[str, tuple[Any, ...]] = {
-    "": ("-created_at", "-pk"),
+    "": NEWEST_FIRST,
     "oldest": ("created_at", "pk"),
     "name": ("folded_slug", "pk"),
     "clicks": (Coalesce(F("total__clicks"), 0).desc(), "-pk"),
@@ -61,7 +61,7 @@ class ListForm(forms.Form):
         super().__init__(query)
         self.mine = links_of(user)
         teams = [(str(team.pk), team.name) for team in teams_of(user)]
-        choices = [("", _("me or my groups")), ("none", _("me alone")), *teams]
+        choices = [("", _("any")), ("none", _("me alone")), *teams]
         self.fields["group"].choices = choices  # type: ignore[attr-defined]
         if not teams:
             del self.fields["group"]
@@ -83,18 +83,23 @@ class ListForm(forms.Form):
 
 @login_required
 def my_links(request: HttpRequest) -> HttpResponse:
-    form = ListForm(signed_in(request), request.GET)
+    user = signed_in(request)
+    form = ListForm(user, request.GET)
     links = form.links()
     order = ORDERS[form.cleaned_data.get("sort", "")]
     # Sorting and skipping bare ids keeps a late page nearly as quick as the first.
     paginator = Paginator(links.order_by(*order).values_list("pk", flat=True), PAGE_SIZE)
     page = paginator.get_page(request.GET.get("page"))
+    if order == NEWEST_FIRST and 0 < page.end_index() <= RECENT:
+        ids = newest_ids(links, user, page.end_index())[page.start_index() - 1 :]
+    else:
+        ids = list(page)
     context = {
         "form": form,
         "page": page,
-        "rows": _rows(list(page), order),
+        "rows": _rows(ids, order),
         "troubled": form.mine.filter(in_trouble()).count(),
-        "tags": _common_tags(form.mine),
+        "tags": _common_tags(newest_ids(narrow(form.mine), user, RECENT)),
         "is_narrowed": any(request.GET.get(name) for name in ("q", "tag", "status", "group")),
         "chart_days": CHART_DAYS,
     }
@@ -132,7 +137,6 @@ def _bars(clicks: dict[int, int]) -> str:
     )
 
 
-def _common_tags(links: QuerySet[Link]) -> list[str]:
-    newest = links.filter(deleted_at=None).order_by(*ORDERS[""]).values("pk")[:TAG_SAMPLE]
-    counted = Tag.objects.filter(link__in=newest).values("name").annotate(uses=Count("pk"))
+def _common_tags(ids: list[int]) -> list[str]:
+    counted = Tag.objects.filter(link__in=ids).values("name").annotate(uses=Count("pk"))
     return sorted(counted.order_by("-uses", "name").values_list("name", flat=True)[:100])

@@ -10,7 +10,7 @@ from ninja import Query, Router, Status
 
 from shortener.accounts.access import links_of, may_manage
 from shortener.accounts.actors import Actor
-from shortener.accounts.finding import leading_to, narrow
+from shortener.accounts.finding import NEWEST_FIRST, leading_to, narrow, newest_ids
 from shortener.accounts.manage_links import issue_manage_url
 from shortener.accounts.ownership import hand_over, member_named, team_named
 from shortener.api.auth import caller, token_required
@@ -89,9 +89,9 @@ def list_links(request: HttpRequest, query: Query[LinkQuery]) -> Document:
     links = narrow(links_of(user), q=query.q, tag=query.tag, status=query.status or "")
     if query.cursor:
         links = links.filter(_older_than(query.cursor))
-    ids = list(links.order_by("-created_at", "-pk").values_list("pk", flat=True)[: query.limit + 1])
+    ids = newest_ids(links, user, query.limit + 1)
     rows = Link.objects.select_related("total", "owner", "group").prefetch_related("tags")
-    found = list(rows.filter(pk__in=ids[: query.limit]).order_by("-created_at", "-pk"))
+    found = list(rows.filter(pk__in=ids[: query.limit]).order_by(*NEWEST_FIRST))
     page: Document = {"items": list(map(owner_view, found)), "next_cursor": None, "next": None}
     if len(ids) > query.limit:
         following = request.GET.copy()

@@ -1,0 +1,127 @@
+"""How long "My links" and the API's list take for an owner of 200,000 links.
+
+The owner is also in a group with links, and as many links again belong to others. Requests go to
+a real server, one at a time. The exit status says whether every median stayed under a second.
+"""
+
+import argparse
+import json
+import os
+import random
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from datetime import timedelta
+
+import django
+
+from tests.support.postgres import Cluster, programs
+from tests.support.server import Server
+
+MAX_MILLISECONDS = 1000
+REPEATS = 5
+BATCH = 5000
+REQUESTS = {
+    "first page": "/-/links",
+    "last page": "/-/links?page=999999",
+    "by short name": "/-/links?sort=name",
+    "most clicks first": "/-/links?sort=clicks",
+    "one tag": "/-/links?tag=tag7",
+    "search": "/-/links?q=site123.org",
+    "needs attention": "/-/links?status=trouble",
+    "API, first page": "/api/v1/links",
+}
+
+
+def fill(count):
+    """Make the links, and return the headers with which their owner is known."""
+    from django.conf import settings
+    from django.db import connection
+    from django.test import Client
+    from django.utils import timezone
+
+    from shortener.links.destinations import address_hash
+    from shortener.links.models import Link, Tag
+    from shortener.redirects.models import ClickTotal
+    from tests.support.members import bearer, new_member
+
+    owner, other = new_member("owner"), new_member("other")
+    team = owner.groups.create(name="Team")
+    chance, now = random.Random(count), timezone.now()
+
+    def link(n):
+        slug = f"{chance.getrandbits(20):x}-{n}"
+        url = f"https://www.site{chance.randrange(5000)}.org/articles/{n}?from=print"
+        holder = {"owner": owner} if n % 2 else {"owner": other} if n % 200 else {"group": team}
+        return Link(
+            slug=slug,
+            folded_slug=slug,
+            url=url,
+            url_hash=address_hash(url),
+            title=f"Article {n}",
+            created_at=now - timedelta(minutes=2 * count - n),
+            blocked_at=None if n % 999 else now,
+            **holder,
+        )
+
+    for start in range(0, 2 * count, BATCH):
+        links = Link.objects.bulk_create(map(link, range(start, start + BATCH)))
+        Tag.objects.bulk_create(Tag(link=x, name=f"tag{chance.randrange(50)}") for x in links[::5])
+        ClickTotal.objects.bulk_create(
+            ClickTotal(link=each, clicks=chance.randrange(500)) for each in links[::3]
+        )
+    if connection.vendor == "postgresql":
+        # What autovacuum does soon after.
+        connection.cursor().execute("VACUUM ANALYZE")
+    client = Client()
+    client.force_login(owner)
+    connection.close()
+    cookie = client.cookies[settings.SESSION_COOKIE_NAME]
+    return bearer(owner) | {"Cookie": f"{cookie.key}={cookie.value}"}
+
+
+def median_milliseconds(server, path, headers):
+    times = []
+    for _repeat in range(REPEATS):
+        started = time.perf_counter()
+        answer = server.request(path, headers=headers)
+        times.append(time.perf_counter() - started)
+        if answer.status != 200 or "/articles/" not in answer.text:
+            sys.exit(f"{path} answered {answer.status} and listed no link.")
+    return round(1000 * statistics.median(times))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="Use 10,000 links.")
+    parser.add_argument("--json", action="store_true", help="Print the figures as JSON.")
+    default = "postgresql" if programs() else "sqlite"
+    parser.add_argument("--database", choices=["postgresql", "sqlite"], default=default)
+    options = parser.parse_args()
+    count = 10_000 if options.quick else 200_000
+
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        url = stack.enter_context(Cluster()).url() if options.database == "postgresql" else ""
+        server = stack.enter_context(Server(folder, DATABASE_URL=url))
+        os.environ.update(server.environment)
+        django.setup()
+        headers = fill(count)
+        times = {name: median_milliseconds(server, at, headers) for name, at in REQUESTS.items()}
+
+    met = max(times.values()) < MAX_MILLISECONDS
+    if options.json:
+        figures = {"database": options.database, "links": count, "milliseconds": times, "met": met}
+        print(json.dumps(figures))
+    else:
+        print(f"An owner of {count:,} links on {options.database}; median of {REPEATS} requests:")
+        for name, milliseconds in times.items():
+            print(f"{name:<20}{milliseconds:>6} ms")
+        print(f"All under {MAX_MILLISECONDS} ms: {'yes' if met else 'NO'}.")
+    sys.exit(not met)
+
+
+if __name__ == "__main__":
+    main()
