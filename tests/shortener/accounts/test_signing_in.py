@@ -1,4 +1,5 @@
 import re
+from datetime import UTC, datetime
 
 import pytest
 from allauth.account import app_settings
@@ -9,6 +10,7 @@ from django.urls import reverse
 
 from shortener.accounts import settings as account_settings
 from shortener.accounts.models import CacheEntry, User
+from shortener.links.models import Link
 from shortener.moderation import ratelimits
 from tests.support.members import PASSWORD, add_second_factor, current_code, new_member
 
@@ -150,6 +152,8 @@ def test_forgotten_password_is_reset_by_mail(client, settings, staff, mailoutbox
 
 def test_preview_and_redirect_are_the_same_for_a_member(signed_in, make_link):
     make_link(slug="x")
+    # The preview tells the link's age, which must not move between the two visits.
+    Link.objects.update(created_at=datetime(2020, 1, 1, tzinfo=UTC))
     for path in ("/x", "/x+", "/nothing"):
         theirs, anyones = signed_in.get(path), Client().get(path)
         assert theirs.content == anyones.content
