@@ -61,7 +61,7 @@ class ListForm(forms.Form):
         super().__init__(query)
         self.mine = links_of(user)
         teams = [(str(team.pk), team.name) for team in teams_of(user)]
-        choices = [("", _("any")), ("none", _("me alone")), *teams]
+        choices = [("", _("me or my groups")), ("none", _("me alone")), *teams]
         self.fields["group"].choices = choices  # type: ignore[attr-defined]
         if not teams:
             del self.fields["group"]
