@@ -1,5 +1,6 @@
 """Django loads this before any model, so the imports that need models wait until they are used."""
 
+from functools import wraps
 from typing import Any
 
 from django.conf import settings
@@ -8,10 +9,22 @@ from django.contrib.admin.apps import AdminConfig
 from django.db.models.signals import post_migrate
 from django.http import HttpRequest
 from django.urls import path
+from django.utils import translation
 
 
 class ModerationAdminSite(admin.AdminSite):
     site_header = site_title = settings.PLAINLINK_NAME
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        """Our part of the admin is only in English, so Django's part must not be translated."""
+
+        @wraps(view)
+        def in_english(*arguments: Any, **parameters: Any) -> Any:
+            # Not `override`: the page is rendered after the view returns.
+            translation.activate("en")
+            return view(*arguments, **parameters)
+
+        return super().admin_view(in_english, cacheable)
 
     def get_urls(self) -> list[Any]:
         from shortener.moderation.admin.urls import PAGES
