@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from django.conf import settings
 from django.utils import timezone
@@ -43,9 +44,12 @@ def point_at(link: Link, url: Url, typed: str = "") -> None:
     link.url_hash = address_hash(url.href)
     link.site = site_name(url)
     link.reversed_host = host_key(url)
-    link.final_site = other_site(link, layers(url)[-1])
+    way = layers(url)
+    link.final_site = other_site(link, way[-1])
     link.typed = "" if typed in ("", url.href) else _storable(typed)
-    link.dangers = dangers_in([url.href])
+    # Only a wrapper can hold danger outside the host, and an import repeats its hosts.
+    is_plain = len(way) == 1 and url.href.startswith(f"{url.origin}/")
+    link.dangers = _dangers_at(url.origin) if is_plain else dangers_in([url.href])
     link.approved_at = link.site_changed_at = None
     link.revised_at = timezone.now()
     link.trace_due_at = timezone.now() if link.may_trace else None
@@ -85,6 +89,11 @@ def dangers_in(addresses: Iterable[str]) -> str:
         host = (analysis.url and analysis.url.host) or ""
         dangers |= {f"{each.code}:{host}" for each in analysis.findings if each.level == "danger"}
     return " ".join(sorted(dangers))
+
+
+@lru_cache(maxsize=4096)
+def _dangers_at(origin: str) -> str:
+    return dangers_in([f"{origin}/"])
 
 
 def _blocked_by(hit: Hit) -> Refusal:
