@@ -12,14 +12,16 @@ def server(site):
 
 
 @pytest.fixture
-def sign_in(server, page, client, django_user_model):
+def sign_in(server, page, django_user_model):
     def as_moderator():
-        user = django_user_model.objects.create_user("moderator", is_staff=True)
+        user = django_user_model.objects.create_user(
+            "moderator", password="a long phrase", is_staff=True
+        )
         user.groups.add(Group.objects.get(name="Moderators"))
-        client.force_login(user)
-        session = client.cookies["sessionid"].value
-        page.context.add_cookies([{"name": "sessionid", "value": session, "url": server.url}])
         page.goto(f"{server.url}/admin/")
+        page.get_by_label("Username").fill("moderator")
+        page.get_by_label("Password").fill("a long phrase")
+        press(page, "Log in")
 
     return as_moderator
 

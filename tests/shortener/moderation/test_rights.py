@@ -1,4 +1,5 @@
 import pytest
+from django.urls import reverse
 from django.utils import timezone
 
 from shortener.accounts.actors import OPERATOR, Actor
@@ -75,3 +76,7 @@ def test_moderator_cannot_suspend_staff(moderator, admin_user):
     assert "Only an administrator" in answer.text
     admin_user.refresh_from_db()
     assert admin_user.suspended_at is None
+
+
+def test_sign_in_page_leads_to_the_other_ways_of_signing_in(client, db):
+    assert f"{reverse('account_login')}?next=/admin/" in client.get("/admin/login/").text
