@@ -1,0 +1,45 @@
+import os
+import sys
+import tempfile
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError
+
+from shortener.management.base import PlainlinkCommand
+from shortener.site.backups import BackupError, write_backup
+
+
+class Command(PlainlinkCommand):
+    help = "Write the whole database and the secret key to one file. The server may keep running."
+    # A backup of a database that was made a moment ago would hide a wrong setting.
+    sets_up_new_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", metavar="FILE", help="Or - for standard output.")
+
+    def handle(self, *args: Any, file: str, **options: Any) -> None:
+        try:
+            rows = write_backup(sys.stdout.buffer) if file == "-" else _write_whole(Path(file))
+        except BackupError as error:
+            raise CommandError(str(error)) from error
+        self.stderr.write(f"Saved {rows:,} rows and the secret key.", style_func=str)
+
+
+def _write_whole(path: Path) -> int:
+    """Readable by its owner alone. An earlier file stays until the new one is complete."""
+    if not path.parent.is_dir():
+        raise BackupError(f"There is no folder {path.parent}.")
+    if path.exists() and not path.is_file():
+        raise BackupError(f"{path} is not a file. Name one, or - for standard output.")
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            rows = write_backup(file)
+            file.flush()
+            os.fsync(descriptor)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    return rows

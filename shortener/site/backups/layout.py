@@ -1,0 +1,34 @@
+"""What a backup holds. It follows the migrations that were applied, not today's models."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.apps.registry import Apps
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.db.models import Field, Model
+
+FORMAT = "plainlink-backup-1"
+
+
+class BackupError(Exception):
+    """Says in one sentence why nothing was written or restored."""
+
+
+def models_after(migrations: Iterable[tuple[str, str]]) -> Apps:
+    loader = MigrationLoader(connection)
+    wanted = sorted(migrations)
+    if unknown := [key for key in wanted if key not in loader.graph.nodes]:
+        raise BackupError(
+            f"The data comes from a newer Plainlink (migration {'.'.join(unknown[0])}). "
+            "Upgrade first."
+        )
+    return loader.graph.make_state(nodes=wanted, real_apps=loader.unmigrated_apps).apps  # type: ignore[no-any-return]
+
+
+def tables(apps: Apps) -> list[type[Model]]:
+    return [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
+
+
+def stored_fields(model: type[Model]) -> list["Field[Any, Any]"]:
+    return [field for field in model._meta.local_fields if field.column and not field.generated]

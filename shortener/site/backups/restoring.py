@@ -1,0 +1,149 @@
+import gzip
+import json
+import os
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import IO, Any
+
+from django.apps import apps as installed
+from django.apps.registry import Apps
+from django.conf import settings
+from django.contrib.contenttypes.models import ContentType
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import DataError, IntegrityError, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Model
+
+from shortener.accounts.models import User
+from shortener.links.models import Link
+from shortener.site.backups.layout import FORMAT, BackupError, models_after, stored_fields, tables
+from shortener.site.migrating import changing_schema
+
+DAMAGED = "The backup is damaged or cut short."
+
+
+def restore_backup(file: IO[bytes], *, replace: bool) -> int:
+    """Put a backup in place of this database and key, wholly or not at all. Returns its rows."""
+    lines = _read(file)
+    heading = next(lines)
+    if os.environ.get("PLAINLINK_SECRET_KEY") and heading["secret_key"] != settings.SECRET_KEY:
+        raise BackupError(
+            "PLAINLINK_SECRET_KEY differs from the backup's key. Unset it, restore, and then "
+            "take the key from the file secret-key in the data folder."
+        )
+    migrations = [(app, name) for app, name in heading["migrations"]]
+    apps = models_after(migrations)
+    with changing_schema():
+        if not replace and _is_in_use():
+            raise BackupError("This database has links or accounts. Add --replace to discard them.")
+        _drop_tables()
+        _create_tables(migrations)
+        rows = _load(apps, lines)
+        ContentType.objects.clear_cache()
+        call_command("migrate", verbosity=0, interactive=False)
+    _store_key(heading["secret_key"])
+    return rows
+
+
+def _read(file: IO[bytes]) -> Iterator[Any]:
+    heading = None
+    try:
+        with gzip.open(file) as lines:
+            heading = json.loads(lines.readline(2**20))
+            if not isinstance(heading, dict) or heading.get("format") != FORMAT:
+                raise BackupError("This file was not written by `plainlink backup`.")
+            yield heading
+            yield from map(json.loads, lines)
+    except (EOFError, zlib.error, gzip.BadGzipFile, ValueError):
+        foreign = "This file was not written by `plainlink backup`, or its start is damaged."
+        raise BackupError(DAMAGED if heading else foreign) from None
+
+
+def _is_in_use() -> bool:
+    present = connection.introspection.table_names()
+    return any(
+        model._meta.db_table in present and model._base_manager.exists() for model in (Link, User)
+    )
+
+
+def _drop_tables() -> None:
+    """Only our own, but also those of a newer version that is being rolled back."""
+    known = {"django_migrations", *(model._meta.db_table for model in tables(installed))}
+    cascade = " CASCADE" if connection.vendor == "postgresql" else ""
+    with connection.cursor() as cursor:
+        for table in connection.introspection.table_names():
+            if table in known or table.startswith("shortener_"):
+                cursor.execute(f"DROP TABLE {connection.ops.quote_name(table)}{cascade}")
+
+
+def _create_tables(migrations: list[tuple[str, str]]) -> None:
+    executor = MigrationExecutor(connection)
+    whole_plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    plan = [step for step in whole_plan if (step[0].app_label, step[0].name) in migrations]
+    # Unlike the command, this adds no permissions, whose ids must come from the backup.
+    executor.migrate(migrations, plan)
+
+
+def _load(apps: Apps, lines: Iterator[Any]) -> int:
+    if connection.vendor == "postgresql":
+        # Migrations leave some foreign keys immediate until the transaction ends.
+        _execute("SET CONSTRAINTS ALL DEFERRED")
+    rows = 0
+    heading = None
+    try:
+        for is_row, run in groupby(lines, lambda line: isinstance(line, list)):
+            if is_row and heading:
+                rows += _insert(apps.get_model(heading["model"]), heading["fields"], run)
+            else:
+                *_empty_tables, heading = run
+        if heading != {"rows": rows}:
+            raise BackupError(DAMAGED)
+        connection.check_constraints()
+    except (DataError, IntegrityError) as error:
+        raise BackupError(f"A row does not fit: {' '.join(str(error).split())}") from None
+    _execute(*connection.ops.sequence_reset_sql(no_style(), tables(apps)))
+    if connection.vendor == "postgresql":
+        _execute("ANALYZE")
+    return rows
+
+
+def _execute(*statements: str) -> None:
+    with connection.cursor() as cursor:
+        for statement in statements:
+            cursor.execute(statement)
+
+
+def _insert(model: type[Model], names: list[str], rows: Iterable[list[Any]]) -> int:
+    by_name = {field.attname: field for field in stored_fields(model)}
+    fields = [by_name[name] for name in names]
+    quote = connection.ops.quote_name
+    target = f"{quote(model._meta.db_table)} ({', '.join(quote(str(f.column)) for f in fields)})"
+    with connection.cursor() as cursor:
+        values = (
+            [
+                None if cell is None else field.get_db_prep_save(field.to_python(cell), cursor.db)
+                for field, cell in zip(fields, row, strict=True)
+            ]
+            for row in rows
+        )
+        if connection.vendor == "sqlite":
+            marks = ", ".join(["%s"] * len(fields))
+            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", values)  # type: ignore[arg-type]
+        else:
+            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in values:
+                    copy.write_row(row)
+        return int(cursor.rowcount)
+
+
+def _store_key(key: str) -> None:
+    folder = Path(settings.PLAINLINK_DATA_DIR)
+    with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as draft:
+        draft.write(key)
+        draft.flush()
+        os.fsync(draft.fileno())
+    Path(draft.name).replace(folder / "secret-key")

@@ -1,0 +1,71 @@
+import base64
+import gzip
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
+
+from shortener.site.backups.layout import FORMAT, BackupError, models_after, stored_fields, tables
+
+# Rate-limit counts: short-lived, and beside the secret key traceable to a visitor's address.
+LEFT_OUT = {"shortener.ratecount", "shortener.cacheentry"}
+ROWS_A_FETCH = 200
+
+
+def write_backup(file: IO[bytes]) -> int:
+    """Write the database as it was at one moment, and the secret key. Returns the rows written."""
+    encode = json.JSONEncoder(default=_as_text, separators=(",", ":")).encode
+    rows = 0
+    with _snapshot():
+        migrations = sorted(MigrationRecorder(connection).applied_migrations())
+        if not migrations:
+            raise BackupError("This database is empty. Check DATABASE_URL and PLAINLINK_DATA_DIR.")
+        apps = models_after(migrations)
+        with gzip.open(file, "wt", compresslevel=3, encoding="ascii") as lines:
+            heading = {"format": FORMAT, "made_at": timezone.now(), "migrations": migrations}
+            lines.write(encode(heading | {"secret_key": settings.SECRET_KEY}) + "\n")
+            for model in tables(apps):
+                if model._meta.label_lower in LEFT_OUT:
+                    continue
+                names = [field.attname for field in stored_fields(model)]
+                lines.write(encode({"model": model._meta.label_lower, "fields": names}) + "\n")
+                for row in (
+                    model._base_manager.order_by().values_list(*names).iterator(ROWS_A_FETCH)
+                ):
+                    lines.write(encode(row) + "\n")
+                    rows += 1
+            # gzip closes a stream properly even after an error, so its own end proves nothing.
+            lines.write(encode({"rows": rows}) + "\n")
+    return rows
+
+
+def _as_text(value: object) -> str:
+    """The spelling that each field's `to_python` reads."""
+    return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """A reading transaction that holds up no writer, and streams its rows."""
+    if connection.vendor == "sqlite":
+        # `atomic` would take the write lock.
+        with connection.cursor() as cursor:
+            cursor.execute("BEGIN DEFERRED")
+            try:
+                yield
+            finally:
+                cursor.execute("ROLLBACK")
+        return
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        # Inside one transaction, a named cursor is safe behind PgBouncer too.
+        connection.settings_dict["DISABLE_SERVER_SIDE_CURSORS"] = False
+        try:
+            yield
+        finally:
+            connection.settings_dict["DISABLE_SERVER_SIDE_CURSORS"] = True
