@@ -1,5 +1,11 @@
+from shortener.preview.models import Trace
 from shortener.preview.rechecks import trace_due_links
 from shortener.preview.schedule import hasten_busy_links
 from shortener.site.background import Job
 
-JOBS = [Job(trace_due_links, 1), Job(hasten_busy_links, 600)]
+
+def prune_traces() -> None:
+    Trace.objects.filter(link__deleted_at__isnull=False).delete()
+
+
+JOBS = [Job(prune_traces, 24 * 3600), Job(trace_due_links, 1), Job(hasten_busy_links, 600)]
