@@ -81,7 +81,7 @@ class ShortenForm(OptionsForm):
     url = RawText(
         label=_("Long address"),
         widget=forms.TextInput(
-            LITERAL_INPUT | {"inputmode": "url", "placeholder": "example.org/a/long/address"}
+            LITERAL_INPUT | {"inputmode": "url", "placeholder": _("example.org/a/long/address")}
         ),
     )
     slug = RawText(

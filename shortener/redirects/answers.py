@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
@@ -12,12 +11,10 @@ from django.utils import translation
 
 from shortener.preview.link_pages import link_page
 from shortener.site import errors
-from shortener.site.gateway import Send
+from shortener.site.gateway import Send, language_of
 from shortener.site.headers import security_headers
 
 Headers = list[tuple[bytes, bytes]]
-
-MAX_LANGUAGE_BYTES = 200
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ class Page:
         self.answers = {code: _render(view, path, code) for code, _name in settings.LANGUAGES}
 
     def answer(self, headers: dict[bytes, bytes]) -> Answer:
-        return self.answers[_language(headers.get(b"accept-language", b"")[:MAX_LANGUAGE_BYTES])]
+        return self.answers[language_of(headers)]
 
 
 class Answers:
@@ -71,10 +68,3 @@ def _render(view: Callable[[HttpRequest], HttpResponse], path: str, language: st
 def _complete(headers: dict[str, str]) -> Headers:
     headers = security_headers() | {"Cache-Control": "no-store"} | headers
     return [(name.encode(), value.encode()) for name, value in headers.items()]
-
-
-@lru_cache(maxsize=512)
-def _language(accepted: bytes) -> str:
-    request = HttpRequest()
-    request.META["HTTP_ACCEPT_LANGUAGE"] = accepted.decode("latin-1")
-    return translation.get_language_from_request(request)

@@ -3,9 +3,14 @@
 import ipaddress
 import json
 from collections.abc import Awaitable, Callable, Mapping, MutableMapping
+from functools import lru_cache
 from typing import Any
 
 from django.conf import settings
+from django.http import HttpRequest
+from django.utils import translation
+from django.utils.formats import number_format
+from django.utils.translation import gettext as _
 
 from shortener.links.refusals import Refusal
 from shortener.site.errors import problem
@@ -18,6 +23,7 @@ Send = Callable[[Message], Awaitable[None]]
 Application = Callable[..., Awaitable[None]]
 
 MAX_HEADER_BYTES = 64 * 1024
+MAX_LANGUAGE_BYTES = 200
 MAX_BODY_BYTES = 1024 * 1024
 MAX_UPLOAD_BYTES = 256 * 1024 * 1024
 UPLOAD_PATHS = ("/admin/shortener/importjob/add/",)
@@ -28,6 +34,18 @@ def local_path(path: str, prefix: str) -> str:
     if prefix and f"{path}/".startswith(f"{prefix}/"):
         return path[len(prefix) :] or "/"
     return path
+
+
+def language_of(headers: Mapping[bytes, bytes]) -> str:
+    """The language that Django would choose, for an answer that does not pass through it."""
+    return _language(headers.get(b"accept-language", b"")[:MAX_LANGUAGE_BYTES])
+
+
+@lru_cache(maxsize=512)
+def _language(accepted: bytes) -> str:
+    request = HttpRequest()
+    request.META["HTTP_ACCEPT_LANGUAGE"] = accepted.decode("latin-1")
+    return translation.get_language_from_request(request)
 
 
 def client_address(peer: str, forwarded_for: list[str]) -> str:
@@ -68,11 +86,11 @@ class Gateway:
         scope["path"] = self.prefix + path
         headers: list[tuple[bytes, bytes]] = scope["headers"]
         if sum(len(name) + len(value) for name, value in headers) > MAX_HEADER_BYTES:
-            return await _refuse_size(send, path, 431, "headers", MAX_HEADER_BYTES)
+            return await _refuse_size(send, path, dict(headers), 431, MAX_HEADER_BYTES)
 
         limit = MAX_UPLOAD_BYTES if path in UPLOAD_PATHS else MAX_BODY_BYTES
         if int(dict(headers).get(b"content-length", 0)) > limit:
-            return await _refuse_size(send, path, 413, "body", limit)
+            return await _refuse_size(send, path, dict(headers), 413, limit)
 
         if scope.get("client"):
             forwarded = b",".join(value for name, value in headers if name == b"x-forwarded-for")
@@ -87,19 +105,27 @@ class Gateway:
             received += len(message.get("body", b""))
             if received <= limit:
                 return message
-            await _refuse_size(send, path, 413, "body", limit)
+            await _refuse_size(send, path, dict(headers), 413, limit)
             return {"type": "http.disconnect"}
 
         return await self.inner(scope, receive_within_limit, send)
 
 
-async def _refuse_size(send: Send, path: str, status: int, what: str, limit: int) -> None:
-    text = f"The request is too large: the limit for its {what} is {limit // 1024:,} KiB."
+async def _refuse_size(
+    send: Send, path: str, request_headers: Mapping[bytes, bytes], status: int, limit: int
+) -> None:
+    with translation.override(language_of(request_headers)):
+        text = (
+            _("The request is too large: the limit for its body is %(limit)s KiB.")
+            if status == 413
+            else _("The request is too large: the limit for its headers is %(limit)s KiB.")
+        ) % {"limit": number_format(limit // 1024, use_l10n=True, force_grouping=True)}
     content_type = "text/plain; charset=utf-8"
     if path.startswith("/api/"):
         content_type = "application/problem+json"
         text = json.dumps(problem(Refusal("too-large", text, status=status)))
-    headers = security_headers() | {"Content-Type": content_type, "Content-Length": str(len(text))}
+    body = text.encode()
+    headers = security_headers() | {"Content-Type": content_type, "Content-Length": str(len(body))}
     encoded = [(name.encode(), value.encode()) for name, value in headers.items()]
     await send({"type": "http.response.start", "status": status, "headers": encoded})
-    await send({"type": "http.response.body", "body": text.encode()})
+    await send({"type": "http.response.body", "body": body})
