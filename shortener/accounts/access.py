@@ -8,9 +8,7 @@ from django.http import HttpRequest
 from shortener.accounts.actors import Actor
 from shortener.accounts.models import User
 from shortener.links.models import Link
-
-# These groups grant rights in the admin, and own no links.
-ROLES = ("Moderators", "Help desk")
+from shortener.moderation.groups import GROUPS
 
 
 def signed_in(request: HttpRequest) -> User:
@@ -20,7 +18,8 @@ def signed_in(request: HttpRequest) -> User:
 
 
 def teams() -> QuerySet[Group]:
-    return Group.objects.exclude(name__in=ROLES).order_by("name")
+    """The built-in groups grant rights in the admin, and own no links."""
+    return Group.objects.exclude(name__in=GROUPS).order_by("name")
 
 
 def teams_of(user: User) -> QuerySet[Group]:

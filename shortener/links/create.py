@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 import urlcore
 from shortener.accounts.actors import Actor
 from shortener.links import options, slugs
+from shortener.links.bulk import insert_all
 from shortener.links.destinations import clean_destination, destination_refusals, point_at
 from shortener.links.models import Link, Stop, Tag
 from shortener.links.refusals import Refusal
@@ -97,7 +98,7 @@ def store_links(links: Sequence[Link]) -> None:
     # A rule that is being saved either is seen here or sees these links.
     hold(Lock.RULES, shared=True)
     judge(links, ways)
-    Link.objects.bulk_create(links)
+    insert_all(links)
     Stop.objects.bulk_create(
         stop for link, way in zip(links, ways, strict=True) for stop in stops_at(link, way[1:])
     )

@@ -91,7 +91,7 @@ def dangers_in(addresses: Iterable[str]) -> str:
     return " ".join(sorted(dangers))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def _dangers_at(origin: str) -> str:
     return dangers_in([f"{origin}/"])
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 import urlcore
-from shortener.links.listed import listed
+from shortener.links.bulk import listed
 from shortener.links.models import Link, Stop
 from shortener.moderation.places import Place, host_key
 from shortener.moderation.screening import Rulebook, layers

@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.models import Q, QuerySet
 
 from shortener.accounts.actors import Actor
-from shortener.links.listed import listed
+from shortener.links.bulk import listed
 from shortener.links.models import Link
 from shortener.links.options import clean_line
 from shortener.moderation.models import AuditEntry, Effect

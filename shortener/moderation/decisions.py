@@ -12,8 +12,8 @@ from django.utils import timezone
 
 from shortener.accounts.actors import Actor
 from shortener.accounts.models import User
+from shortener.links.bulk import listed
 from shortener.links.changelog import announce, announce_all
-from shortener.links.listed import listed
 from shortener.links.models import Link, ReviewReason, Stop, locked_ids
 from shortener.links.refusals import Refusal
 from shortener.links.status import Verdict

@@ -14,8 +14,8 @@ from django.utils import timezone
 
 import urlcore
 from shortener.accounts.actors import AUTOMATIC, Actor
+from shortener.links.bulk import listed
 from shortener.links.changelog import announce_all
-from shortener.links.listed import listed
 from shortener.links.models import Link, Stop
 from shortener.links.refusals import Refusal
 from shortener.links.status import Verdict

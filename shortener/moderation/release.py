@@ -4,8 +4,8 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from shortener.accounts.actors import Actor
+from shortener.links.bulk import listed
 from shortener.links.changelog import announce_all
-from shortener.links.listed import listed
 from shortener.links.models import Link, locked_ids
 from shortener.links.slugs import claim_for
 from shortener.moderation import audit

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from shortener.accounts.actors import Actor
-from shortener.links.listed import listed
+from shortener.links.bulk import listed
 from shortener.links.lookup import best_match, slug_in, spellings
 from shortener.links.models import MAX_REPORT_WEIGHT, Link, locked_ids
 from shortener.links.options import clean_line

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from shortener.accounts.actors import Actor
+from shortener.links.bulk import listed
 from shortener.links.changelog import announce_all
-from shortener.links.listed import listed
 from shortener.links.models import Link
 from shortener.links.status import Verdict
 from shortener.moderation import audit, verdicts

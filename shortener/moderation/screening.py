@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.links.listed import listed
+from shortener.links.bulk import listed
 from shortener.links.status import Verdict
 from shortener.moderation.models import FeedEntry, Rule, RuleAction, RuleKind
 from shortener.moderation.places import Place, anchors

@@ -8,8 +8,8 @@ from django.db.models.functions import Coalesce, Greatest
 
 from shortener.accounts.actors import Actor
 from shortener.accounts.models import User
+from shortener.links.bulk import listed
 from shortener.links.changelog import announce_all
-from shortener.links.listed import listed
 from shortener.links.models import Link, ReviewReason, locked_ids
 from shortener.links.refusals import Refusal
 from shortener.moderation import audit, rules

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from django.db.models import Q
 
-from shortener.links.listed import listed
+from shortener.links.bulk import listed
 from shortener.links.models import Link, Stop, locked_ids
 from shortener.links.status import Verdict
 from shortener.links.stops import stored_ways

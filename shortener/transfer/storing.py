@@ -10,6 +10,7 @@ from django.utils import timezone
 import urlcore
 from shortener.accounts.actors import Actor
 from shortener.links import slugs
+from shortener.links.bulk import insert_all
 from shortener.links.change import changing
 from shortener.links.changelog import announce
 from shortener.links.create import name_link, store_links
@@ -169,7 +170,7 @@ def _store_details(written: list[Written]) -> None:
             totals.append((link.pk, clicks, bot_clicks))
         days += [(link.pk, *sums) for sums in row.days]
         referrers += [(link.pk, *sums) for sums in row.referrers]
-    ImportedLink.objects.bulk_create([record for _step, _link, record in written])
+    insert_all([record for _step, _link, record in written])
     _insert("INSERT INTO shortener_tag (link_id, name) VALUES {rows}", tags)
     # In order of link, as the workers that count clicks lock them.
     _insert(_ADD_TOTALS, sorted(totals))

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from shortener.accounts.actors import Actor
-from shortener.links.listed import listed
+from shortener.links.bulk import listed
 from shortener.links.models import Link
 from shortener.links.refusals import Refusal
 from shortener.links.status import Verdict
