@@ -33,9 +33,9 @@ def load(node):
 
 
 def test_missing_link_is_noticed(load, sql):
-    slug = load.create()
+    load.create()
     assert not promises.missing_links(load, sql)
-    sql(f"DELETE FROM shortener_link WHERE slug = '{slug}'")
+    sql("TRUNCATE shortener_link CASCADE")
     assert promises.missing_links(load, sql)
 
 
