@@ -4,7 +4,7 @@ from urlcore.words import words
 
 BRANDS = words("""
     adobe airbnb alibaba aliexpress amazon americanexpress apple bankaustria bankofamerica
-    barclays bawag binance bitwarden booking chase citibank cloudflare coinbase commerzbank
+    barclays bawag binance bitwarden citibank cloudflare coinbase commerzbank
     deutschebank discord docusign dropbox ebay facebook fedex github gitlab gmail google hotmail
     hsbc icloud instagram linkedin mastercard metamask microsoft microsoftonline netflix office365
     onedrive openai outlook paypal postbank postfinance raiffeisen revolut roblox santander
@@ -14,5 +14,5 @@ BRANDS = words("""
 # Too short, or too like ordinary words, to judge by look. They count only before an ending.
 SHORT_BRANDS = words("""
     a1 bahn dhl dkb dpd elster finanzonline gmx ing ionos oebb post sbb telekom ubs ups usps visa
-    willhaben
+    booking chase willhaben
 """)

@@ -17,6 +17,7 @@ _RELATIVE = re.compile(r"/(?!/)|///|\.\.?(?:[/\\]|$)|[?#\\]")
 _AMID_TEXT = re.compile(
     r"[^/?#]*?(?:[\s(\[<\"'“„«]|^url:)(?:https?://|www\.)|[(<\"'“„«]", re.IGNORECASE
 )
+_ON_A_LATER_LINE = re.compile(r"[^/?#]*[\r\n\t]https?://", re.IGNORECASE)
 _MOST_HOST_LETTERS = 4 * 253  # Up to four code points compose into one letter.
 _REPAIRABLE = ("malformed", "invalid-host", "invalid-port", "scheme-not-allowed")
 
@@ -85,6 +86,8 @@ def _interpret(reading: Reading, policy: Policy) -> InvalidUrl | None:
     if not reading.text and reading.base is None:
         return InvalidUrl("empty", _("Enter an address, such as https://example.org/page."))
     several = pasting.holds_several(reading.text)
+    # Joining would make "Title" and the address on the next line one unknown scheme.
+    follows_a_line = _ON_A_LATER_LINE.match(reading.text) is not None
     reading.edit("join-lines", without_line_breaks(reading.text))
     text = reading.text
     several = several or pasting.holds_several(text) or pasting.holds_glued(text)
@@ -92,7 +95,7 @@ def _interpret(reading: Reading, policy: Policy) -> InvalidUrl | None:
     if dangerous_scheme := pasting.dangerous_scheme(text):
         reading.url = try_parse(text)
         return refusals.dangerous(dangerous_scheme)
-    malformed = None if reading.base else _malformed(text)
+    malformed = None if reading.base else _malformed(text, follows_a_line)
     if reading.base is None and not malformed and not pasting.has_scheme(text, policy):
         reading.edit("add-scheme", f"https://{text.removeprefix('//')}")
     if _has_endless_host(reading.text):
@@ -130,7 +133,7 @@ def _malformed_start(text: str) -> InvalidUrl | None:
     return InvalidUrl("malformed", message)
 
 
-def _malformed(text: str) -> InvalidUrl | None:
+def _malformed(text: str, follows_a_line: bool) -> InvalidUrl | None:
     """Catch text that a browser would misread, or that adding `https://` would not mend."""
     if (error := _malformed_start(text)) or text.startswith(("https://", "http://")):
         return error
@@ -138,7 +141,7 @@ def _malformed(text: str) -> InvalidUrl | None:
         message = _(
             "This is only part of an address. Add the site, as in https://example.org/page."
         )
-    elif _AMID_TEXT.match(text):
+    elif follows_a_line or _AMID_TEXT.match(text):
         message = _("There is other text around the address. Enter the address alone.")
     elif " " in (host := split(f"//{text}").host) and "." not in host:
         message = _("This is not a complete address. One looks like https://example.org/page.")

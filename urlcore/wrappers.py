@@ -4,15 +4,25 @@ import base64
 import re
 import string
 from collections.abc import Callable
-from urllib.parse import quote, unquote_to_bytes
+from urllib.parse import quote, unquote, unquote_to_bytes
 
 from urlcore.parsing import try_parse
 from urlcore.policy import MAX_LENGTH
 from urlcore.url import Url
+from urlcore.words import words
 
 MAX_LAYERS = 10
 
-_GOOGLE = r"(?:[a-z]+\.)?google\.(?:com|cat|(?:com?\.)?[a-z]{2})"
+# Listed one by one, since strangers hold names such as `google.com.de`.
+_GOOGLE_ENDINGS = words("""
+    com cat ad ae al am at az ba be bg by ca ch cl cn cz de dk dz ee es fi fr ge gr hr hu ie iq is
+    it jo kz li lk lt lu lv md me mk mn nl no pl pt ro rs ru se si sk sm sn tn
+    co.cr co.id co.il co.in co.jp co.ke co.kr co.ma co.nz co.th co.tz co.ug co.uk co.uz co.ve co.za
+    com.ar com.au com.bd com.bo com.br com.co com.cy com.do com.ec com.eg com.gh com.gt com.hk
+    com.kw com.lb com.mt com.mx com.my com.ng com.np com.pe com.ph com.pk com.pr com.py com.qa
+    com.sa com.sg com.tr com.tw com.ua com.uy com.vn
+""")
+_GOOGLE = rf"(?:[a-z]+\.)?google\.(?:{'|'.join(map(re.escape, sorted(_GOOGLE_ENDINGS)))})"
 _PROOFPOINT = r"urldefense(?:\.proofpoint)?\.com|urldefense\.us"
 _V2_ALPHABET = str.maketrans("-_", "%/")
 _V3_PLACEHOLDER = re.compile(r"\*(?:\*([A-Za-z0-9_-]))?")
@@ -89,13 +99,13 @@ _WRAPPERS: tuple[tuple[str, str, Opener], ...] = (
     (
         r"(?:[a-z0-9-]+\.)?safelinks\.protection\.(?:outlook\.com|office365\.us|outlook\.cn)",
         r"/.*",
-        _parameter("url"),
+        _parameter("url", may_lack_scheme=True),
     ),
     (r"statics\.teams\.cdn\.office\.net", r"/evergreen-assets/safelinks/.*", _parameter("url")),
     (_PROOFPOINT, r"/v1/url", _parameter("u")),
     (_PROOFPOINT, r"/v2/url", _proofpoint_v2),
     (_PROOFPOINT, r"/v3/__.*", _proofpoint_v3),
-    (_GOOGLE, r"/url", _parameter("q", "url")),
+    (_GOOGLE, r"/url", _parameter("url", "q")),
     (_GOOGLE, r"/amp/.+", _google_amp),
     (r"(?:[a-z]+\.)?(?:facebook|messenger)\.com", r"/l\.php|/flx/warn/?", _parameter("u")),
     (r"lm?\.(?:facebook|instagram|threads)\.com|l\.threads\.net", r"/", _parameter("u")),
@@ -120,8 +130,10 @@ def unwrap(url: Url | str) -> Url | None:
     host = url.host.removesuffix(".")
     if url.scheme not in ("http", "https") or not _ANY_WRAPPER_HOST.fullmatch(host):
         return None
+    # Servers read `//%75rl` as `/url`.
+    path = re.sub("//+", "/", unquote(url.path))
     for host_pattern, path_pattern, open_layer in _WRAPPERS:
-        if re.fullmatch(host_pattern, host) and re.fullmatch(path_pattern, url.path):
+        if re.fullmatch(host_pattern, host) and re.fullmatch(path_pattern, path, re.DOTALL):
             return open_layer(url)
     return None
 

@@ -27,7 +27,11 @@ def clean_destination(text: str) -> Url:
         url = urlcore.normalize(text, policy())
     except urlcore.InvalidUrl as error:
         raise Refusal(error.code, error.message, field="url") from error
-    if any(own_path(layer) is not None for layer in layers(url)):
+    way = layers(url)
+    if len(way) > 1 and urlcore.unwrap(way[-1]):
+        message = _("This address is wrapped too many times. Enter the page it should end at.")
+        raise Refusal("malformed", message, field="url")
+    if any(own_path(layer) is not None for layer in way):
         message = _("This address leads back to this service. Enter the page it should end at.")
         raise Refusal("own-host", message, field="url")
     return url
@@ -46,7 +50,7 @@ def point_at(link: Link, url: Url, typed: str = "") -> None:
     link.reversed_host = host_key(url)
     way = layers(url)
     link.final_site = other_site(link, way[-1])
-    link.typed = "" if typed in ("", url.href) else _storable(typed)
+    link.typed = "" if typed in ("", url.href) else storable(typed)
     # Only a wrapper can hold danger outside the host, and an import repeats its hosts.
     is_plain = len(way) == 1 and url.href.startswith(f"{url.origin}/")
     link.dangers = _dangers_at(url.origin) if is_plain else dangers_in([url.href])
@@ -60,7 +64,8 @@ def address_hash(href: str) -> str:
 
 
 def site_name(url: Url) -> str:
-    return url.site or (url.host or "").rstrip(".")[:255]
+    # A wrapper or a redirect can name a host that is longer than DNS allows.
+    return (url.site or url.host.rstrip("."))[-255:]
 
 
 def other_site(link: Link, end: Url) -> str:
@@ -77,8 +82,9 @@ def link_findings(link: Link) -> list[Finding]:
     if not link.url:
         return []
     as_typed = findings_for(link.typed) if link.typed else []
-    found = findings_for(link.url) + [each for each in as_typed if each.code == "obfuscated-host"]
-    return sorted(found, key=lambda each: -list(urlcore.Level).index(each.level))
+    disguises = [each for each in as_typed if each.code == "obfuscated-host"]
+    found = {each.code: each for each in findings_for(link.url) + disguises}
+    return sorted(found.values(), key=lambda each: -each.level.severity)
 
 
 def dangers_in(addresses: Iterable[str]) -> str:
@@ -106,5 +112,5 @@ def _blocked_by(hit: Hit) -> Refusal:
     return Refusal("blocked-destination", message, field="url")
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     return text.replace("\0", "").encode(errors="replace").decode()

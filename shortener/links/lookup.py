@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import urlcore
 from shortener.links.models import Link
-from shortener.links.slugs import MAX_STORED_LENGTH, fold
+from shortener.links.slugs import MAX_STORED_LENGTH, fold, is_route
 from shortener.site.addresses import own_path
 
 # What clings to a link at the end of a sentence.
@@ -56,7 +56,8 @@ def slug_at(url: urlcore.Url) -> str | None:
     path = own_path(url)
     if not path:
         return None
-    return previewed_slug(path) or path.removeprefix("-/go/")
+    slug = previewed_slug(path) or path.removeprefix("-/go/")
+    return None if is_route(slug) else slug
 
 
 def slug_in(text: str) -> str:

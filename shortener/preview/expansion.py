@@ -4,25 +4,31 @@ from dataclasses import dataclass
 
 from asgiref.sync import async_to_sync
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 import urlcore
 from shortener.accounts.actors import Actor
 from shortener.links.destinations import findings_for, policy
+from shortener.links.lookup import find_link, slug_at
+from shortener.links.models import Link
+from shortener.links.status import Status
 from shortener.moderation import ratelimits
 from shortener.moderation.screening import block_notice
 from shortener.preview import following
 from shortener.preview.chains import Chain, chain_of
 from shortener.preview.fetcher import Outcome
-from urlcore import Finding, Url
+from urlcore import Finding, Level, Url
 
 
 @dataclass(frozen=True)
 class Expansion:
     analysis: urlcore.Analysis
-    # The addresses inside wrappers, outermost first.
+    # The addresses inside wrappers and our own short links, outermost first.
     layers: list[Url]
     chain: Chain | None
     block_notice: str | None
+    # What we know of our own short links on the way.
+    own_warnings: list[Finding]
 
     @property
     def url(self) -> Url | None:
@@ -30,7 +36,8 @@ class Expansion:
 
     @property
     def findings(self) -> list[Finding]:
-        return [*(self.chain.later_dangers if self.chain else []), *self.analysis.findings]
+        later = self.chain.later_dangers if self.chain else []
+        return [*self.own_warnings, *later, *self.analysis.findings]
 
     @property
     def layers_with_findings(self) -> list[tuple[Url, list[Finding]]]:
@@ -42,7 +49,9 @@ class Expansion:
 
     @property
     def onward(self) -> Url | None:
-        return onward(self.url, self.chain) if self.url else None
+        if self.url and self.chain:
+            return onward(self.url, self.chain)
+        return self.layers[-1] if self.layers else None
 
     @property
     def can_follow(self) -> bool:
@@ -78,7 +87,7 @@ def expand(text: str, *, by: Actor, base: str = "", follow: bool = False) -> Exp
     """Only `follow` uses the network, and only it can raise a `Refusal`: `rate-limited`."""
     analysis = urlcore.analyze(text, base.strip() or None, policy())
     if analysis.url is None:
-        return Expansion(analysis, [], None, None)
+        return Expansion(analysis, [], None, None, [])
     chain = None
     passed = [analysis.url]
     if follow:
@@ -87,10 +96,32 @@ def expand(text: str, *, by: Actor, base: str = "", follow: bool = False) -> Exp
         found = async_to_sync(following.follow)(analysis.url)
         chain = chain_of(found.hops, found.outcome, found.reason, found.title)
         passed = [hop.url for hop in chain.hops]
-    inner = [layer for url in passed for layer in urlcore.unwrap_all(url)]
-    return Expansion(
-        analysis, urlcore.unwrap_all(analysis.url), chain, block_notice(passed + inner)
-    )
+    layers, ours = _look_inside(analysis.url)
+    ours += [link for url in passed[1:] for link in _look_inside(url)[1]]
+    notice = block_notice(passed + layers)
+    if any(link.status == Status.BLOCKED for link in ours):
+        notice = _("This leads to one of our own short links, which is blocked.")
+    warnings = [finding for link in ours for finding in _warnings_on(link)]
+    return Expansion(analysis, layers, chain, notice, warnings)
+
+
+def _look_inside(url: Url) -> tuple[list[Url], list[Link]]:
+    """What wrappers and our own short links hold, and those links. It needs no network."""
+    layers, ours = urlcore.unwrap_all(url), []
+    slug = slug_at([url, *layers][-1])
+    if slug and (link := find_link(slug)):
+        ours.append(link)
+        if link.is_open and link.destination:
+            layers += [link.destination, *urlcore.unwrap_all(link.destination)]
+    return layers, ours
+
+
+def _warnings_on(link: Link) -> list[Finding]:
+    if link.status != Status.WARNED:
+        return []
+    message = _("This leads to one of our own short links, which carries a warning.")
+    dangers = [each for each in findings_for(link.url) if each.level == Level.DANGER]
+    return [Finding("warned-link", Level.DANGER, message), *dangers]
 
 
 def onward(url: Url, chain: Chain | None) -> Url | None:

@@ -16,7 +16,7 @@ class Trace(models.Model):
     # The site at which the latest and the first complete trace ended.
     final_site = models.CharField(max_length=255, blank=True)
     first_site = models.CharField(max_length=255, blank=True)
-    # The chain as last seen in full, so that a trace that breaks off clears no danger.
+    # Every address seen since the chain was last seen in full, so a failure clears no danger.
     known_addresses = models.JSONField(default=list)
     gone_since = models.DateTimeField(null=True)
 

@@ -1,6 +1,7 @@
 """Tracing our own links in the background, and what follows from a trace."""
 
 import asyncio
+import logging
 from contextlib import suppress
 from dataclasses import asdict
 
@@ -20,6 +21,9 @@ from shortener.preview.models import Trace
 
 AT_ONCE = 12
 GONE_STATUSES = (404, 410)
+MAX_KNOWN_ADDRESSES = 100
+
+logger = logging.getLogger(__name__)
 
 
 class Overtaken(Exception):
@@ -41,7 +45,8 @@ async def _trace_due_links() -> None:
             return
         done, running = await asyncio.wait(running, timeout=1, return_when=asyncio.FIRST_COMPLETED)
         for task in done:
-            task.result()
+            if error := task.exception():
+                logger.error("A trace could not be stored.", exc_info=error)
 
 
 async def _recheck(link: Link) -> None:
@@ -59,13 +64,17 @@ def record_trace(link: Link, found: fetcher.Trace) -> None:
         trace = Trace.objects.filter(link=link).first() or Trace(link=link)
         now = timezone.now()
         addresses = [hop.url for hop in found.hops]
-        if found.outcome != fetcher.Outcome.UNREACHABLE or len(addresses) > len(
-            trace.known_addresses
-        ):
-            trace.known_addresses = addresses
-        if found.outcome == fetcher.Outcome.ARRIVED:
-            trace.gone_since = (trace.gone_since or now) if _page_has_gone(found) else None
-            _note_final_site(link, trace, site_name(urlcore.parse(found.final_url)))
+        arrived = found.outcome == fetcher.Outcome.ARRIVED
+        status = found.hops[-1].status or 0
+        # An error page may stand where a redirect stood before, so it clears nothing.
+        is_whole = arrived and status < 400
+        is_new = found.final_url not in trace.known_addresses
+        earlier = [] if is_whole else trace.known_addresses
+        trace.known_addresses = list(dict.fromkeys(earlier + addresses))[-MAX_KNOWN_ADDRESSES:]
+        if arrived:
+            trace.gone_since = (trace.gone_since or now) if status in GONE_STATUSES else None
+            if is_whole or is_new:
+                _note_final_site(link, trace, site_name(urlcore.parse(found.final_url)))
         elif found.reason == trace.reason == "dns" and trace.first_site:
             # One failed look-up may be our own resolver's fault.
             trace.gone_since = trace.gone_since or now
@@ -73,12 +82,8 @@ def record_trace(link: Link, found: fetcher.Trace) -> None:
         trace.hops = [asdict(hop) for hop in found.hops]
         trace.outcome, trace.reason, trace.title = found.outcome, found.reason, found.title
         trace.save()
-        record_chain(link, list(dict.fromkeys(addresses + trace.known_addresses)))
+        record_chain(link, trace.known_addresses)
         link.trace_due_at = now + schedule.pause_after_trace(link)
-
-
-def _page_has_gone(found: fetcher.Trace) -> bool:
-    return found.hops[-1].status in GONE_STATUSES
 
 
 def _note_final_site(link: Link, trace: Trace, site: str) -> None:

@@ -92,3 +92,12 @@ def test_following_dots_and_escaping_are_separate_steps():
 
 def test_no_finding_vouches_for_a_look_alike_by_spelling_it_out():
     assert not any("pаypal" in each.message for each in analyze("https://pаypal.com/").findings)
+
+
+def test_title_on_the_line_above_is_named_as_the_fault():
+    assert "other text" in analyze("Title\nhttps://example.org/a").error.message
+
+
+@pytest.mark.parametrize("name", ["payroll.us", "payments.eu", "datenbank.de", "secure.booking"])
+def test_ordinary_department_is_no_misleading_subdomain(name):
+    assert analyze(f"https://{name}.example.com/").findings == ()

@@ -81,3 +81,17 @@ def test_a_wrapper_does_not_launder_a_danger(inner, code, depth):
         inner = through_google(inner)
     worst = analyze(inner).findings[0]
     assert (worst.code, worst.level) == (code if depth <= 10 else "wrapped-link", "danger")
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "inner"),
+    [
+        ("https://www.google.co.uk//%75rl?q=https://example.org/", "https://example.org/"),
+        ("https://google.com/url?q=http://a.example/&url=http://b.example/", "http://b.example/"),
+        ("https://safelinks.protection.outlook.com/?url=example.org%2Fa", "http://example.org/a"),
+        ("https://google.com.de/url?q=https://example.org/", "None"),
+        ("https://google.co.cc/url?q=https://example.org/", "None"),
+    ],
+)
+def test_wrapper_is_opened_in_any_spelling_but_only_on_its_own_hosts(wrapper, inner):
+    assert str(unwrap(wrapper)) == inner

@@ -21,6 +21,7 @@ _SERVICE_WORDS = words("""
     downloads files forum ftp git help home img internal intranet lab labs lib library lists login
     mail media mirror mirrors my news portal prod search server service services shop staging static
     status store support test vpn web webmail wiki www
+    datenbank payment payments payroll
 """)
 _BAIT_WORDS = words("""
     account accounts anmeldung billing confirm konto login logon secure security sicherheit signin

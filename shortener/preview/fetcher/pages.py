@@ -1,6 +1,5 @@
 """What an HTML page says about itself: its title, and where it sends the browser."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -15,8 +14,6 @@ MAX_TITLE_LENGTH = 300
 # Each try parses the base address again, so their number has to be bounded.
 MAX_REFRESH_ELEMENTS = 100
 
-_META_CHARSET = re.compile(rb"""<meta[^<>]*?charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
-
 
 @dataclass(frozen=True, slots=True)
 class Page:
@@ -25,21 +22,12 @@ class Page:
 
 
 def read_page(body: bytes, charset: str | None, url: Url) -> Page:
-    elements = list(metadata_elements(_decode(body, charset)))
+    html, _encoding = webencodings.decode(body, webencodings.lookup(charset or "") or "utf-8")
+    elements = list(metadata_elements(html))
     title = next((element.text for element in elements if element.name == "title"), "")
     # Most visitors run scripts and never see <noscript>, so what stands outside it comes first.
     scripted = [element for element in elements if not element.in_noscript]
     return Page(_tidy(title), _refresh(scripted, url) or _refresh(elements, url))
-
-
-def _decode(body: bytes, charset: str | None) -> str:
-    declared = _META_CHARSET.search(body[:1024])
-    label = charset or (declared[1].decode() if declared else "")
-    encoding = webencodings.lookup(label) if label.isascii() else None
-    # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    if encoding is None or (not charset and encoding.name.startswith("utf-16")):
-        encoding = webencodings.UTF8
-    return webencodings.decode(body, encoding)[0]
 
 
 def _refresh(elements: list[Element], url: Url) -> Url | None:

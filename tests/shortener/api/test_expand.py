@@ -71,3 +71,15 @@ def test_command_prints_what_the_api_answers(client, web, capsys):
     text = capsys.readouterr().out
     assert f"2. Redirect: {web.url('/end')} (200)" in text
     assert "\x1b" not in text
+
+
+def test_our_own_link_is_judged_inside_a_wrapper_too(client, make_link):
+    link = make_link("https://pаypal.com/")
+    wrapped = f"https://eur01.safelinks.protection.outlook.com/?url={link.short_url}"
+    answer = expand(client, wrapped)
+    assert [each["code"] for each in answer["findings"][:2]] == ["warned-link", "lookalike-host"]
+    assert answer["final_url"] == link.url
+    call_command("block", link.slug)
+    answer = expand(client, wrapped)
+    assert "is blocked" in answer["block_notice"]
+    assert link.url not in json.dumps(answer)

@@ -87,3 +87,8 @@ def test_unfit_option_is_refused_by_name(make_link, option):
     with pytest.raises(Refusal) as caught:
         make_link(**option)
     assert [caught.value.field] == list(option)
+
+
+def test_link_wrapped_deeper_than_we_look_is_refused(make_link):
+    with pytest.raises(Refusal, match="wrapped too many times"):
+        make_link("https://www.google.com/url?q=" * 11 + "https://example.org/")

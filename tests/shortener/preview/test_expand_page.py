@@ -90,3 +90,7 @@ def test_following_too_often_still_explains_the_address(
     assert (response.status_code, web.targets) == (429, [])
     assert "too many requests" in response.text
     assert "This link goes to 127.0.0.1" in words(response)
+
+
+def test_our_other_pages_are_explained_like_any_address(client):
+    assert client.post("/expand", {"url": "short.example/-/privacy"}).status_code == 200

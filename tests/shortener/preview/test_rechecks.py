@@ -48,10 +48,13 @@ def test_danger_on_a_hop_warns_until_approved_and_a_new_one_warns_again(make_lin
     assert trace_again(link).status == "warned"
 
 
-def test_failed_trace_clears_no_danger(make_link, web):
+@pytest.mark.parametrize(
+    "failure", [Reply(None, body="not HTTP"), Reply(503), Reply(404), Reply(302, {"Location": "/"})]
+)
+def test_failed_trace_clears_no_danger(make_link, web, failure):
     link = make_link(web.redirect("/", "javascript:alert(1)"))
     trace_again(link)
-    web.route("/", Reply(None, body="not HTTP"))
+    web.route("/", failure)
     assert trace_again(link).status == "warned"
     web.page("/", "")
     assert trace_again(link).status == "active"
@@ -114,3 +117,17 @@ def test_server_traces_in_the_background_and_a_slow_target_holds_up_nothing(new_
         tricky = server.shorten(web.redirect("/trick", "javascript:alert(1)"))
         eventually(lambda: server.visit(tricky).status == 200)
         web.stopping.set()
+
+
+def test_error_before_the_old_end_is_no_change_of_site(make_link, web):
+    with WebServer("127.0.0.2") as other:
+        link = make_link(web.redirect("/", other.page("/", "")))
+        trace_again(link)
+    web.route("/", Reply(503))
+    link = trace_again(link)
+    assert (link.site_changed_at, link.trace.final_site) == (None, "127.0.0.2")
+
+
+def test_host_longer_than_dns_allows_can_be_stored(make_link):
+    link = make_link(f"https://www.google.com/url?q=https://{'a' * 300}.com/")
+    assert Link.objects.get(pk=link.pk).final_site == "a" * 251 + ".com"

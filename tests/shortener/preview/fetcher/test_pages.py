@@ -55,7 +55,6 @@ def test_meta_refresh_follows_the_html_standard(html, path):
         (b"<title>\0&#0;&#xD800;\xff&#" + b"9" * 5000 + b";</title>", "\ufffd" * 5),
         ("<title>a\u202eb</title>".encode(), "a[U+202E]b"),
         (b"<title>" + b"a" * 999, "a" * 299 + "…"),
-        (b"<meta charset=iso-8859-1><title>\x80\xe9</title>", "€é"),
         (b"<meta charset=utf-16><title>Plain</title>", "Plain"),
         ("<title>Wide</title>".encode("utf-16"), "Wide"),
     ],
