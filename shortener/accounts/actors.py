@@ -31,7 +31,10 @@ class Actor:
 
     @property
     def is_moderator(self) -> bool:
-        return bool(self.system or (self.user and self.user.has_perm("shortener.moderate_link")))
+        if self.system:
+            return True
+        user = self.user
+        return bool(user and not user.suspended_at and user.has_perm("shortener.moderate_link"))
 
 
 OPERATOR = Actor(system="command line")

@@ -54,6 +54,7 @@ def create_link(
         may_trace=may_trace or by.is_anonymous,
         owner=None if group else by.user,
         group=group,
+        creator=by.user,
         made_anonymously=by.is_anonymous,
     )
     point_at(link, url, text)

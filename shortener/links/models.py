@@ -69,6 +69,15 @@ class Link(models.Model):
     group = models.ForeignKey(
         "auth.Group", models.SET_NULL, null=True, blank=True, related_name="links", db_index=False
     )
+    # So that a suspension reaches the links that a member made for a group.
+    creator = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        editable=False,
+        related_name="+",
+        db_index=False,
+    )
     made_anonymously = models.BooleanField(default=False, editable=False)
 
     created_at = models.DateTimeField("created", default=timezone.now, editable=False)
@@ -141,6 +150,9 @@ class Link(models.Model):
             ),
             models.Index(fields=["trace_due_at"], name="link_trace_due"),
             models.Index(fields=["owner", "created_at", "id"], name="link_owner"),
+            models.Index(
+                fields=["creator"], name="link_creator", condition=Q(creator__isnull=False)
+            ),
             models.Index(
                 fields=["group", "created_at", "id"],
                 name="link_group",

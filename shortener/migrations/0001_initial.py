@@ -211,17 +211,6 @@ class Migration(migrations.Migration):
                         output_field=models.IntegerField(),
                     ),
                 ),
-                (
-                    "group",
-                    models.ForeignKey(
-                        blank=True,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="links",
-                        to="auth.group",
-                    ),
-                ),
             ],
             options={
                 "permissions": [("moderate_link", "Can approve, warn and block links")],
@@ -537,6 +526,30 @@ class Migration(migrations.Migration):
                 ),
                 ("digest", models.CharField(max_length=64, null=True, unique=True)),
             ],
+        ),
+        migrations.AddField(
+            model_name="link",
+            name="creator",
+            field=models.ForeignKey(
+                db_index=False,
+                editable=False,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="link",
+            name="group",
+            field=models.ForeignKey(
+                blank=True,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="links",
+                to="auth.group",
+            ),
         ),
         migrations.AddField(
             model_name="link",
@@ -1109,6 +1122,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="link",
             index=models.Index(fields=["owner", "created_at", "id"], name="link_owner"),
+        ),
+        migrations.AddIndex(
+            model_name="link",
+            index=models.Index(
+                condition=models.Q(("creator__isnull", False)),
+                fields=["creator"],
+                name="link_creator",
+            ),
         ),
         migrations.AddIndex(
             model_name="link",

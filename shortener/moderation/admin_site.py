@@ -15,6 +15,9 @@ from django.utils import translation
 class ModerationAdminSite(admin.AdminSite):
     site_header = site_title = settings.PLAINLINK_NAME
 
+    def has_permission(self, request: HttpRequest) -> bool:
+        return super().has_permission(request) and not getattr(request.user, "suspended_at", None)
+
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
         """Our part of the admin is only in English, so Django's part must not be translated."""
 

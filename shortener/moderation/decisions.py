@@ -66,13 +66,14 @@ def unchanged_since(links: Links, moment: datetime) -> Links:
 
 
 def block(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
+    """A link that is blocked already gets this block too, so it outlasts the earlier one's undo."""
     now = timezone.now()
     facts: dict[str, Any] = {
         "blocked_at": now,
         "block_reason": audit.clean_reason(reason),
-        "appealed_at": None,
+        "appealed_at": Case(When(blocked_at__isnull=False, then=F("appealed_at"))),
     }
-    return _decide(links.filter(blocked_at=None), by, "block", reason, now, **facts)
+    return _decide(links, by, "block", reason, now, **facts)
 
 
 @transaction.atomic
@@ -81,12 +82,13 @@ def unblock(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
     locks.hold(locks.Lock.RULES)
     former = Stop.objects.filter(link__in=links, former=True)
     edited = sorted(set(former.values_list("link", flat=True)))
+    details = {"former": verdicts.former_addresses(edited)}
     ids = locked_ids(links.filter(Q(blocked_at__isnull=False) | Q(pk__in=listed(edited))))
     Stop.objects.filter(link__in=listed(edited), former=True).delete()
     verdicts.store_verdicts(verdicts.changed_verdicts(edited))
     facts: dict[str, Any] = {"blocked_at": None, "block_reason": "", "appealed_at": None}
     blocked = Link.objects.filter(pk__in=listed(ids))
-    return _decide(blocked, by, "unblock", reason, timezone.now(), **facts)
+    return _decide(blocked, by, "unblock", reason, timezone.now(), details=details, **facts)
 
 
 def reject_appeal(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
@@ -109,15 +111,24 @@ def force_trace(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | No
     return _decide(traceable, by, "trace", reason, now, may_trace=True, trace_due_at=now)
 
 
+def require_authority_over(user: User, by: Actor) -> None:
+    """To begin or end a suspension."""
+    if by.user == user:
+        raise Refusal("forbidden", "You cannot suspend or reinstate yourself.", status=403)
+    if user.is_staff and not (by.system or (by.user and by.user.is_superuser)):
+        message = "Only an administrator can suspend or reinstate staff."
+        raise Refusal("forbidden", message, status=403)
+
+
 @transaction.atomic
 def suspend(user: User, *, by: Actor, reason: str = "", block_links: bool = False) -> AuditEntry:
-    if user.is_staff and not (by.system or (by.user and by.user.is_superuser)):
-        raise Refusal("forbidden", "Only an administrator can suspend staff.", status=403)
+    require_authority_over(user, by)
     now = timezone.now()
     reason = audit.clean_reason(reason)
     locks.hold(locks.Lock.RULES, shared=True)
     User.objects.filter(pk=user.pk, suspended_at=None).update(suspended_at=now)
-    ids = locked_ids(Link.objects.filter(owner=user, blocked_at=None)) if block_links else []
+    theirs = Link.objects.filter(Q(owner=user) | Q(creator=user, owner=None))
+    ids = locked_ids(theirs) if block_links else []
     # The number, unlike the name, may outlast the deletion of the account.
     subject, details = f"account {user.pk}", {"account": user.pk}
     entry = audit.record(
@@ -136,13 +147,16 @@ def _decide(
     reason: str,
     at: datetime,
     subject: str = "",
+    details: dict[str, Any] | None = None,
     **facts: Any,
 ) -> AuditEntry | None:
     reason = audit.clean_reason(reason)
     locks.hold(locks.Lock.RULES, shared=True)
     if not (ids := locked_ids(links)):
         return None
-    entry = audit.record(by, action, subject=subject, reason=reason, affecting=ids, at=at)
+    entry = audit.record(
+        by, action, subject=subject, reason=reason, affecting=ids, at=at, details=details or {}
+    )
     Link.objects.filter(pk__in=listed(ids)).update(**facts)
     # An empty slug stands for all of them.
     announce(entry.link.slug if entry.link else "")

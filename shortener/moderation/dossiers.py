@@ -88,6 +88,7 @@ def dossiers(links: Sequence[Link]) -> list[Dossier]:
     prefetch_related_objects(
         links,
         "owner",
+        "creator",
         "trace",
         Prefetch("stops", Stop.objects.order_by("former", "pk")),
         Prefetch("reports", quoted, to_attr="quoted_reports"),

@@ -73,7 +73,7 @@ def unsubscribe(feed: Feed, *, by: Actor) -> None:
     feed.delete()
     FeedEntry.objects.filter(feed_id=pk).delete()
     changed = verdicts.changed_verdicts(_links_with_a_verdict())
-    audit.record(by, "remove-feed", subject=feed.name, affecting=changed)
+    audit.record(by, "remove-feed", subject=feed.name, affecting=verdicts.noticeable(changed))
     verdicts.store_verdicts(changed)
     announce_all()
 
@@ -152,7 +152,8 @@ def _apply(feed: Feed, hosts: set[str]) -> None:
         with transaction.atomic():
             hold(Lock.RULES)
             if changed := verdicts.changed_verdicts(some):
-                audit.record(AUTOMATIC, "apply-feed", subject=feed.name, affecting=changed)
+                if affected := verdicts.noticeable(changed):
+                    audit.record(AUTOMATIC, "apply-feed", subject=feed.name, affecting=affected)
                 verdicts.store_verdicts(changed)
                 announce_all()
 

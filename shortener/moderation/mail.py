@@ -60,4 +60,5 @@ def _news(since: datetime, until: datetime) -> list[str]:
 def _recipients() -> list[str]:
     backend = "django.contrib.auth.backends.ModelBackend"
     moderators = User.objects.with_perm("shortener.moderate_link", backend=backend)
-    return sorted(set(moderators.exclude(email="").values_list("email", flat=True)))
+    serving = moderators.filter(suspended_at=None).exclude(email="")
+    return sorted(set(serving.values_list("email", flat=True)))

@@ -12,7 +12,7 @@ from shortener.links.changelog import announce_all
 from shortener.links.models import Link
 from shortener.links.status import Verdict
 from shortener.moderation import audit, verdicts
-from shortener.moderation.models import AuditEntry, Rule
+from shortener.moderation.models import AuditEntry, Rule, RuleAction
 from shortener.moderation.targets import rule_for
 from shortener.site.locks import Lock, hold
 
@@ -35,6 +35,7 @@ class Forecast:
 
 def forecast(rules: Sequence[Rule]) -> Forecast:
     changed = verdicts.changed_verdicts(verdicts.links_under({rule.host for rule in rules}), rules)
+    changed = verdicts.noticeable(changed)
     counts = Counter(changed.values())
     sample = list(Link.objects.filter(pk__in=sorted(changed)[-SAMPLE_SIZE:]).order_by("-pk"))
     return Forecast(counts[Verdict.BLOCK], counts[Verdict.REVIEW], counts[""], sample)
@@ -60,10 +61,11 @@ def add_rules(rules: Iterable[Rule], *, by: Actor, reason: str = "") -> AuditEnt
 
 @transaction.atomic
 def remove_rules(rules: Iterable[Rule], *, by: Actor, reason: str = "") -> AuditEntry | None:
+    """A block gives way to the rule whose place it took."""
     reason = audit.clean_reason(reason)
     hold(Lock.RULES)
     old = list(Rule.objects.filter(pk__in=listed([rule.pk for rule in rules])))
-    return _exchange(old, [], by, "remove-rule", reason) if old else None
+    return _exchange(old, _displaced_by(old), by, "remove-rule", reason) if old else None
 
 
 def undo_rules(entry: AuditEntry, *, by: Actor) -> AuditEntry:
@@ -78,10 +80,28 @@ def undo_rules(entry: AuditEntry, *, by: Actor) -> AuditEntry:
         if rule:
             old.append(rule)
         if target in before:
-            action, reason = before[target]
-            new.append(rule_for(target, action))
-            new[-1].reason = reason
+            new.append(_revived(target, *before[target]))
     return _exchange(old, new, by, "undo", "", undoes=entry)
+
+
+def _displaced_by(rules: list[Rule]) -> list[Rule]:
+    blocks = {rule.target for rule in rules if rule.action == RuleAction.BLOCK}
+    additions = AuditEntry.objects.filter(action="add-rule", undone_by=None).order_by("-pk")
+    displaced = []
+    for details in additions.values_list("details", flat=True).iterator():
+        for target in blocks.intersection(details["after"]):
+            blocks.remove(target)
+            if details["after"][target] == RuleAction.BLOCK and target in details["before"]:
+                displaced.append(_revived(target, *details["before"][target]))
+        if not blocks:
+            break
+    return displaced
+
+
+def _revived(target: str, action: str, reason: str) -> Rule:
+    rule = rule_for(target, action)
+    rule.reason = reason
+    return rule
 
 
 def _standing(targets: Iterable[str]) -> dict[str, Rule]:
@@ -98,19 +118,23 @@ def _exchange(
 ) -> AuditEntry:
     Rule.objects.filter(pk__in=listed([rule.pk for rule in old])).delete()
     Rule.objects.bulk_create(new)
-    changed = verdicts.changed_verdicts(verdicts.links_under({rule.host for rule in old + new}))
-    named = new or old
+    restored = verdicts.restore_former(undoes.details.get("former", [])) if undoes else []
+    covered = verdicts.links_under({rule.host for rule in old + new})
+    changed = verdicts.changed_verdicts(sorted({*covered, *restored}))
+    freed = [pk for pk, verdict in changed.items() if verdict != Verdict.BLOCK]
+    named = old if action == "remove-rule" else new or old
     more = f" and {len(named) - 1:,} more" if len(named) > 1 else ""
     entry = audit.record(
         by,
         action,
         subject=str(undoes) if undoes else f"{named[0]}{more}",
         reason=reason,
-        affecting=changed,
+        affecting=verdicts.noticeable(changed),
         undoes=undoes,
         details={
             "before": {rule.target: [rule.action, rule.reason] for rule in old},
             "after": {rule.target: rule.action for rule in new},
+            "former": verdicts.former_addresses(freed),
         },
     )
     verdicts.store_verdicts(changed)

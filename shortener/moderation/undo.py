@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Case, F, OuterRef, Q, Subquery, When
+from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce, Greatest
 
 from shortener.accounts.actors import Actor
@@ -12,12 +12,21 @@ from shortener.links.bulk import listed
 from shortener.links.changelog import announce_all
 from shortener.links.models import Link, ReviewReason, locked_ids
 from shortener.links.refusals import Refusal
-from shortener.moderation import audit, rules
-from shortener.moderation.models import AuditEntry
+from shortener.links.status import Verdict
+from shortener.moderation import audit, rules, verdicts
+from shortener.moderation.decisions import require_authority_over
+from shortener.moderation.models import AuditEntry, Effect
 from shortener.site.locks import Lock, hold
 
 RULE_ACTIONS = {"add-rule", "remove-rule"}
-LINK_ACTIONS = {"approve", "warn", "block", "unblock", "reject-appeal", "hold", "suspend"}
+# Each decision about links, and those that overwrite the same facts.
+_SUPERSEDED_BY = {
+    **dict.fromkeys(["block", "suspend", "unblock"], ("block", "suspend", "unblock")),
+    **dict.fromkeys(["approve", "warn"], ("approve", "warn")),
+    "hold": ("approve", "warn", "hold"),
+    "reject-appeal": ("reject-appeal", "unblock"),
+}
+LINK_ACTIONS = set(_SUPERSEDED_BY)
 
 
 def can_undo(entry: AuditEntry) -> bool:
@@ -32,35 +41,76 @@ def undo(entry: AuditEntry, *, by: Actor) -> AuditEntry:
     if entry.action in RULE_ACTIONS:
         return rules.undo_rules(entry, by=by)
     if entry.action == "suspend":
-        account = User.objects.filter(pk=entry.details["account"], suspended_at=entry.at)
-        account.update(suspended_at=None)
-    untouched, facts = _way_back(entry)
-    ids = locked_ids(Link.objects.filter(untouched, effects__entry=entry))
-    undoing = audit.record(by, "undo", subject=str(entry), affecting=ids, undoes=entry)
+        for user in User.objects.filter(pk=entry.details["account"]):
+            require_authority_over(user, by)
+            _end_suspension(user, entry)
+    latest = Link.objects.filter(pk__in=listed(_pass_on(entry)))
+    untouched, facts = _way_back(entry, "pk")
+    if entry.action == "unblock":
+        latest = latest.filter(effects__entry=entry, effects__blocked_at__isnull=False)
+    ids = locked_ids(latest.filter(untouched))
+    changed = verdicts.changed_verdicts(verdicts.restore_former(entry.details.get("former", [])))
+    undoing = audit.record(by, "undo", subject=str(entry), affecting={*ids, *changed}, undoes=entry)
     Link.objects.filter(pk__in=listed(ids)).update(**facts)
+    verdicts.store_verdicts(changed)
     announce_all()
     return undoing
 
 
 @transaction.atomic
 def reinstate(user: User, *, by: Actor) -> int:
-    """End a suspension and free the links that were blocked with it. Returns how many."""
+    """End a suspension and free the links that it alone blocked. Returns how many."""
+    require_authority_over(user, by)
     hold(Lock.RULES)
-    entries = AuditEntry.objects.filter(action="suspend", details__account=user.pk, undone_by=None)
-    freed = sum(undo(entry, by=by).link_count for entry in entries)
+    undoings = [undo(entry, by=by) for entry in _suspensions(user)]
     if User.objects.filter(pk=user.pk).exclude(suspended_at=None).update(suspended_at=None):
         audit.record(by, "reinstate", subject=f"account {user.pk}")
-    return freed
+    freed = Link.objects.filter(effects__entry__in=undoings, blocked_at=None)
+    return freed.exclude(rule_verdict=Verdict.BLOCK).values("pk").distinct().count()
 
 
-def _way_back(entry: AuditEntry) -> tuple[Q, dict[str, Any]]:
-    """Which links are still as `entry` left them, and the facts that they get back."""
+def _suspensions(user: User) -> QuerySet[AuditEntry]:
+    standing = AuditEntry.objects.filter(action="suspend", undone_by=None)
+    return standing.filter(details__account=user.pk).order_by("pk")
+
+
+def _end_suspension(user: User, entry: AuditEntry) -> None:
+    """Another suspension of the same account stays in force."""
+    other = _suspensions(user).exclude(pk=entry.pk).first()
+    account = User.objects.filter(pk=user.pk, suspended_at=entry.at)
+    account.update(suspended_at=other.at if other else None)
+
+
+def _pass_on(entry: AuditEntry) -> list[int]:
+    """Where a later decision stands, make its undo lead to what was there before `entry`.
+
+    Returns the ids of the other links, on which `entry` is the latest word.
+    """
+    later = Effect.objects.filter(
+        link=OuterRef("link"),
+        entry__gt=entry.pk,
+        entry__action__in=_SUPERSEDED_BY[entry.action],
+        entry__undone_by=None,
+    )
+    following = Subquery(later.order_by("entry_id").values("pk")[:1])
+    heirs = dict(entry.effects.annotate(heir=following).values_list("link", "heir"))
+    untouched, facts = _way_back(entry, "link")
+    inheriting = listed([heir for heir in heirs.values() if heir])
+    Effect.objects.filter(untouched, pk__in=inheriting).update(**facts)
+    return [link for link, heir in heirs.items() if not heir]
+
+
+def _way_back(entry: AuditEntry, link_id: str) -> tuple[Q, dict[str, Any]]:
+    """Which rows are still as `entry` left them, and the facts that they get back.
+
+    The rows are links or effects, and `link_id` names their field that identifies the link.
+    """
 
     def before(fact: str) -> Subquery:
-        return Subquery(entry.effects.filter(link=OuterRef("pk")).values(fact))
+        return Subquery(entry.effects.filter(link=OuterRef(link_id)).values(fact))
 
     if entry.action in ("block", "suspend"):
-        return Q(blocked_at=entry.at), {"blocked_at": None, "block_reason": ""}
+        return Q(blocked_at=entry.at), {f: before(f) for f in ("blocked_at", "block_reason")}
     if entry.action == "unblock":
         facts = ("blocked_at", "block_reason", "appealed_at")
         return Q(blocked_at=None), {fact: before(fact) for fact in facts}

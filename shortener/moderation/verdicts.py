@@ -1,7 +1,7 @@
 """Bringing `Link.rule_verdict` up to date after rules or feeds have changed."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from django.db.models import Q
@@ -9,7 +9,7 @@ from django.db.models import Q
 from shortener.links.bulk import listed
 from shortener.links.models import Link, Stop, locked_ids
 from shortener.links.status import Verdict
-from shortener.links.stops import stored_ways
+from shortener.links.stops import stops_at, stored_ways, way_through
 from shortener.moderation.models import Rule
 from shortener.moderation.places import Place
 from shortener.moderation.screening import Rulebook
@@ -48,6 +48,39 @@ def changed_verdicts(ids: Sequence[int], proposed: Sequence[Rule] = ()) -> dict[
             if (new := book.verdict(ways.get(pk, ()))) != old:
                 changed[pk] = new
     return changed
+
+
+def noticeable(verdicts: dict[int, str]) -> dict[int, str]:
+    """These changes as visitors meet them: to an approved link, review is no verdict."""
+    approved = Link.objects.filter(pk__in=listed(verdicts), approved_at__isnull=False)
+    changes = dict(verdicts)
+    for pk, old in approved.values_list("pk", "rule_verdict"):
+        if old == Verdict.BLOCK:
+            changes[pk] = ""
+        elif changes[pk] != Verdict.BLOCK:
+            del changes[pk]
+    return changes
+
+
+def former_addresses(ids: Collection[int]) -> list[tuple[int, str]]:
+    """What these links lose when they are freed, for `restore_former` to put back."""
+    stops = Stop.objects.filter(link__in=listed(ids), former=True)
+    return list(stops.order_by("pk").values_list("link", "url"))
+
+
+def restore_former(addresses: Iterable[tuple[int, str]]) -> list[int]:
+    """Give links back those earlier addresses that are blocked now. Returns the links' ids."""
+    stops = [(pk, url) for pk, address in addresses for url in way_through([address])[:1]]
+    book = Rulebook(Place.of(url) for _pk, url in stops)
+    ways = defaultdict(list)
+    for pk, url in stops:
+        if book.verdict([Place.of(url)]) == Verdict.BLOCK:
+            ways[pk].append(url)
+    links = Link.objects.filter(pk__in=listed(ways)).only("pk").order_by("pk")
+    Stop.objects.bulk_create(
+        stop for link in links for stop in stops_at(link, ways[link.pk], former=True)
+    )
+    return [link.pk for link in links]
 
 
 def store_verdicts(verdicts: dict[int, str]) -> None:

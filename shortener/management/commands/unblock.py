@@ -23,3 +23,5 @@ class Command(block.Command):
         self.stdout.write(
             f"Removed the rule “{rule}”. Links that it alone blocked: {entry.link_count}"
         )
+        for target, action in entry.details["after"].items():
+            self.stdout.write(f"The earlier rule “{action} {target}” applies again.")

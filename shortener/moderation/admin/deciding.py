@@ -38,7 +38,7 @@ _NOT_APPROVABLE = (
 OUTCOMES = {
     "approve": ("Approved", _NOT_APPROVABLE),
     "warn": ("Put a warning on", _NOT_APPROVABLE),
-    "block": ("Blocked", "blocked already"),
+    "block": ("Blocked", "removed meanwhile"),
     "unblock": ("Unblocked", "not blocked by hand"),
     "reject-appeal": ("Kept the block on", "no open appeal"),
     "trace": ("Asked for a trace of", "deleted or awaiting repair"),

@@ -83,7 +83,10 @@ class RuleAdmin(QuickAdmin):
     def delete_queryset(self, request: HttpRequest, queryset: Iterable[Rule]) -> None:
         if entry := rules.remove_rules(queryset, by=Actor.of(request)):
             back = reverse("admin:shortener_rule_changelist")
-            tell(request, f"That changed {links_phrase(entry.link_count)}.", entry, back)
+            text = f"That changed {links_phrase(entry.link_count)}."
+            for target, action in entry.details["after"].items():
+                text += f" The earlier rule “{action} {target}” applies again."
+            tell(request, text, entry, back)
 
     def _save(self, request: HttpRequest, rule: Rule, reason: str) -> HttpResponse:
         if entry := rules.add_rules([rule], by=Actor.of(request), reason=reason):

@@ -1,8 +1,11 @@
 import pytest
+from django.contrib.auth.models import Group
 from django.urls import reverse
 from django.utils import timezone
 
 from shortener.accounts.actors import OPERATOR, Actor
+from shortener.accounts.leaving import delete_account
+from shortener.accounts.models import User
 from shortener.links.refusals import Refusal
 from shortener.moderation import decisions
 from shortener.moderation.models import AuditEntry
@@ -80,3 +83,40 @@ def test_moderator_cannot_suspend_staff(moderator, admin_user):
 
 def test_sign_in_page_leads_to_the_other_ways_of_signing_in(client, db):
     assert f"{reverse('account_login')}?next=/admin/" in client.get("/admin/login/").text
+
+
+def test_suspended_moderator_has_no_powers(moderator):
+    user = User.objects.get(username="Moderators")
+    entry = decisions.suspend(user, by=OPERATOR)
+    for path in ("", "shortener/link/", f"suspensions/{user.pk}/end/", f"undo/{entry.pk}/"):
+        assert moderator.post(f"/admin/{path}").url.startswith("/admin/login/")
+    user.refresh_from_db()
+    assert user.suspended_at
+    assert not Actor(user).is_moderator
+
+
+def test_only_an_administrator_ends_the_suspension_of_staff(moderator, admin_client):
+    staff = User.objects.create_user("colleague", is_staff=True)
+    entry = decisions.suspend(staff, by=OPERATOR)
+    suspended = User.objects.exclude(suspended_at=None)
+    for path in (f"suspensions/{staff.pk}/end", f"undo/{entry.pk}"):
+        assert "Only an administrator" in moderator.post(f"/admin/{path}/", follow=True).text
+    assert suspended.exists()
+    admin_client.post(f"/admin/suspensions/{staff.pk}/end/")
+    assert not suspended.exists()
+
+
+def test_administrator_cannot_lock_themselves_out(admin_client, admin_user):
+    answer = admin_client.post("/admin/suspensions/", {"account": admin_user.username})
+    assert "cannot suspend or reinstate yourself" in answer.text
+
+
+def test_suspension_blocks_what_the_member_made_for_a_group(moderator, member, make_link):
+    team, colleague = Group.objects.create(name="Team"), User.objects.create_user("colleague")
+    made, others = (make_link(by=Actor(user), group=team) for user in (member, colleague))
+    only(given := make_link(by=Actor(member))).update(owner=colleague)
+    assert "?account=member" in moderator.get(f"/admin/shortener/link/{made.pk}/change/").text
+    decisions.suspend(member, by=OPERATOR, block_links=True)
+    assert [*map(status, (made, others, given))] == ["blocked", "active", "active"]
+    delete_account(member, by=OPERATOR)
+    assert only(made).get().creator_id is None

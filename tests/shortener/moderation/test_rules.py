@@ -277,3 +277,14 @@ def test_commands_block_and_unblock_a_domain(make_link):
         call_command("block", "--domain", "de", stdout=output)
     call_command("block", "--domain", "de", "--yes", stdout=output)
     assert status(link) == "blocked"
+
+
+def test_review_rule_does_not_count_the_approved_links_that_it_spares(make_link):
+    approved, other = make_link(), make_link()
+    decisions.approve(only(approved), by=OPERATOR)
+    forecast = rules.forecast([rule_for("example.org", "review")])
+    assert (forecast.total, forecast.sample) == (1, [other])
+    assert add_rule("example.org", "review").link_count == 1
+    assert add_rule("example.org").link_count == 2
+    forecast = rules.forecast([rule_for("example.org", "review")])
+    assert (forecast.reviewed, forecast.freed) == (1, 1)

@@ -58,7 +58,7 @@ def test_undoing_a_bulk_block_leaves_other_blocks(make_link):
     entry = decisions.block(only(before, plain, again), by=OPERATOR)
     decisions.unblock(only(again), by=OPERATOR)
     decisions.block(only(again), by=OPERATOR)
-    assert undo(entry, by=OPERATOR).link_count == 1
+    assert undo(entry, by=OPERATOR).link_count == 2
     assert [*map(status, (before, plain, again))] == ["blocked", "active", "blocked"]
 
 
