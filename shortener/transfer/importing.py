@@ -109,16 +109,17 @@ class _Import:
 
     def _admit(self, row: Row) -> Iterator[Entry]:
         """Yield the row unless the file alone already settles what becomes of it."""
+        # By the owner as the file names it, which no new account and no --owner changes.
+        identity = "" if row.slug else digest(row.address, row.owner.casefold())
         self.owners.assign(row)
         entry = Entry(row, row.fingerprint())
         if row.slug and (refusal := unservable(row.slug) or self._yields_to_our_domain(row)):
             return self._refuse(row, refusal)
-        key = f"slug {row.slug}" if row.slug else f"row {entry.fingerprint}"
+        key = f"slug {row.slug}" if row.slug else f"row {identity} {entry.fingerprint}"
         earlier = self.ledger.earlier(key, Sighting(row.place, row.domain, entry.fingerprint))
         if earlier is None or (not row.slug and (row.refusal or not row.address)):
             if not row.slug:
-                address = digest(row.address, row.fields.get("owner_id"))
-                entry.row_key = digest(address, self.ledger.count(address))
+                entry.row_key = digest(identity, self.ledger.count(identity))
             yield entry
         elif row.slug and earlier.domain != row.domain:
             self._refuse(row, on_two_domains(row, earlier.domain, earlier.place))

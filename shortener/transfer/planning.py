@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from shortener.links.destinations import clean_destination, destination_refusals
 from shortener.links.models import Link
 from shortener.links.refusals import Refusal
-from shortener.transfer.facts import changed_here
+from shortener.transfer.facts import changed_here, new_closures
 from shortener.transfer.models import ImportedLink
 from shortener.transfer.reading.records import excerpt
 from shortener.transfer.reading.rows import Row
@@ -31,6 +31,8 @@ class Step:
     url: Url | None = None
     refusal: Refusal | None = None
     remark: str = ""
+    # The link was edited here, so its row has been cut down to a new ban or password.
+    only_closes: bool = False
 
 
 def plan(entries: list[Entry], *, update: bool) -> list[Step]:
@@ -49,7 +51,7 @@ def plan(entries: list[Entry], *, update: bool) -> list[Step]:
             steps.append(Step(entry, Outcome.ADDED, writes=True))
         else:
             steps.append(_meet(entry, link, update))
-    _check([step for step in steps if step.writes])
+    _check([step for step in steps if step.writes and not step.only_closes])
     for step in steps:
         if step.refusal:
             step.outcome = Outcome.REFUSED
@@ -67,18 +69,25 @@ def _meet(entry: Entry, link: Link, update: bool) -> Step:
         if not is_its_own_export:
             known.refusal = Refusal("slug-taken", "A link made here has this slug.")
         return known
-    if row.domain and earlier.domain and row.domain != earlier.domain and not is_its_own_export:
+    has_other_date = created_at not in (None, link.created_at)
+    # A file that names no domain may be from the same source. The date tells.
+    is_other_link = has_other_date or (row.domain and earlier.domain)
+    if row.domain != earlier.domain and is_other_link and not is_its_own_export:
         known.refusal = on_two_domains(row, earlier.domain, "an earlier import")
         return known
 
     is_unchanged = entry.fingerprint == earlier.fingerprint
     if changed_here(link, earlier):
+        if update and not link.deleted_at and (closures := new_closures(earlier, row.fields)):
+            closing = Entry(Row(row.place, row.slug, row.domain, row.address, closures), "")
+            remark = "closed-at-source"
+            return Step(closing, Outcome.UPDATED, link, True, remark=remark, only_closes=True)
         known.remark = "" if is_unchanged else "edited-here"
     elif (not link.url and not row.awaited_repair) or (update and not is_unchanged):
         return Step(entry, Outcome.UPDATED, link, writes=True)
     elif is_unchanged:
         pass
-    elif created_at not in (None, link.created_at) and row.address not in (link.url, link.typed):
+    elif has_other_date and row.address not in (link.url, link.typed):
         message = (
             "An earlier import has it with another date and destination. --update replaces it."
         )

@@ -65,6 +65,10 @@ REMARKS = {
     ),
     "changed": (Weight.NOTE, "These differ from the earlier import. --update brings that in."),
     "edited-here": (Weight.NOTE, "These changed at the source, but were edited or deleted here."),
+    "closed-at-source": (
+        Weight.NOTE,
+        "These were edited here, so they take only the source's new ban or password.",
+    ),
     "repeated": (Weight.NOTE, "These repeat an earlier row."),
     "shortened": (Weight.NOTE, "These had no slug and get one."),
 }

@@ -84,6 +84,10 @@ def _prepare(step: Step, trace_times: Iterator[datetime]) -> Written:
 def _renew(
     step: Step, link: Link, record: ImportedLink, trace_times: Iterator[datetime]
 ) -> Written:
+    if step.only_closes:
+        with changing(link):
+            facts.merge(link, record, step.entry.row.fields)
+        return step, link, record
     if facts.changed_here(link, record):
         raise Overtaken
     if step.url and step.url.href != link.url:
@@ -120,10 +124,12 @@ def _apply(step: Step, link: Link, record: ImportedLink) -> None:
     row = step.entry.row
     fields = dict(row.fields)
     if not link.url:
-        fields["review_reason"] = ReviewReason.REPAIR.value
+        # A repair lifts only REPAIR, so any other reason to wait must outlast it.
+        reason = fields.get("review_reason", link.review_reason)
+        fields["review_reason"] = reason or ReviewReason.REPAIR.value
         typed = (row.address or row.typed)[: urlcore.MAX_LENGTH + 1]
         link.typed = typed.replace("\0", "").encode(errors="replace").decode()
-    elif row.awaited_repair:
+    elif fields.get("review_reason") == ReviewReason.REPAIR:
         del fields["review_reason"]
     if "approved_at" in fields:
         # An approval covers only the dangers that it saw.

@@ -27,7 +27,11 @@ _NAMES = {
         expiry_date expiration expiration_date expiration_at""",
     "valid_since": "meta.valid_since valid_since valid_from",
     "max_visits": "max_visits meta.max_visits visit_limit max_clicks",
-    "banned": "banned blocked is_banned disabled",
+    "banned": "banned blocked is_banned is_blocked",
+    "disabled": "disabled is_disabled inactive is_inactive deactivated suspended",
+    "active": "active is_active aktiv",
+    "enabled": "enabled is_enabled",
+    "deleted": "deleted is_deleted",
     "password": "password has_password password_protected",
     "redirect_rules": """has_redirect_rules device_long_urls.android device_long_urls.ios
         device_long_urls.desktop""",

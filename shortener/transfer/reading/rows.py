@@ -30,7 +30,8 @@ DATE_COLUMNS = frozenset({*_LINK_DATES, "valid_since"})
 # Without one of these a closed link might open, so its row is refused if it cannot be read.
 _GUARDS = frozenset(
     {"expires_at", "deleted_at", "blocked_at", "warned_at", "valid_since"}
-    | {"max_visits", "visits_left", "banned", "review_reason"}
+    | {"max_visits", "visits_left", "review_reason"}
+    | {"banned", "disabled", "active", "enabled", "deleted"}
 )
 _LINK_FIELDS = frozenset(
     {*_LINK_DATES, "title", "max_visits", "visits_left", "block_reason", "review_reason"}
@@ -41,6 +42,14 @@ _CLOSED_STATUSES = {
     "blocked_at": ("blocked", "banned", "disabled", "inactive"),
     "warned_at": ("warned",),
 }
+# Each flag, the value with which it closes a link, and the fact that then does so here.
+_CLOSING_FLAGS = (
+    ("banned", True, "blocked_at"),
+    ("disabled", True, "blocked_at"),
+    ("active", False, "blocked_at"),
+    ("enabled", False, "blocked_at"),
+    ("deleted", True, "deleted_at"),
+)
 # Stands for the time of a decision that the source gives no time for.
 UNDATED = "undated"
 
@@ -76,7 +85,10 @@ class Row:
     @property
     def awaited_repair(self) -> bool:
         """Whether this is our own export of a link that had no destination yet."""
-        return not self.address and self.fields.get("review_reason") == ReviewReason.REPAIR
+        if self.address:
+            return False
+        reason = self.fields.get("review_reason")
+        return reason == ReviewReason.REPAIR or bool(reason and "made_anonymously" in self.fields)
 
 
 def digest(*parts: object) -> str:
@@ -122,6 +134,10 @@ def _read_review_reason(text: str) -> str:
     return text
 
 
+def _read_flag_or_true(text: str) -> bool:
+    return not text or values.read_flag(text)
+
+
 def _read_note(text: str) -> str:
     return values.printable(text)[:10_000]
 
@@ -133,8 +149,9 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "max_visits": lambda text: _read_limit(text) or None,
     "visits_left": _read_limit,
     "review_reason": _read_review_reason,
-    "may_trace": lambda text: not text or values.read_flag(text),
-    **dict.fromkeys(["banned", "preview_first", "made_anonymously"], values.read_flag),
+    **dict.fromkeys(["may_trace", "active", "enabled"], _read_flag_or_true),
+    **dict.fromkeys(["banned", "disabled", "deleted"], values.read_flag),
+    **dict.fromkeys(["preview_first", "made_anonymously"], values.read_flag),
     **dict.fromkeys(["password", "redirect_rules"], values.is_set),
     **dict.fromkeys(["owner", "group", "status", "block_reason", "dangers"], _read_note),
 }
@@ -197,8 +214,9 @@ def _derive_status(row: Row, said: dict[str, Any]) -> None:
             fields[name] = fields.get(name) or undated
         if status == "pending" and not fields.get("review_reason"):
             fields["review_reason"] = ReviewReason.HELD.value
-    if "banned" in said:
-        fields["blocked_at"] = fields.get("blocked_at") or (UNDATED if said["banned"] else None)
+    for flag, closing, name in _CLOSING_FLAGS:
+        if flag in said:
+            fields[name] = fields.get(name) or (UNDATED if said[flag] == closing else None)
     if "blocked_at" in fields and not fields.get("block_reason"):
         undated_block = fields["blocked_at"] == UNDATED
         fields["block_reason"] = "Blocked before it was imported." if undated_block else ""

@@ -13,7 +13,7 @@ from shortener.moderation.models import AuditEntry, Rule
 from shortener.moderation.places import host_key
 from shortener.redirects.models import ClickTotal
 from shortener.transfer import importing
-from tests.shortener.transfer.conftest import exported
+from tests.shortener.transfer.conftest import exported, exportlinks
 
 MIXED = """slug,url
 good,https://example.org/good
@@ -251,3 +251,75 @@ def test_update_keeps_the_old_destination_when_the_new_one_is_refused(importlink
     for _run in range(2):
         assert importlinks(row(url="javascript:1", banned=True), "--update").status == 1
     assert (link().url, link().status) == ("https://example.org/old", "blocked")
+
+
+@pytest.mark.parametrize("closed", [{"password": True}, {"status": "pending"}])
+def test_a_repair_does_not_open_what_was_closed_at_the_source(importlinks, closed):
+    importlinks(row(url="nonsense", **closed))
+    file = exportlinks()
+    Link.objects.all().delete()
+    assert importlinks(file).status == 0
+    importlinks(row(url="other nonsense"))
+    change_link(link(), by=OPERATOR, url="https://example.org/mended")
+    assert link().status == "pending"
+
+
+def test_a_password_does_not_excuse_a_missing_address(importlinks):
+    assert importlinks(row(url="", password=True)).status == 1
+
+
+@pytest.mark.parametrize("domains", [(None, "b.example"), ("b.example", None)])
+def test_update_never_points_a_link_at_another_domains_destination(importlinks, domains):
+    importlinks(row(domain=domains[0], created="2020-01-01"))
+    other = {"url": "https://example.org/new", "domain": domains[1]}
+    run = importlinks(row(**other, created="2021-01-01"), "--update")
+    assert ("Refused, two-domains" in run.text, link().url) == (True, "https://example.org/old")
+    importlinks(row(**other, created="2020-01-01"), "--update")
+    assert link().url == "https://example.org/new"
+
+
+@pytest.mark.parametrize(("named", "arguments"), [("newcomer", ()), ("", ("--owner=newcomer",))])
+def test_a_row_without_a_slug_gets_its_owner_later_and_no_second_link(
+    importlinks, django_user_model, named, arguments
+):
+    importlinks(row(slug="", owner=named))
+    newcomer = django_user_model.objects.create_user("newcomer")
+    importlinks(row(slug="", owner=named), "--update", *arguments)
+    assert Link.objects.get().owner == newcomer
+
+
+@pytest.mark.parametrize(
+    ("flags", "status"),
+    [
+        ({"is_deleted": True}, "deleted"),
+        ({"active": False}, "blocked"),
+        ({"active": True, "enabled": "no"}, "blocked"),
+        ({"banned": False, "disabled": 1}, "blocked"),
+        ({"enabled": "perhaps"}, "pending"),
+        ({"active": "", "enabled": True, "is_deleted": False}, "active"),
+    ],
+)
+def test_a_link_switched_off_at_the_source_stays_off(importlinks, flags, status):
+    importlinks(row(**flags))
+    assert link().status == status
+
+
+@pytest.mark.parametrize("first_address", ["https://example.org/old", "nonsense"])
+@pytest.mark.parametrize(("flag", "status"), [("banned", "blocked"), ("password", "pending")])
+def test_an_edited_link_takes_a_new_ban_or_password_alone(importlinks, first_address, flag, status):
+    importlinks(row(url=first_address))
+    change_link(link(), by=OPERATOR, url="https://example.org/mine", tags=["mine"])
+    closed = row(url="nonsense", tags="theirs", **{flag: True})
+    importlinks(closed)
+    assert link().status == "active"
+    assert "closed-at-source" in importlinks(closed, "--update").text
+    now = exported()["a"]
+    assert (now["status"], now["url"], now["tags"]) == (
+        status,
+        "https://example.org/mine",
+        ["mine"],
+    )
+    decisions.unblock(Link.objects.all(), by=OPERATOR)
+    decisions.approve(Link.objects.all(), by=OPERATOR, singly=True)
+    importlinks(closed, "--update")
+    assert link().status == "active"
