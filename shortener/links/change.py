@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from datetime import datetime
 from typing import TypedDict, Unpack
 
@@ -19,6 +20,7 @@ from shortener.links.destinations import (
     destination_refusals,
     other_site,
     point_at,
+    site_name,
 )
 from shortener.links.models import Link, ReviewReason, Stop, Tag
 from shortener.links.refusals import Refusal
@@ -46,10 +48,10 @@ def changing(link: Link) -> Iterator[None]:
     with transaction.atomic():
         hold(Lock.RULES, shared=True)
         link.refresh_from_db(from_queryset=Link.objects.select_for_update(no_key=True))
-        destination = link.url
+        before = copy(link)
         yield
-        if link.url != destination:
-            _start_new_way(link)
+        if link.url != before.url:
+            _start_new_way(link, before)
         link.save()
         announce(link.slug)
 
@@ -63,10 +65,12 @@ def change_link(link: Link, *, by: Actor, **changes: Unpack[Changes]) -> Link:
     with changing(link):
         if link.deleted_at:
             raise Refusal("deleted", _("This link has been deleted."), status=410)
+        before = _editable(link)
         _change_options(link, changes)
         if "url" in changes and changes["url"] != link.url:
             _change_destination(link, changes["url"], by)
-        link.edited_at = timezone.now()
+        if _editable(link) != before:
+            link.edited_at = timezone.now()
     return link
 
 
@@ -102,10 +106,36 @@ def record_chain(link: Link, addresses: list[str]) -> None:
         audit.record(AUTOMATIC, "apply-rules", link=link, reason=reason)
 
 
-def _start_new_way(link: Link) -> None:
+def _start_new_way(link: Link, before: Link) -> None:
     if link.rule_verdict == Verdict.BLOCK and not link.stops.filter(former=True).exists():
         Stop.objects.bulk_create(stops_at(link, stored_ways([link.pk])[link.pk], former=True))
-    _store_way(link, way_through([link.url]))
+    way = way_through([link.url])
+    sites_before = {site_name(url) for url in way_through([before.url])}
+    stays = any(site_name(url) in sites_before for url in way)
+    traced = _keep_traced(link, before) if stays else []
+    # The trace explains a warning, and stops a later one that breaks off from clearing it.
+    if not (stays and _is_suspect(before)):
+        Trace.objects.filter(link=link).delete()
+    _store_way(link, list(dict.fromkeys(way + traced)))
+
+
+def _keep_traced(link: Link, before: Link) -> list[Url]:
+    """Carry over what traces found, and return their stops: the site may still redirect there."""
+    trace = Trace.objects.filter(link=link).first()
+    hops = trace.known_addresses[1:] if trace else []
+    stops = way_through(link.stops.filter(former=False).values_list("url", flat=True))
+    wrapped = way_through([before.url])
+    traced = [url for url in stops if url not in wrapped] + way_through(hops)
+    dangers = set(before.dangers.split()) - set(dangers_in([before.url]).split())
+    link.dangers = " ".join(sorted(dangers.union(dangers_in([link.url, *hops]).split())))
+    link.site_changed_at = before.site_changed_at
+    if traced and before.final_site != link.site:
+        link.final_site = link.final_site or before.final_site
+    return traced
+
+
+def _is_suspect(link: Link) -> bool:
+    return bool(link.dangers or link.rule_verdict or link.warned_at or link.site_changed_at)
 
 
 def _store_way(link: Link, way: list[Url]) -> None:
@@ -113,6 +143,11 @@ def _store_way(link: Link, way: list[Url]) -> None:
     former = way_through(link.stops.values_list("url", flat=True))
     Stop.objects.bulk_create(stops_at(link, way[1:]))
     judge([link], [way + former])
+
+
+def _editable(link: Link) -> list[object]:
+    tags = set(Tag.objects.filter(link=link).values_list("name", flat=True))
+    return [tags if name == "tags" else getattr(link, name) for name in Changes.__annotations__]
 
 
 def _change_options(link: Link, changes: Changes) -> None:
@@ -125,13 +160,23 @@ def _change_options(link: Link, changes: Changes) -> None:
     if changes.get("expires_at", link.expires_at) != link.expires_at:
         link.expires_at = options.clean_expiry(changes["expires_at"])
     if changes.get("max_visits", link.max_visits) != link.max_visits:
-        spent = (link.max_visits or 0) - (link.visits_left or 0)
-        link.max_visits = options.clean_max_visits(changes["max_visits"])
-        link.visits_left = None if link.max_visits is None else max(0, link.max_visits - spent)
+        _change_limit(link, options.clean_max_visits(changes["max_visits"]))
     link.preview_first = changes.get("preview_first", link.preview_first)
     if changes.get("may_trace", link.may_trace) != link.may_trace:
+        if link.may_trace and _is_suspect(link):
+            message = _("This link has been flagged, so we must keep checking its redirects.")
+            raise Refusal("invalid-may-trace", message, field="may_trace")
         link.may_trace = changes["may_trace"]
         link.trace_due_at = timezone.now() if link.may_trace else None
+
+
+def _change_limit(link: Link, limit: int | None) -> None:
+    spent = (link.max_visits or 0) - (link.visits_left or 0)
+    if limit is not None and limit < spent:
+        message = _("The limit cannot be lower than the visits already used: %(spent)d.")
+        raise Refusal("invalid-max-visits", message % {"spent": spent}, field="max_visits")
+    link.max_visits = limit
+    link.visits_left = None if limit is None else limit - spent
 
 
 def _change_destination(link: Link, text: str, by: Actor) -> None:
@@ -145,4 +190,3 @@ def _change_destination(link: Link, text: str, by: Actor) -> None:
     link.destination_changed_at = timezone.now()
     if link.review_reason == ReviewReason.REPAIR:
         link.review_reason = ""
-    Trace.objects.filter(link=link).delete()

@@ -8,6 +8,9 @@ from shortener.links.change import change_link
 from shortener.links.models import Link
 from shortener.links.refusals import Refusal
 from shortener.moderation import decisions
+from shortener.preview.fetcher import Hop, Outcome, Trace
+from shortener.preview.rechecks import record_trace
+from tests.shortener.moderation.steps import add_rule
 
 OWN = [
     "http://short.example/x",
@@ -63,6 +66,90 @@ def test_raised_limit_remembers_the_visits_spent(make_link, client):
     link = make_link(max_visits=1)
     client.get(link.short_url)
     assert change_link(link, by=OPERATOR, max_visits=3).visits_left == 2
+
+
+def test_limit_cannot_fall_below_the_visits_spent(make_link):
+    link = make_link(max_visits=10)
+    Link.objects.update(visits_left=2)
+    with pytest.raises(Refusal, match="already used: 8"):
+        change_link(link, by=OPERATOR, max_visits=7)
+    assert change_link(link, by=OPERATOR, max_visits=8).status == "expired"
+    assert change_link(link, by=OPERATOR, max_visits=10).visits_left == 2
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"url": "example.net"}, {"title": "New"}, {"tags": ["a"]}, {"max_visits": 1}]
+    + [{"preview_first": True}, {"may_trace": False}]
+    + [{"expires_at": timezone.now() + timedelta(days=9)}],
+)
+def test_only_a_real_change_marks_a_link_as_edited(make_link, change):
+    link = make_link(title="Old", tags=["a", "b"])
+    same = {"url": "EXAMPLE.org/page", "title": " Old ", "tags": ["b", "a"], "max_visits": None}
+    assert change_link(link, by=OPERATOR, **same).edited_at is None
+    assert change_link(link, by=OPERATOR, **change).edited_at
+
+
+def traced(link, *addresses, outcome=Outcome.ARRIVED):
+    link.refresh_from_db()
+    hops = [Hop(link.url, 302, "start"), *(Hop(url, 200, "redirect") for url in addresses)]
+    record_trace(link, Trace(tuple(hops), outcome))
+    return link
+
+
+@pytest.mark.parametrize(
+    "edit",
+    ["example.org/page#a", "example.org/page?a", "http://www.example.org/other"]
+    + ["https://www.google.com/url?q=https://example.org/page"],
+)
+@pytest.mark.parametrize(
+    ("hop", "status"),
+    [("https://xn--pypal-4ve.com/", "warned"), ("https://example.net/", "pending")],
+)
+def test_edit_on_the_same_site_keeps_what_was_traced_until_a_new_trace(
+    make_link, client, edit, hop, status
+):
+    add_rule("example.net", "review")
+    link = traced(make_link(), hop)
+    for url in (edit, "example.org/again"):
+        assert change_link(link, by=OPERATOR, url=url).status == status
+    assert client.get(link.preview_url).status_code < 500
+    assert traced(link, outcome=Outcome.UNREACHABLE).status == status
+    assert traced(link).status == "active"
+
+
+def test_edit_to_another_site_drops_what_was_traced(make_link):
+    link = traced(make_link(), "https://xn--pypal-4ve.com/")
+    assert change_link(link, by=OPERATOR, url="example.net").status == "active"
+    assert not link.stops.exists()
+
+
+def test_edit_drops_the_dangers_of_the_old_address_itself(make_link):
+    link = make_link("https://www.google.com/url?q=https://xn--pypal-4ve.com/")
+    assert link.status == "warned"
+    assert change_link(link, by=OPERATOR, url="www.google.com/maps").status == "active"
+    assert (link.stops.count(), link.final_site) == (0, "")
+
+
+def test_edit_on_the_same_site_does_not_hide_that_the_final_site_changed(make_link):
+    link = traced(traced(make_link(), "https://example.net/"), "https://example.com/")
+    change_link(link, by=OPERATOR, url="example.org/page#a")
+    assert link.site_changed_at
+    assert link.final_site == "example.com"
+
+
+@pytest.mark.parametrize(
+    "flag",
+    [{"dangers": "lookalike:example.net"}, {"rule_verdict": "review"}]
+    + [{"warned_at": timezone.now()}, {"site_changed_at": timezone.now()}],
+)
+@pytest.mark.parametrize("beside", [{}, {"url": "example.com"}])
+def test_flagged_link_cannot_opt_out_of_tracing(make_link, flag, beside):
+    link = make_link()
+    Link.objects.update(**flag)
+    with pytest.raises(Refusal, match="keep checking"):
+        change_link(link, by=OPERATOR, may_trace=False, **beside)
+    assert Link.objects.get().may_trace
 
 
 def test_anonymous_creator_cannot_change_a_link(make_link):
