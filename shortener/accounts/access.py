@@ -1,6 +1,7 @@
 """Whose links are whose. Every page and call that shows or changes a link asks here."""
 
 from allauth.mfa.utils import is_mfa_enabled
+from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.models import Group
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
@@ -42,9 +43,20 @@ def owns(user: User | None, link: Link) -> bool:
 
 
 def may_manage(actor: Actor, link: Link) -> bool:
-    """Whether the actor may see the link's counts, change it and delete it."""
+    """Whether the actor may see the link's counts and delete it."""
     return owns(actor.user, link) or actor.is_moderator
+
+
+def may_change(actor: Actor, link: Link) -> bool:
+    """Whether the actor may edit the link and hand it over. Moderating gives no such right."""
+    user = actor.user
+    return owns(user, link) or bool(user and user.has_perm("shortener.change_link"))
 
 
 def has_second_factor(user: User) -> bool:
     return bool(is_mfa_enabled(user))
+
+
+def is_provider_only(user: User) -> bool:
+    """A password would get round the provider's second factor, and outlast removal there."""
+    return not user.has_usable_password() and bool(SocialAccount.objects.filter(user=user).exists())

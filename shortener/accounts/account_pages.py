@@ -1,6 +1,5 @@
 """The member's own account: its overview, its API tokens and its end."""
 
-from allauth.account.adapter import get_adapter
 from allauth.account.decorators import reauthentication_required
 from django import forms
 from django.contrib import messages
@@ -11,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from shortener.accounts.access import has_second_factor, signed_in, teams_of
+from shortener.accounts.access import has_second_factor, is_provider_only, signed_in, teams_of
 from shortener.accounts.actors import Actor
 from shortener.accounts.leaving import delete_account
 from shortener.accounts.tokens import issue_token
@@ -41,7 +40,11 @@ def account(request: HttpRequest) -> HttpResponse:
         user.save(update_fields=["wants_notices"])
         messages.success(request, _("Your changes are saved."))
         return redirect("account")
-    context = {"teams": teams_of(user), "has_second_factor": has_second_factor(user)}
+    context = {
+        "teams": teams_of(user),
+        "has_second_factor": has_second_factor(user),
+        "is_provider_only": is_provider_only(user),
+    }
     return render(request, "accounts/account.html", context)
 
 
@@ -70,12 +73,8 @@ def tokens(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/tokens.html", context)
 
 
-def _can_be_asked(request: HttpRequest) -> bool:
-    return bool(get_adapter(request).get_reauthentication_methods(request.user))
-
-
 @login_required
-@reauthentication_required(enabled=_can_be_asked)  # type: ignore[untyped-decorator]
+@reauthentication_required  # type: ignore[untyped-decorator]
 def delete(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     form = LeavingForm(request.POST or None)

@@ -12,6 +12,7 @@ from django.http import HttpRequest
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
+from shortener.accounts.access import is_provider_only
 from shortener.accounts.models import User
 from shortener.links import qr
 from shortener.links.refusals import Refusal
@@ -36,6 +37,15 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_reauthentication_required(self, **options: Any) -> bool:
         # Someone who only ever signs in at the provider has nothing that we could ask for.
         return bool(self.get_reauthentication_methods(self.request.user))
+
+    def set_password(self, user: User, password: str) -> None:
+        require_password_allowed(user)
+        super().set_password(user, password)
+
+    def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
+        # In silence, so that the form tells no stranger whose address this is.
+        if not is_provider_only(user):
+            super().send_password_reset_mail(user, email, context)
 
     def add_message(
         self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **more: Any
@@ -84,6 +94,12 @@ class SecondFactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]
     def build_totp_svg(self, url: str) -> str:
         # Ours has a white ground, without which no camera reads it in the dark theme.
         return qr.image(url, "svg").decode()
+
+
+def require_password_allowed(user: User) -> None:
+    if is_provider_only(user):
+        message = _("This account signs in through its provider, so it cannot have a password.")
+        raise Refusal("forbidden", message, status=403)
 
 
 def provider_unreachable(error: Exception) -> Refusal:

@@ -16,14 +16,15 @@ from django.utils.translation import gettext as _
 from requests import RequestException
 
 from shortener.accounts.actors import Actor
-from shortener.accounts.adapters import provider_unreachable
+from shortener.accounts.adapters import provider_unreachable, require_password_allowed
+from shortener.accounts.models import User
 from shortener.moderation import ratelimits
 
 View = Callable[..., HttpResponse]
 
 
 def guarded(view: View) -> View:
-    """Count each attempt against the visitor's limit, and say so if the provider is away."""
+    """Count each attempt, keep provider-only accounts so, and say if the provider is away."""
 
     @wraps(view)
     def wrapper(request: HttpRequest, **parameters: str) -> HttpResponse:
@@ -31,6 +32,8 @@ def guarded(view: View) -> View:
         # Routes with a parameter take a code or key by GET.
         if name != "account_logout" and (request.method == "POST" or parameters):
             ratelimits.spend(ratelimits.SIGN_IN, Actor.visitor(request))
+        if name == "account_set_password" and isinstance(request.user, User):
+            require_password_allowed(request.user)
         try:
             return view(request, **parameters)
         except RequestException as error:

@@ -1,3 +1,4 @@
+import re
 from urllib.parse import urlsplit
 
 import pytest
@@ -14,6 +15,7 @@ from tests.support.provider import Provider
 pytestmark = pytest.mark.django_db
 
 START = "/-/account/oidc/sso/login/"
+NEW_PASSWORD = {"password1": "another phrase 8", "password2": "another phrase 8"}
 
 
 @pytest.fixture
@@ -72,6 +74,31 @@ def test_member_without_a_password_can_add_a_second_factor_and_leave(client, pro
     client.post("/-/account/delete", {"username": "newcomer"})
     assert not User.objects.exists()
     assert not SocialAccount.objects.exists()
+
+
+def test_provider_only_account_cannot_set_or_reset_a_password(client, provider, mailoutbox):
+    round_trip(client)
+    mailoutbox.clear()
+    assert "Change your password" not in client.get("/-/account/").text
+    assert "cannot have a password" in client.get("/-/account/password/change/", follow=True).text
+    assert client.post("/-/account/password/set/", NEW_PASSWORD).status_code == 403
+    client.logout()
+    asked = client.post("/-/account/password/reset/", {"email": "new@example.org"})
+    assert (asked.status_code, mailoutbox) == (302, [])
+    assert not User.objects.get().has_usable_password()
+
+
+@pytest.mark.parametrize("connected", [False, True])
+def test_reset_mail_gives_a_first_password_unless_the_provider_was_connected_since(
+    client, provider, member, mailoutbox, connected
+):
+    client.post("/-/account/password/reset/", {"email": member.email})
+    link = re.search(r"/-/account/password/\S+", mailoutbox[0].body)[0]
+    if connected:
+        SocialAccount.objects.create(user=member, provider="sso", uid="41")
+    answer = client.post(client.get(link)["Location"], NEW_PASSWORD)
+    assert answer.status_code == (403 if connected else 302)
+    assert User.objects.get().has_usable_password() is not connected
 
 
 def test_token_for_another_client_signs_no_one_in(client, provider):
