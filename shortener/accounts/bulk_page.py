@@ -1,6 +1,5 @@
 """Handing over or deleting the links that a member selected in their list."""
 
-from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import Group
@@ -15,31 +14,12 @@ from shortener.accounts.access import signed_in, teams_of
 from shortener.accounts.actors import Actor
 from shortener.accounts.models import User
 from shortener.accounts.my_links import PAGE_SIZE, ListForm
-from shortener.accounts.ownership import hand_over, member_named
+from shortener.accounts.ownership import hand_over
+from shortener.accounts.recipient_form import RecipientForm
 from shortener.links.change import delete_link
-from shortener.links.forms import LITERAL_INPUT, RawText, show_refusal
+from shortener.links.forms import show_refusal
 from shortener.links.models import Link
 from shortener.links.refusals import Refusal
-
-
-class RecipientForm(forms.Form):
-    owner = RawText(label=_("Username of the new owner"), widget=forms.TextInput(LITERAL_INPUT))
-    group = forms.ModelChoiceField(
-        Group.objects.none(), label=_("Or one of your groups"), required=False
-    )
-
-    def offer_teams_of(self, user: User) -> None:
-        teams = self.fields["group"].queryset = teams_of(user)  # type: ignore[attr-defined]
-        if not teams.exists():
-            del self.fields["group"]
-
-    def recipient(self) -> User | Group:
-        name = self.cleaned_data["owner"].strip()
-        group: Group | None = self.cleaned_data.get("group")
-        if name and group:
-            message = _("Name a member or choose a group, not both.")
-            raise Refusal("invalid-request", str(message), field="owner")
-        return group or member_named(name)
 
 
 @login_required
@@ -58,8 +38,7 @@ def selected_links(request: HttpRequest) -> HttpResponse:
         return back
 
     confirmed = "confirmed" in request.POST
-    form = RecipientForm(request.POST if confirmed else None)
-    form.offer_teams_of(user)
+    form = RecipientForm(teams_of(user), request.POST if confirmed else None)
     if confirmed and action == "delete":
         _delete(request, links)
         return back

@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 
 from shortener.accounts.actors import Actor
 from shortener.accounts.models import User
-from shortener.accounts.ownership import locked
+from shortener.links.bulk import listed
 from shortener.links.changelog import announce_all
+from shortener.links.models import Link, locked_ids
 from shortener.links.refusals import Refusal
 from shortener.moderation import audit
 from shortener.moderation.models import AuditEntry
@@ -25,12 +26,11 @@ def delete_account(user: User, *, by: Actor, with_links: bool = False) -> None:
     if user.is_superuser and not others.exists():
         message = _("This is the only administrator. Make someone else an administrator first.")
         raise Refusal("last-administrator", message, status=409)
+    links = Link.objects.filter(pk__in=listed(locked_ids(user.links.all())))
     retired = 0
     if with_links:
-        retired = locked(user.links.filter(deleted_at=None)).update(
-            deleted_at=timezone.now(), trace_due_at=None
-        )
-    locked(user.links.all()).update(owner=None)
+        retired = links.filter(deleted_at=None).update(deleted_at=timezone.now(), trace_due_at=None)
+    links.update(owner=None)
     audit.record(by, "delete-account", subject=f"member {user.pk}", reason=f"{retired} links")
     _forget(user)
     user.delete()

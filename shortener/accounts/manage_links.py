@@ -2,6 +2,7 @@
 
 import secrets
 
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from shortener.accounts.hashing import digest
@@ -17,6 +18,18 @@ def issue_manage_url(link: Link) -> str | None:
     secret = secrets.token_urlsafe(24)
     _key, is_new = ManageKey.objects.get_or_create(link=link, defaults={"digest": digest(secret)})
     return absolute(reverse("manage", args=[secret])) if is_new else None
+
+
+def end_manage_links(links: QuerySet[Link]) -> None:
+    """For good, even if the links lose their owner again or their secret was never shown."""
+    anonymous = links.filter(made_anonymously=True).values_list("pk", flat=True)
+    ManageKey.objects.bulk_create(
+        (ManageKey(link_id=pk, digest=None) for pk in anonymous),
+        batch_size=1000,
+        update_conflicts=True,
+        update_fields=["digest"],
+        unique_fields=["link"],
+    )
 
 
 def managed_link(secret: str) -> Link | None:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from django.conf import settings
 from django.core.mail import send_mail
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone, translation
@@ -40,7 +40,8 @@ def mail_notices() -> None:
 
 
 def _drop_outdated() -> None:
-    same = with_trouble(Link.objects.filter(pk=OuterRef("link")))
+    still_theirs = Q(owner=OuterRef("user")) | Q(group__user=OuterRef("user"))
+    same = with_trouble(Link.objects.filter(still_theirs, pk=OuterRef("link")))
     Notice.objects.exclude(Exists(same.filter(Q(trouble=OuterRef("trouble"))))).delete()
 
 
@@ -50,8 +51,9 @@ def _note_new() -> None:
         ("owner", troubled.exclude(owner=None)),
         ("group__user", troubled.filter(group__in=teams())),
     ):
-        untold = links.exclude(Exists(Notice.objects.filter(link=OuterRef("pk"))))
-        rows = untold.values_list("pk", member, "trouble").iterator()
+        told = Notice.objects.filter(link=OuterRef("pk"), user=OuterRef("member"))
+        untold = links.annotate(member=F(member)).filter(~Exists(told))
+        rows = untold.values_list("pk", "member", "trouble").iterator()
         notices = (Notice(link_id=pk, user_id=user, trouble=why) for pk, user, why in rows if user)
         while batch := list(islice(notices, 1000)):
             Notice.objects.bulk_create(batch, ignore_conflicts=True)

@@ -7,9 +7,11 @@ from django.utils.translation import gettext as _
 
 from shortener.accounts.access import teams_of
 from shortener.accounts.actors import Actor
-from shortener.accounts.models import ManageKey, User
+from shortener.accounts.manage_links import end_manage_links
+from shortener.accounts.models import User
+from shortener.links.bulk import listed
 from shortener.links.create import require_creator
-from shortener.links.models import Link
+from shortener.links.models import Link, locked_ids
 from shortener.links.refusals import Refusal
 from shortener.moderation import audit
 
@@ -31,10 +33,11 @@ def team_named(user: User | None, name: str) -> Group:
     return team
 
 
-def locked(links: QuerySet[Link]) -> QuerySet[Link]:
-    """The same links for an update that takes its row locks in order of id."""
-    in_order = links.select_for_update(no_key=True, of=["self"]).order_by("pk")
-    return Link.objects.filter(pk__in=in_order.values("pk"))
+def one_recipient(username: str, team: Group | None) -> User | Group:
+    if username and team:
+        message = _("Name a member or choose a group, not both.")
+        raise Refusal("invalid-request", message, field="owner")
+    return team or member_named(username)
 
 
 @transaction.atomic
@@ -42,7 +45,9 @@ def hand_over(links: QuerySet[Link], to: User | Group, *, by: Actor) -> int:
     """Give links to a member or a group, and return how many. They must be the actor's to give."""
     require_creator(by)
     owner, group = (to, None) if isinstance(to, User) else (None, to)
-    count = locked(links).update(owner=owner, group=group)
+    given = Link.objects.filter(pk__in=listed(locked_ids(links)))
+    count = given.update(owner=owner, group=group)
+    end_manage_links(given)
     if count:
         # By number, so that no name outlives a deleted account.
         recipient = f"member {to.pk}" if owner else f"group {to}"
@@ -56,5 +61,5 @@ def claim(link: Link, *, by: Actor) -> None:
     require_creator(by)
     if not Link.objects.filter(pk=link.pk, owner=None, group=None).update(owner=by.user):
         raise Refusal("claimed", _("Someone has already claimed this link."), status=409)
-    ManageKey.objects.filter(link=link).update(digest=None)
+    end_manage_links(Link.objects.filter(pk=link.pk))
     audit.record(by, "claim", link=link)

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
@@ -8,11 +9,11 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from ninja import Query, Router, Status
 
-from shortener.accounts.access import links_of, may_manage
+from shortener.accounts.access import links_of, may_change, may_manage
 from shortener.accounts.actors import Actor
 from shortener.accounts.finding import NEWEST_FIRST, leading_to, narrow, newest_ids
 from shortener.accounts.manage_links import issue_manage_url
-from shortener.accounts.ownership import hand_over, member_named, team_named
+from shortener.accounts.ownership import hand_over, one_recipient, team_named
 from shortener.api.auth import caller, token_required
 from shortener.api.link_schemas import LinkChanges, LinkOut, LinkPage, LinkQuery, NewLink
 from shortener.links.change import change_link, delete_link
@@ -115,14 +116,11 @@ def read(request: HttpRequest, slug: str) -> Document:
 def change(request: HttpRequest, slug: str, body: LinkChanges) -> Document:
     """Change a link or hand it over. A new destination is checked again, and lifts no block."""
     by = caller(request)
-    link = _managed_link(slug, by)
+    link = _permitted_link(slug, by, may_change)
     changes = body.model_dump(exclude_unset=True, exclude={"owner", "group"})
     changes |= {name: "" for name in ("title", "tags") if changes.get(name, "") is None}
-    if body.owner is not None and body.group is not None:
-        message = _("Name a member or choose a group, not both.")
-        raise Refusal("invalid-request", message, field="owner")
-    owner = None if body.owner is None else member_named(body.owner)
-    recipient = owner if body.group is None else team_named(by.user, body.group)
+    team = None if body.group is None else team_named(by.user, body.group)
+    recipient = team if body.owner is None else one_recipient(body.owner, team)
     change_link(link, by=by, **changes)
     if recipient:
         hand_over(Link.objects.filter(pk=link.pk), recipient, by=by)
@@ -134,18 +132,18 @@ def change(request: HttpRequest, slug: str, body: LinkChanges) -> Document:
 def delete(request: HttpRequest, slug: str) -> Status[None]:
     """Retire a link for ever. Its slug is never given to another."""
     by = caller(request)
-    delete_link(_managed_link(slug, by), by=by)
+    delete_link(_permitted_link(slug, by, may_manage), by=by)
     return Status(204, None)
 
 
-def _managed_link(slug: str, by: Actor) -> Link:
+def _permitted_link(slug: str, by: Actor, may: Callable[[Actor, Link], bool]) -> Link:
     if by.user is None:
         raise token_required()
     link = find_link(slug)
     # A visit forgives a near miss; a change must not land on a link that was not named.
     if link is None or link.slug != slug:
         raise _not_found()
-    if not may_manage(by, link):
+    if not may(by, link):
         raise Refusal("forbidden", _("This link is not yours."), status=403)
     return link
 

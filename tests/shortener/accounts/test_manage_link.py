@@ -1,7 +1,9 @@
 import pytest
 from django.test import Client
 
+from shortener.accounts.actors import OPERATOR
 from shortener.accounts.models import ManageKey
+from shortener.accounts.ownership import hand_over
 from shortener.links.models import Link
 from shortener.redirects.models import ClickTotal
 
@@ -49,6 +51,18 @@ def test_claim_needs_a_member_and_ends_the_manage_link(signed_in, member, result
     member.delete()
     assert Client().get(manage_url).status_code == 404
     assert Client().get(result).context["manage_url"] is None
+
+
+def test_handover_ends_the_manage_link_for_good(client, member, manage_url):
+    hand_over(Link.objects.all(), member, by=OPERATOR)
+    member.delete()
+    assert client.get(manage_url).status_code == 404
+
+
+def test_handover_ends_a_manage_link_that_was_never_shown(client, team, result):
+    hand_over(Link.objects.all(), team, by=OPERATOR)
+    team.delete()
+    assert client.get(result).context["manage_url"] is None
 
 
 def test_member_gets_no_manage_link(signed_in):

@@ -54,6 +54,20 @@ def test_each_member_of_a_group_is_told_unless_they_declined(blocked, team, memb
     assert sorted(mail.to[0] for mail in mailoutbox) == [member.email, "second@example.org"]
 
 
+def test_new_owner_and_new_group_member_are_told_once_each(blocked, team, member, mailoutbox):
+    mail_notices()
+    Link.objects.update(owner=new_member("heir"))
+    mail_notices()
+    assert not Notice.objects.filter(user=member).exists()
+    team.user_set.set([new_member("first")])
+    Link.objects.update(owner=None, group=team)
+    mail_notices()
+    team.user_set.add(new_member("late"))
+    mail_notices()
+    mail_notices()
+    assert [mail.to[0].split("@")[0] for mail in mailoutbox] == ["member", "heir", "first", "late"]
+
+
 def test_mail_waits_while_the_mail_server_is_away(blocked, settings, mailoutbox):
     working = settings.EMAIL_BACKEND
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"

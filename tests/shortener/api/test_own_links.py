@@ -1,14 +1,14 @@
 from functools import partial
 
 import pytest
-from django.contrib.auth.models import Permission
+from django.contrib.auth.models import Group, Permission
 from django.utils import timezone
 
 from shortener.accounts.actors import Actor
 from shortener.links.create import name_link
 from shortener.links.models import Link
 from shortener.redirects.models import ClickTotal
-from tests.support.members import bearer
+from tests.support.members import bearer, new_member
 
 pytestmark = pytest.mark.django_db
 
@@ -76,6 +76,18 @@ def test_counts_are_for_the_owner_and_moderators(client, call, anonymously, link
     admin_user.user_permissions.add(Permission.objects.get(codename="moderate_link"))
     for insider in (call, theirs):
         assert {"clicks": 7, "bot_clicks": 2}.items() <= insider("get", "/x").json().items()
+
+
+@pytest.mark.parametrize("body", [{"url": "example.net"}, {"owner": "staff"}, {"title": "Mine"}])
+def test_changing_anothers_link_takes_more_than_moderating(client, call, link, body):
+    staff = new_member("staff", is_staff=True)
+    staff.groups.add(Group.objects.get(name="Moderators"))
+    theirs, before = partial(send, client, bearer(staff)), call("get", "/x").json()
+    assert theirs("patch", "/x", body).status_code == 403
+    assert call("get", "/x").json() == before
+    staff.user_permissions.add(Permission.objects.get(codename="change_link"))
+    assert theirs("patch", "/x", body).status_code == 200
+    assert call("get", "/x").json() != before
 
 
 def test_patch_changes_what_is_given_and_null_clears(call, link):
