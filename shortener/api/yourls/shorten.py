@@ -66,8 +66,6 @@ def _link_fields(link: Link) -> Fields:
 
 def _explain(refusal: Refusal, keyword: str) -> Fields:
     match refusal.code, refusal.field:
-        case "empty", _:
-            return failure(400, "nourl", "Missing or malformed URL")
         case "own-host", _:
             return failure(400, "noloop", "URL is a short URL")
         case "slug-taken" | "reserved-slug", _:
@@ -76,5 +74,5 @@ def _explain(refusal: Refusal, keyword: str) -> Fields:
         case _, "slug":
             return failure(400, "keyword", refusal.message)
         case code, "url" if code != "blocked-destination":
-            return failure(400, "nourl", f"Missing or malformed URL: {refusal.message}")
+            return failure(400, "nourl", "Missing or malformed URL") | {"detail": refusal.message}
     return failure(400 if refusal.status == 422 else refusal.status, refusal.code, refusal.message)

@@ -1,7 +1,5 @@
 """The page on which a member makes, registers and revokes signatures."""
 
-from typing import cast
-
 from django import forms
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
@@ -10,8 +8,8 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from shortener.accounts.access import signed_in
 from shortener.accounts.actors import Actor
-from shortener.accounts.models import User
 from shortener.api.yourls import signatures
 from shortener.links.forms import show_refusal
 from shortener.links.refusals import Refusal
@@ -38,7 +36,7 @@ class SignatureForm(forms.Form):
 
 @login_required
 def signature_page(request: HttpRequest) -> HttpResponse:
-    user = cast(User, request.user)
+    user = signed_in(request)
     form = SignatureForm(request.POST if request.method == "POST" else None)
     issued, status = "", 200
     if form.is_valid():
@@ -64,5 +62,5 @@ def signature_page(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_POST
 def revoke(request: HttpRequest, pk: int) -> HttpResponse:
-    signatures.revoke_signatures(signatures.signatures_of(cast(User, request.user)).filter(pk=pk))
+    signatures.revoke_signatures(signatures.signatures_of(signed_in(request)).filter(pk=pk))
     return redirect("yourls-signature")

@@ -31,7 +31,7 @@ def test_link_is_made_for_the_signer(signed, member):
 @pytest.mark.parametrize(
     ("parameters", "code", "words"),
     [
-        ({"url": ""}, "nourl", "Missing or malformed URL"),
+        ({"url": ""}, "nourl", "address"),
         ({"url": "javascript:alert(1)"}, "nourl", "javascript"),
         ({"url": "https://bank.example@example.net/"}, "nourl", "example.net"),
         ({"url": "https://example.org/" + "a" * 17_000}, "nourl", "too long"),
@@ -49,7 +49,9 @@ def test_refusal_has_its_yourls_code_and_names_the_cause(
     make_link(slug="taken")
     answer = signed("shorturl", **{"url": URL} | parameters)
     fields = answer.json()
-    assert words in fields.pop("message")
+    if code == "nourl":
+        assert fields.pop("message") == "Missing or malformed URL"
+    assert words in fields.pop("detail" if code == "nourl" else "message")
     assert fields == {
         "status": "fail",
         "code": f"error:{code}",
