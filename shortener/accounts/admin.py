@@ -9,6 +9,8 @@ from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
 
 from shortener.accounts.access import has_second_factor
 from shortener.accounts.actors import Actor
@@ -34,13 +36,18 @@ class TokenInline(admin.TabularInline):  # type: ignore[type-arg]
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     actions = ["remove_second_factor"]
-    list_display = ["username", "email", "is_staff", "is_active", "suspended_at"]
+    list_display = ["username", "email", "is_staff", "is_active", "suspended_at", "their_links"]
     add_fieldsets = [
         (None, {"fields": ["username", "email", "usable_password", "password1", "password2"]})
     ]
 
     def get_inlines(self, request: HttpRequest, obj: User | None) -> list[Any]:
         return [TokenInline] if obj and obj.api_tokens.exists() else []
+
+    @admin.display(description="links")
+    def their_links(self, user: User) -> str:
+        links = reverse("admin:shortener_link_changelist", query={"owned_by": user.pk})
+        return format_html('<a href="{}">Show links</a>', links)
 
     @admin.action(description="Remove the second factor (lost phone)", permissions=["change"])
     def remove_second_factor(self, request: HttpRequest, users: QuerySet[User]) -> None:

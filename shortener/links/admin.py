@@ -11,7 +11,11 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
+from shortener.accounts.access import teams
 from shortener.accounts.actors import Actor
+from shortener.accounts.models import User
+from shortener.accounts.ownership import hand_over
+from shortener.accounts.recipient_form import RecipientForm
 from shortener.links.change import change_link
 from shortener.links.create import create_link
 from shortener.links.forms import RawText, show_refusal
@@ -41,6 +45,32 @@ class StatusFilter(admin.SimpleListFilter):
         return queryset.filter(having_status(status, timezone.now())) if status else queryset
 
 
+class OwnerFilter(admin.SimpleListFilter):
+    """The list of users links here for each member, as there may be too many to offer."""
+
+    title = "owner"
+    parameter_name = "owned_by"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        chosen = [(str(user.pk), user.username) for user in self._chosen()]
+        return [*chosen, ("nobody", "Nobody"), ("left", "Nobody, and not made anonymously")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Link]) -> QuerySet[Link]:
+        ownerless = queryset.filter(owner=None, group=None)
+        match self.value():
+            case None:
+                return queryset
+            case "nobody":
+                return ownerless
+            case "left":
+                return ownerless.filter(made_anonymously=False)
+        return queryset.filter(owner__in=self._chosen())
+
+    def _chosen(self) -> list[User]:
+        number = self.value() or ""
+        return list(User.objects.filter(pk=number)) if _is_id(number) else []
+
+
 class AuditFilter(admin.SimpleListFilter):
     """Narrows the list to the links of one row elsewhere, and is shown only while it does."""
 
@@ -50,7 +80,7 @@ class AuditFilter(admin.SimpleListFilter):
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
         number = self.value() or ""
-        return [(number, f"No. {number}")] if number.isdecimal() and len(number) < 19 else []
+        return [(number, f"No. {number}")] if _is_id(number) else []
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Link]) -> QuerySet[Link]:
         return queryset.filter(**{self.relation: self.value()})
@@ -68,8 +98,8 @@ class LinkForm(forms.ModelForm):  # type: ignore[type-arg]
     actor: Actor
     stored: Link
 
-    url = RawText(label="Destination", widget=forms.TextInput({"size": 80}))
-    title = RawText(widget=forms.TextInput({"size": 80}))
+    url = RawText(label="Destination", widget=forms.TextInput({"class": "vURLField"}))
+    title = RawText(widget=forms.TextInput({"class": "vURLField"}))
 
     def clean(self) -> None:
         if self.errors:
@@ -109,10 +139,19 @@ class SeenForm(forms.Form):
 @admin.register(Link)
 class LinkAdmin(QuickAdmin):
     list_display = ["slug", "status_label", "site", "address", "created_at"]
-    list_filter = [StatusFilter, AuditFilter, ReportFilter]
+    list_filter = [StatusFilter, OwnerFilter, AuditFilter, ReportFilter]
     search_fields = ["slug"]
     search_help_text = "A slug, a short link, a destination, a domain or an owner's user name."
-    actions = ["approve", "warn", "block", "block_sites", "unblock", "trace", "release"]
+    actions = [
+        "approve",
+        "warn",
+        "block",
+        "block_sites",
+        "unblock",
+        "trace",
+        "release",
+        "hand_over",
+    ]
 
     def get_fields(self, request: HttpRequest, obj: Link | None = None) -> Any:
         return [
@@ -198,6 +237,22 @@ class LinkAdmin(QuickAdmin):
     def block_sites(self, request: HttpRequest, links: QuerySet[Link]) -> HttpResponse:
         return block_sites_of(request, links, "", _seen_at(request))
 
+    @admin.action(description="Hand over selected links", permissions=["change"])
+    def hand_over(self, request: HttpRequest, links: QuerySet[Link]) -> HttpResponse | None:
+        form = RecipientForm(teams(), request.POST if "owner" in request.POST else None)
+        if "group" in form.fields:
+            form.fields["group"].label = "Or a group"
+        if form.is_valid():
+            try:
+                recipient = form.recipient()
+                count = hand_over(links, recipient, by=Actor.of(request))
+            except Refusal as refusal:
+                show_refusal(form, refusal)
+            else:
+                messages.success(request, f"Handed {links_phrase(count)} over to {recipient}.")
+                return None
+        return self._ask(request, links, "Hand over", form)
+
     def _decide(
         self, request: HttpRequest, links: QuerySet[Link], verb: str
     ) -> HttpResponse | None:
@@ -213,11 +268,16 @@ class LinkAdmin(QuickAdmin):
                 show_refusal(form, refusal)
             else:
                 return None
+        return self._ask(request, links, verb.capitalize(), form)
+
+    def _ask(
+        self, request: HttpRequest, links: QuerySet[Link], verb: str, form: forms.Form
+    ) -> HttpResponse:
         return admin_page(
             request,
             "ask_reason.html",
-            f"{verb.capitalize()} links",
-            verb=verb.capitalize(),
+            f"{verb} links",
+            verb=verb,
             form=form,
             count=links.count(),
             sample=links[:10],
@@ -231,6 +291,10 @@ class LinkAdmin(QuickAdmin):
         kept = f" Kept {chosen - count:,} that people have clicked." if count < chosen else ""
         level = messages.WARNING if kept else messages.SUCCESS
         self.message_user(request, f"Released {links_phrase(count)}.{kept}", level)
+
+
+def _is_id(text: str) -> bool:
+    return text.isdecimal() and len(text) < 19
 
 
 def _seen_at(request: HttpRequest) -> datetime:

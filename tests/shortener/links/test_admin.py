@@ -1,6 +1,9 @@
 import pytest
+from django.contrib.auth.models import Group
 
+from shortener.accounts.actors import Actor
 from shortener.links.models import Link
+from tests.support.members import new_member
 
 LIST = "/admin/shortener/link/"
 
@@ -40,6 +43,46 @@ def test_bulk_block_asks_for_a_reason_and_can_be_lifted(admin_client, make_link)
     assert Link.objects.order_by("pk")[0].block_reason == "Phishing"
     admin_client.post(LIST, chosen | {"action": "unblock", "reason": "A mistake"})
     assert statuses() == ["active"] * 3
+
+
+def test_list_finds_the_links_of_a_member_or_of_nobody(admin_client, make_link, member):
+    make_link(slug="theirs", by=Actor(member))
+    make_link(slug="teams", group=Group.objects.create(name="Press"))
+    make_link(slug="orphan")
+    make_link(slug="anonymous", by=Actor())
+    assert f"{LIST}?owned_by={member.pk}" in admin_client.get("/admin/shortener/user/").text
+    assert listed(admin_client, owned_by=member.pk) == {"theirs"}
+    assert listed(admin_client, owned_by="nobody") == {"orphan", "anonymous"}
+    assert listed(admin_client, owned_by="left") == {"orphan"}
+    for unknown in ("x", "9" * 30, "99999", "\0"):
+        assert listed(admin_client, owned_by=unknown) == set()
+
+
+def test_all_links_of_a_colleague_are_handed_over_at_once(admin_client, make_link, member):
+    first, _second = make_link(by=Actor(member)), make_link(by=Actor(member))
+    make_link()
+    heir, team = new_member("heir"), Group.objects.create(name="Press")
+
+    def ask(holder, **answer):
+        chosen = {"action": "hand_over", "_selected_action": first.pk, "select_across": 1}
+        return admin_client.post(f"{LIST}?owned_by={holder.pk}", chosen | answer, follow=True).text
+
+    assert "Hand over 2 links" in ask(member)
+    assert "No active member" in ask(member, owner="hier")
+    assert "not both" in ask(member, owner="heir", group=team.pk)
+    assert "Handed 2 links over to heir" in ask(member, owner="heir")
+    ask(heir, owner="", group=team.pk)
+    owners = Link.objects.order_by("pk").values_list("owner", "group")
+    assert list(owners) == [(None, team.pk), (None, team.pk), (None, None)]
+
+
+def test_moderator_cannot_hand_over(client, make_link):
+    staff = new_member("staff", is_staff=True)
+    staff.groups.add(Group.objects.get(name="Moderators"))
+    client.force_login(staff)
+    chosen = {"action": "hand_over", "_selected_action": make_link().pk, "owner": "staff"}
+    assert "Hand over" not in client.post(LIST, chosen, follow=True).text
+    assert Link.objects.get().owner is None
 
 
 def test_edit_passes_the_same_checks_as_creation(admin_client, make_link):
