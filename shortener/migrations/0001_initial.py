@@ -697,6 +697,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("key", models.CharField(max_length=260)),
+                ("anchor", models.CharField(max_length=32, null=True)),
                 (
                     "feed",
                     models.ForeignKey(
@@ -1146,6 +1147,12 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="link",
             constraint=models.UniqueConstraint(fields=("claim",), name="link_claim"),
+        ),
+        migrations.AddIndex(
+            model_name="feedentry",
+            index=models.Index(
+                condition=models.Q(("anchor__isnull", False)), fields=["anchor"], name="feed_anchor"
+            ),
         ),
         migrations.AddConstraint(
             model_name="notice",

@@ -94,7 +94,7 @@ def _refresh(feed: Feed) -> None:
         if _leased(feed).update(problem=str(error), due_at=retry) and not feed.problem:
             audit.record(AUTOMATIC, "feed-failed", subject=feed.name, reason=str(error))
         return
-    digest = hashlib.blake2b(" ".join(sorted(listing.keys)).encode(), digest_size=16).hexdigest()
+    digest = hashlib.blake2b("\n".join(sorted(listing.keys)).encode(), digest_size=16).hexdigest()
     if digest != feed.digest:
         if not _store(feed, listing.keys):
             return
@@ -137,10 +137,15 @@ def _store(feed: Feed, keys: set[str]) -> bool:
         with transaction.atomic():
             if not _leased(feed).update(digest=""):
                 return False
-            new = (FeedEntry(feed_id=feed.pk, key=key) for key in some if key in keys)
+            new = (_entry(feed, key) for key in some if key in keys)
             FeedEntry.objects.bulk_create(new, ignore_conflicts=True)
             feed.entries.filter(key__in=listed([key for key in some if key not in keys])).delete()
     return True
+
+
+def _entry(feed: Feed, key: str) -> FeedEntry:
+    anchor, *marks = key.split(" ")
+    return FeedEntry(feed_id=feed.pk, key=key, anchor=anchor if marks else None)
 
 
 def _apply(feed: Feed, hosts: set[str]) -> None:

@@ -127,10 +127,17 @@ class FeedEntry(models.Model):
     pk = models.CompositePrimaryKey("key", "feed_id")
     # A host key for a host with its subdomains, or a page key.
     key = models.CharField(max_length=260)
+    # The first word of a key that has several. A check finds such an entry by it.
+    anchor = models.CharField(max_length=32, null=True)  # noqa: DJ001
     feed = models.ForeignKey(Feed, models.DO_NOTHING, db_constraint=False, related_name="entries")
 
     class Meta:
         default_permissions = ()
+        indexes = [
+            models.Index(
+                fields=["anchor"], name="feed_anchor", condition=models.Q(anchor__isnull=False)
+            )
+        ]
 
     def __str__(self) -> str:
         return self.key

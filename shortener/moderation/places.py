@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from ipaddress import IPv4Network, IPv6Network
 from itertools import accumulate
@@ -10,8 +11,9 @@ from urllib.parse import quote, unquote_to_bytes
 import urlcore
 from urlcore import Url
 
-# A listed page also matches with parameters added, if it has at most this many of its own.
-MAX_PARAMETERS = 8
+# Of a listed page's parameters, an address must have this many, the longest, to match.
+MAX_PARAMETERS = 16
+MARK_LENGTH = 12
 
 _NEEDS_RESPELLING = re.compile(r"[^A-Za-z0-9_.~/?&=-]+")
 _ESCAPED_DIVIDER = re.compile(r"(%(?:2F|3F|26|3D))", re.IGNORECASE)
@@ -49,14 +51,18 @@ def anchors(key: str) -> list[str]:
 class Place:
     host: str
     port: int | None
-    # Path and query. The fragment never reaches the server.
+    # Path and query.
     resource: str
+    # It never reaches the server, but a site's front page often picks its content by it.
+    front_fragment: str
 
     @classmethod
     def of(cls, url: Url) -> "Place":
         path = re.sub("//+", "/", url.path) or "/"
         resource = f"{path}?{url.query}" if url.query else path
-        return cls(host_key(url), url.port, _respell(resource))
+        port = None if url.port in (80, 443) else url.port
+        fragment = _respell(url.fragment) if path == "/" else ""
+        return cls(host_key(url), port, _respell(resource), fragment)
 
     @property
     def bare_host(self) -> str:
@@ -64,19 +70,31 @@ class Place:
 
     @property
     def page_key(self) -> str:
-        """What a feed's entry for this very page is stored under."""
-        path, _mark, query = self.resource.partition("?")
-        return self._digest(path, query)
+        """What a feed's entry for this very page is stored under.
+
+        The key of the page with its longest parameter, which few other entries will share,
+        then the first characters of the key for each further parameter: its mark.
+        """
+        longest = sorted(self._parameters(), key=lambda each: (-len(each), each))
+        first, *others = self._keys(longest[:MAX_PARAMETERS] or [""])
+        return " ".join([first, *(key[:MARK_LENGTH] for key in others)])
 
     def page_keys(self) -> set[str]:
-        """The keys of this page with none, its first few, or all of its parameters."""
-        path, _mark, query = self.resource.partition("?")
-        first = query.split("&", MAX_PARAMETERS)
-        return {self._digest(path, "&".join(first[:count])) for count in range(len(first) + 1)}
+        """The keys of this page with no parameter, and with each one alone."""
+        return set(self._keys(["", *self._parameters()]))
 
-    def _digest(self, path: str, query: str) -> str:
-        page = f"{self.bare_host} {self.port} {path.removesuffix('/')}?{query}"
-        return hashlib.blake2b(page.encode(), digest_size=16).hexdigest()
+    def _parameters(self) -> set[str]:
+        query = self.resource.partition("?")[2].split("&")
+        fragment = self.front_fragment.replace("?", "&").split("&")
+        return {*filter(None, query), *(f"#{piece}" for piece in fragment if piece)}
+
+    def _keys(self, parameters: list[str]) -> Iterator[str]:
+        path = self.resource.partition("?")[0].removesuffix("/")
+        page = hashlib.blake2b(f"{self.bare_host} {self.port} {path}?".encode(), digest_size=16)
+        for parameter in parameters:
+            digest = page.copy()
+            digest.update(parameter.encode())
+            yield digest.hexdigest()
 
 
 def _respell(resource: str) -> str:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from django.utils.translation import gettext as _
 
@@ -10,7 +11,7 @@ import urlcore
 from shortener.links.bulk import listed
 from shortener.links.status import Verdict
 from shortener.moderation.models import FeedEntry, Rule, RuleAction, RuleKind
-from shortener.moderation.places import Place, anchors
+from shortener.moderation.places import MARK_LENGTH, Place, anchors
 from urlcore import Url
 
 
@@ -46,10 +47,15 @@ class Rulebook:
         for rule in {rule.target: rule for rule in [*stored, *proposed]}.values():
             self._rules[rule.anchor].append(rule)
 
-        entries = FeedEntry.objects.filter(key__in=listed(above.union(*self._pages.values())))
-        self._listings: dict[str, list[Hit]] = defaultdict(list)
-        for key, action, name in entries.values_list("key", "feed__action", "feed__name"):
-            self._listings[key].append(Hit(action, feed=name))
+        pages = set[str]().union(*self._pages.values())
+        entries = FeedEntry.objects.values_list("key", "feed__action", "feed__name")
+        simple = entries.filter(key__in=listed(above | pages))
+        compound = entries.filter(anchor__isnull=False, anchor__in=listed(pages))
+        # Each with the marks of the further parameters that an address must have.
+        self._listings: dict[str, list[tuple[list[str], Hit]]] = defaultdict(list)
+        for key, action, name in simple.union(compound, all=True):
+            anchor, *marks = key.split(" ")
+            self._listings[anchor].append((marks, Hit(action, feed=name)))
 
     def hits(self, places: Iterable[Place]) -> list[Hit]:
         """Blocks first. Each place stands alone, so allowing one never excuses another."""
@@ -61,12 +67,24 @@ class Rulebook:
 
     def _hits_at(self, place: Place) -> list[Hit]:
         above = self._anchors[place.host]
-        covering = [r for key in above for r in self._rules.get(key, ()) if r.covers(place)]
-        rule = max(covering, key=lambda rule: rule.specificity, default=None)
+        rule = _deciding([r for key in above for r in self._rules.get(key, ()) if r.covers(place)])
         if rule and rule.action == RuleAction.ALLOW:
             return []
-        hits = [hit for key in (*above, *self._pages[place]) for hit in self._listings.get(key, ())]
+        pages = self._pages[place]
+        found = [listing for key in (*above, *pages) for listing in self._listings.get(key, ())]
+        marks = {page[:MARK_LENGTH] for page in pages} if found else set()
+        hits = [hit for needed, hit in found if marks.issuperset(needed)]
         return [*hits, Hit(rule.action, rule)] if rule else hits
+
+
+def _deciding(covering: list[Rule]) -> Rule | None:
+    """Only an allow rule overrides a wider one, and `*` yields to any other rule."""
+    named = [rule for rule in covering if rule.kind != RuleKind.EVERYTHING]
+    narrowest_first = sorted(named or covering, key=lambda rule: rule.specificity, reverse=True)
+    for rule in takewhile(lambda rule: rule.action != RuleAction.ALLOW, narrowest_first):
+        if rule.action == RuleAction.BLOCK:
+            return rule
+    return next(iter(narrowest_first), None)
 
 
 def layers(url: Url) -> list[Url]:

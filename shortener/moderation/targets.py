@@ -75,6 +75,11 @@ def _read(text: str) -> Url:
         url = urlcore.analyze(f"https://{text}").url
     if url is None or url.username or url.password or len(text.split()) > 1:
         raise _invalid(f"“{urlcore.visible(text)}” cannot be a rule. {_HINT}")
+    if "#" in url.href:
+        raise _invalid(
+            "A rule cannot hold “#”: it does not see what follows, so it would cover more than "
+            "this page. Block the link itself, or leave that part out."
+        )
     name = url.host.removesuffix(".")
     is_name = len(name) <= 253 and _HOST_NAME.fullmatch(name.lower())
     if (url.host and url.ip is None and not is_name) or url.path.endswith("*"):
@@ -85,19 +90,19 @@ def _read(text: str) -> Url:
 def _address_rule(url: Url) -> Rule:
     place = Place.of(url)
     name = url.host.removesuffix(".").lower()
-    if url.host and place.resource == "/" and url.port is None:
+    if url.host and place.resource == "/" and place.port is None:
         if url.ip is not None:
             return _network_rule(str(url.ip))
         return Rule(kind=RuleKind.DOMAIN, target=name, host=host_key(url))
     if url.ip is not None and (ip := urlcore.plain_address(url.ip)).version == 4:
         name = str(ip)
-    port = f":{url.port}" if url.port else ""
+    port = f":{place.port}" if place.port else ""
     start = f"https://{name.removeprefix('www.')}{port}" if url.host else f"{url.scheme}:"
     return Rule(
         kind=RuleKind.PREFIX,
         target=start + place.resource,
         host=place.bare_host,
-        port=url.port,
+        port=place.port,
         resource=place.resource,
     )
 

@@ -99,7 +99,9 @@ def block_sites_of(
         raise Refusal(
             "no-site", "The links have changed since the page was loaded, or have no site."
         )
-    proposed = [rule_for(target, RuleAction.BLOCK) for target in sorted(targets)]
+    proposed, odd = _rules_against(sorted(targets))
+    if singly and odd:
+        raise Refusal("no-site", f"No rule can name the site “{odd[0]}”. Block the link itself.")
     allowing = Rule.objects.filter(target__in=listed([rule.target for rule in proposed]))
     allowed = set(allowing.filter(action=RuleAction.ALLOW).values_list("target", flat=True))
     spared = {rule.target for rule in proposed if caution(rule) or rule.target in allowed}
@@ -115,6 +117,7 @@ def block_sites_of(
         "Block whole sites",
         targets=[rule.target for rule in ordinary],
         spared=sorted(spared),
+        odd=odd,
         forecast=rules.forecast(ordinary),
         reason=audit.clean_reason(reason),
         next=way_back(request),
@@ -129,6 +132,17 @@ def block_sites(request: HttpRequest) -> HttpResponse:
     ]
     ordinary = [rule for rule in proposed if not caution(rule)]
     return _block(request, ordinary, request.POST.get("reason", ""))
+
+
+def _rules_against(sites: list[str]) -> tuple[list[Rule], list[str]]:
+    """Also the sites that no rule can name: a wrapper or a hop may hold any host."""
+    proposed, odd = [], []
+    for site in sites:
+        try:
+            proposed.append(rule_for(site, RuleAction.BLOCK))
+        except Refusal:
+            odd.append(site)
+    return proposed, odd
 
 
 def _block(request: HttpRequest, proposed: list[Rule], reason: str) -> HttpResponse:

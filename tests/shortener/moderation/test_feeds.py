@@ -184,3 +184,25 @@ def test_moderator_reads_files_from_the_feeds_folder_alone(
     add(admin_client, str(outside))
     feeds.refresh_feeds()
     assert {entry.key for entry in FeedEntry.objects.all()} == {"example.one.", "example.two."}
+
+
+@pytest.mark.parametrize(
+    ("entry", "same", "other"),
+    [
+        ("/#!bad", "/?x=1#%21bad", "/#!good"),
+        ("/#/phish", "/#/phish?x=1", "/"),
+        ("/page#top", "/page#end", "/pages#top"),
+        ("/p.php?id=5", "/p.php?x=1&id=5", "/p.php?id=55"),
+        ("/p?a=1&id=5&b=2", "/p?b=2&" + "x&y&" * 20 + "id=5&a=1", "/p?a=1&id=5&b=3"),
+        ("/p?" + "&".join(map(str, range(40))), "/p?" + "&".join(map(str, range(41))), "/p?10"),
+        (":80/a", "/a", ":8080/a"),
+    ],
+)
+def test_listed_page_is_known_in_any_spelling_and_told_from_others(
+    publish, make_link, entry, same, other
+):
+    old = make_link(f"https://files.example{same}")
+    publish(f"https://files.example{entry}")
+    assert status(old) == "blocked"
+    assert is_refused(f"https://files.example{entry}")
+    assert not is_refused(f"https://files.example{other}")

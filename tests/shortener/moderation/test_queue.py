@@ -211,3 +211,11 @@ def test_bad_decision_gets_a_message_and_changes_nothing(decide, make_link, fiel
     assert answer.redirect_chain == [("/admin/", 302)]
     assert len(answer.context["messages"]) == 1
     assert not Link.objects.exclude(blocked_at=None)
+
+
+def test_site_block_spares_a_host_that_no_rule_can_name(decide, make_link):
+    odd, plain = make_link("https://www.google.com/url?q=https://a!b.example/"), make_link()
+    shown = decide("block-site", chosen=[odd.pk, plain.pk])
+    assert shown.context["targets"] == ["example.org"]
+    assert "no rule can name them: a!b.example" in shown.text
+    assert "Block the link itself" in decide(f"block-site {odd.pk}").text

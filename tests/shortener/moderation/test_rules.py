@@ -44,6 +44,8 @@ EVASIONS = [
     ("example.org/bad", "https://example.org/good/%2e%2e//bad"),
     ("example.org/grüße", "https://example.org/gr%c3%bc%c3%9fe"),
     ("example.org/view?id=7", "https://example.org/view?%69d=7&more"),
+    ("example.org:80/files/", "http://example.org:80/files/a"),
+    ("http://example.org:443/files/", "https://example.org/files/a"),
     ("93.184.216.34", "http://1572395042/"),
     ("0x5db8d822", "http://93.184.216.34/"),
     ("93.184.216.0/24", "http://0x5d.0270.0xd8.34/"),
@@ -288,3 +290,27 @@ def test_review_rule_does_not_count_the_approved_links_that_it_spares(make_link)
     assert add_rule("example.org").link_count == 2
     forecast = rules.forecast([rule_for("example.org", "review")])
     assert (forecast.reviewed, forecast.freed) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("standing", "expected"),
+    [
+        (["review www.example.org", "block example.org"], "blocked"),
+        (["review example.org/a", "block www.example.org", "allow example.org"], "blocked"),
+        (["review example.org/a", "allow www.example.org", "block example.org"], "pending"),
+        (["allow example.org/a", "review www.example.org", "block example.org"], "active"),
+        (["review example.org", "block *"], "pending"),
+        (["block example.org", "review *"], "blocked"),
+    ],
+)
+def test_only_an_allow_rule_overrides_a_wider_rule(make_link, standing, expected):
+    link = make_link("https://www.example.org/a")
+    for rule in standing:
+        add_rule(*reversed(rule.split()))
+    assert status(link) == expected
+
+
+@pytest.mark.parametrize("text", ["https://www.example.org/#/phish", "example.org/app#x"])
+def test_rule_with_a_fragment_is_refused_rather_than_widened(text):
+    with pytest.raises(Refusal, match="would cover more"):
+        rule_for(text, "block")
