@@ -98,8 +98,8 @@ class _Import:
             read_records(self.file, self.options.encoding, leftovers), 1
         ):
             for name in DATE_COLUMNS.intersection(record.cells):
-                dates.see(str(record.cells[name]), record.place)
-            slug, domain = source_name(record.cells)
+                dates.see(str(record.cells[name]), record.place, is_past=name == "created_at")
+            slug, domain, _other = source_name(record.cells)
             if slug and domain and self.is_ours(domain) and not unservable(slug):
                 self.ledger.earlier(f"ours {slug}", Sighting(record.place, domain, ""))
             if total % (10 * BATCH_ROWS) == 0:

@@ -36,6 +36,7 @@ class ImportedLink(models.Model):
 class DateOrder(models.TextChoices):
     DAY_FIRST = "day-first", "Day first: 31/01/2024"
     MONTH_FIRST = "month-first", "Month first: 01/31/2024"
+    YEAR_FIRST = "year-first", "Year first: 24-01-31"
 
 
 class ImportJob(models.Model):

@@ -69,6 +69,10 @@ REMARKS = {
         Weight.NOTE,
         "These were edited here, so they take only the source's new ban or password.",
     ),
+    "two-slugs": (
+        Weight.NOTE,
+        "Two columns disagree on the slug. To choose one, name it “slug”.",
+    ),
     "repeated": (Weight.NOTE, "These repeat an earlier row."),
     "shortened": (Weight.NOTE, "These had no slug and get one."),
 }

@@ -10,8 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
-from shortener.accounts.access import links_of
-from shortener.accounts.models import User
+from shortener.accounts.access import links_of, signed_in
 from shortener.links.refusals import Refusal
 from shortener.transfer.exporting import CONTENT_TYPES, export_links
 
@@ -20,11 +19,10 @@ from shortener.transfer.exporting import CONTENT_TYPES, export_links
 @never_cache
 @login_required
 def export(request: HttpRequest) -> StreamingHttpResponse:
-    assert isinstance(request.user, User)
     format = request.GET.get("format", "csv")
     if format not in CONTENT_TYPES:
         raise Refusal("invalid-format", _("The format must be csv or jsonl."), status=400)
-    pieces = export_links(links_of(request.user), format, with_notes=False)
+    pieces = export_links(links_of(signed_in(request)), format, with_notes=False)
     name = f"links-{timezone.localdate()}.{format}"
     return StreamingHttpResponse(
         # Under ASGI, Django would collect a plain iterator whole before sending any of it.

@@ -17,9 +17,5 @@ class Command(PlainlinkCommand):
     def handle(self, *args: Any, format: str, **options: Any) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", newline="")
-        try:
-            for piece in export_links(Link.objects.all(), format, with_notes=True):
-                self.stdout.write(piece, ending="")
-        except BrokenPipeError:
-            # The reader has had enough, as `head` does.
-            sys.exit(1)
+        for piece in export_links(Link.objects.all(), format, with_notes=True):
+            self.stdout.write(piece, ending="")

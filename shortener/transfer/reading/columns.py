@@ -41,6 +41,9 @@ _OURS_ALONE = """status group typed visits_left preview_first may_trace made_ano
     destination_changed_at site_changed_at deleted_at blocked_at block_reason review_reason
     warned_at dangers approved_at daily_clicks referrers"""
 
+# The columns from which a link's name at its source is taken.
+NAMING = frozenset({"slug", "vague_slug", "short_url", "vague_short_url", "domain"})
+
 
 def _key(name: str) -> str:
     name = unicodedata.normalize("NFKC", name[:200]).casefold()
@@ -52,8 +55,10 @@ _MEANINGS = {
     for meaning, names in (_NAMES | {name: name for name in _OURS_ALONE.split()}).items()
     for rank, name in enumerate(names.split())
 }
-# Beside a clearer name for the destination, these name the short link instead.
-_SECOND_MEANINGS = {"address": "slug", "link": "short_url", "url": "short_url"}
+# Beside a clearer name for the destination, these may name the short link instead.
+_SECOND_MEANINGS = {"address": "slug", "link": "vague_short_url", "url": "vague_short_url"}
+# Beside a short link, these may as well hold a cost centre or a search term.
+_VAGUE_SLUGS = frozenset({"keyword", "alias", "code", "key", "short"})
 
 
 @lru_cache(maxsize=64)
@@ -71,6 +76,11 @@ def recognise(names: Sequence[str]) -> dict[str, int]:
         is_street = key == "address" and destination != "target"
         if key in _SECOND_MEANINGS and key != destination and not is_street:
             positions.setdefault(_SECOND_MEANINGS[key], position)
+    if "short_url" in positions:
+        positions.pop("vague_short_url", None)
+    has_short_url = "short_url" in positions or "vague_short_url" in positions
+    if has_short_url and "slug" in positions and keys[positions["slug"]] in _VAGUE_SLUGS:
+        positions["vague_slug"] = positions.pop("slug")
     return positions
 
 
@@ -78,6 +88,6 @@ def repeated_name(names: Sequence[str]) -> str | None:
     """A destination or slug column that stands twice, so that either may be meant."""
     keys = [_key(name) for name in names]
     for meaning, position in recognise(names).items():
-        if meaning in ("url", "slug") and keys.count(keys[position]) > 1:
+        if meaning in ("url", "slug", "vague_slug") and keys.count(keys[position]) > 1:
             return names[position]
     return None

@@ -10,7 +10,12 @@ from django.utils import timezone
 from shortener.transfer.models import DateOrder
 from shortener.transfer.reading.records import UnreadableFile, excerpt
 
-_YEAR_LAST = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d),?(.*)", re.DOTALL)
+# Three numbers whose order is open, perhaps after a weekday or a time.
+_NUMERIC = re.compile(
+    r"(?<![\d:./+-])(?P<first>\d\d?)(?P<mark>[./ -]) ?(?P<second>\d\d?)"
+    r"(?:[./, -] ?(?P<year>\d{4})|(?P=mark) ?(?P<third>\d\d)(?!:))(?!\d),?"
+)
+_YEAR_LEADS = re.compile(r"(?<!\d)\d{4}(?:[./ -] ?\d\d?[./ -]|\d{4})")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 _HOURS_EAST = {"CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7}
@@ -22,21 +27,41 @@ class DateSurvey:
     def __init__(self) -> None:
         self.evidence: dict[str, str] = {}
         self.doubt = ""
+        self.year_doubt = ""
+        self.year_may_lead = True
+        self.this_year = timezone.localdate().year
 
-    def see(self, text: str, place: str) -> None:
-        if not (match := _YEAR_LAST.match(text)):
+    def see(self, text: str, place: str, *, is_past: bool) -> None:
+        if not (match := _numeric(text)):
             return
-        first, second = int(match[1]), int(match[3])
-        example = f"“{excerpt(text)}” ({place})"
+        first, second = int(match["first"]), int(match["second"])
+        if match["third"] and self.year_may_lead:
+            self._see_short_year(match, place, self.this_year if is_past else 9999)
         if second <= 12 < first <= 31:
-            self.evidence.setdefault(DateOrder.DAY_FIRST, example)
+            self._note(DateOrder.DAY_FIRST, text, place)
         elif first <= 12 < second <= 31:
-            self.evidence.setdefault(DateOrder.MONTH_FIRST, example)
-        # With dots, the day comes first unless the file shows otherwise.
-        elif first != second and 0 < first <= 12 and 0 < second <= 12 and match[2] != ".":
-            self.doubt = self.doubt or example
+            self._note(DateOrder.MONTH_FIRST, text, place)
+        elif not self.doubt and _is_open(match):
+            self.doubt = _example(text, place)
+
+    def _note(self, order: str, text: str, place: str) -> None:
+        if order not in self.evidence:
+            self.evidence[order] = _example(text, place)
+
+    def _see_short_year(self, match: re.Match[str], place: str, latest: int) -> None:
+        """A year of two digits is taken to come last, unless dashes or the result speak against."""
+        first, second, third = (int(match[name]) for name in ("first", "second", "third"))
+        if len(match["first"]) < 2 or second > 12 or not 0 < third <= 31 or _year(first) > latest:
+            self.year_may_lead = False
+        elif first != third and (match["mark"] == "-" or first > 31 or _year(third) > latest):
+            self.year_doubt = self.year_doubt or _example(match.string, place)
 
     def order(self) -> str:
+        if self.year_doubt and self.year_may_lead:
+            raise UnreadableFile(
+                f"The date {self.year_doubt} is ambiguous: it may start or end with the year. "
+                "Choose with --date-order year-first, day-first or month-first."
+            )
         if self.doubt and len(self.evidence) != 1:
             others = " and ".join(self.evidence.values())
             why = f"the file has both {others}" if others else "no other date in the file tells"
@@ -45,6 +70,24 @@ class DateSurvey:
                 f"{why}. Choose with --date-order day-first or --date-order month-first."
             )
         return next(iter(self.evidence)) if len(self.evidence) == 1 else DateOrder.DAY_FIRST
+
+
+def _example(text: str, place: str) -> str:
+    return f"“{excerpt(text)}” ({place})"
+
+
+def _numeric(text: str) -> re.Match[str] | None:
+    return None if text[:4].isdecimal() else _NUMERIC.search(text, 0, 80)
+
+
+def _is_open(match: re.Match[str]) -> bool:
+    """With dots, the day comes first unless the file shows otherwise."""
+    first, second = int(match["first"]), int(match["second"])
+    return first != second and 0 < first <= 12 and 0 < second <= 12 and match["mark"] != "."
+
+
+def _year(two_digits: int) -> int:
+    return two_digits + (2000 if two_digits < 70 else 1900)
 
 
 def read_date(text: str, order: str) -> datetime | None:
@@ -67,23 +110,32 @@ def read_date(text: str, order: str) -> datetime | None:
 def _parse(text: str, order: str) -> datetime | None:
     if _NUMBER.fullmatch(text) and not (text.isdecimal() and len(text) in (8, 14)):
         return _from_number(float(text.replace(",", ".")))
-    if match := _YEAR_LAST.match(text):
-        day, month = int(match[1]), int(match[3])
-        if month > 12 or (day <= 12 and order == DateOrder.MONTH_FIRST):
-            day, month = month, day
-        text = f"{match[4]:0>4}-{month:02}-{day:02}{match[5]}"
-        text = f"20{text[2:]}" if len(match[4]) == 2 else text
+    if match := _numeric(text):
+        text = f"{_iso_day(match, order)}{text[match.end() :]} {text[: match.start()]}".rstrip()
     if not text.isdecimal():
         with suppress(ValueError):
             return datetime.fromisoformat(text)
     # In GMT+0200, dateutil would reverse the sign as POSIX does. No export means that.
     text = re.sub(r"(?:GMT|UTC)(?=[+-])| \(.*\)$|(?<=\d{4}) UTC$(?<=[+-]\d{4} UTC)", "", text)
     # Whatever the text leaves out comes from the default, so two defaults expose a partial date.
+    # Likewise, two orders expose a day and month that dateutil would have to guess.
     one, other = (
-        parser.parse(text, default=datetime(n, n, n), tzinfos=_offset)  # noqa: DTZ001
-        for n in (1, 3)
+        parser.parse(text, default=datetime(n, n, n), dayfirst=swap, tzinfos=_offset)  # noqa: DTZ001
+        for n, swap in ((1, False), (3, not _YEAR_LEADS.search(text)))
     )
     return one if one == other else None
+
+
+def _iso_day(match: re.Match[str], order: str) -> str:
+    day, month = int(match["first"]), int(match["second"])
+    if order == DateOrder.YEAR_FIRST:
+        if match["third"]:
+            return f"{_year(day)}-{month:02}-{match['third']}"
+        if _is_open(match):
+            raise ValueError(match[0])
+    if month > 12 or (day <= 12 and order == DateOrder.MONTH_FIRST):
+        day, month = month, day
+    return f"{match['year'] or _year(int(match['third']))}-{month:02}-{day:02}"
 
 
 def _from_number(number: float) -> datetime | None:

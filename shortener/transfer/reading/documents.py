@@ -172,19 +172,14 @@ class _Document:
         return members
 
     def _build(self, event: str, value: Any, depth: int) -> Any:
-        if event == "start_array":
-            self._check(depth)
-            items = []
-            while (inner := next(self.events))[0] != "end_array":
-                items.append(self._build(*inner, depth + 1))
-            return items
-        if event == "start_map":
-            self._check(depth)
-            members = {}
-            while (key := next(self.events)[1]) is not None:
-                members[key] = self._build(*next(self.events), depth + 1)
-            return members
-        return value
+        if not event.startswith("start"):
+            return value
+        builder = ijson.ObjectBuilder()
+        builder.event(event, value)
+        while builder.containers:
+            self._check(depth + len(builder.containers) - 1)
+            builder.event(*next(self.events))
+        return builder.value
 
     def _check(self, depth: int) -> None:
         if depth > MAX_DEPTH:

@@ -12,27 +12,41 @@ from shortener.links import slugs
 from shortener.links.lookup import previewed_slug
 from shortener.links.refusals import Refusal
 from shortener.site.addresses import own_path
-from shortener.transfer.reading.values import printable
+from shortener.transfer.reading.values import ABSENT, printable
 
 _SHORT_URL = re.compile(r"(?:https?://([^/]+)|([^/]+\.[^/]+)(?=/))/?([^?#]*)", re.IGNORECASE)
+_ABSENT = ABSENT | {"N/A", "n/a", "#N/A"}
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-def source_name(cells: dict[str, Any]) -> tuple[str, str]:
-    """The slug and the domain. Either may be empty."""
-    slug, short_url = str(cells.get("slug", "")), str(cells.get("short_url", ""))
-    if slug.lower().startswith(("http://", "https://")):
+def source_name(cells: dict[str, Any]) -> tuple[str, str, str]:
+    """The slug, the domain, and another slug that the row gives in vain. Each may be empty."""
+    # In our own export, NULL is somebody's slug.
+    absent = () if "made_anonymously" in cells else _ABSENT
+    clear, short_url = str(cells.get("slug", "")), str(cells.get("short_url", ""))
+    slug = clear or str(cells.get("vague_slug", ""))
+    slug, short_url = "" if slug in absent else slug, "" if short_url in absent else short_url
+    if "vague_short_url" in cells:
+        link = str(cells["vague_short_url"])
+        if " " not in link and link != cells.get("url") and _SHORT_URL.match(link):
+            short_url = link
+    if slug.lower().startswith(("http://", "https://")) and (clear or not short_url):
         slug, short_url = "", slug
-    domain = str(cells.get("domain", ""))
+    domain, other = str(cells.get("domain", "")), ""
     if match := _SHORT_URL.match(short_url):
         domain = match[1] or match[2]
-        slug = slug or _slug_in(domain, match[3])
-    domain = "" if domain in ("NULL", "\\N", "DEFAULT") else printable(domain[:255]).lower()
-    slug = (slug or ("" if match else short_url)).lstrip("/")
+    if short_url and not (slug and short_url.endswith(f"/{slug}")):
+        linked = _slug_in(domain, match[3]) if match else short_url
+        if not slug:
+            slug = linked
+        elif linked and not f"/{linked}".endswith(f"/{slug.strip('/')}"):
+            slug, other = (slug, linked) if clear else (linked, slug)
+    domain = "" if domain in _ABSENT or domain == "DEFAULT" else printable(domain[:255]).lower()
+    slug = slug.lstrip("/")
     # Both spellings of an accent find a slug stored in NFC. Far past the limit, it would be slow.
     if len(slug) < 5 * slugs.MAX_STORED_LENGTH:
         slug = unicodedata.normalize("NFC", slug)
-    return slug, domain
+    return slug, domain, other
 
 
 def _slug_in(domain: str, path: str) -> str:

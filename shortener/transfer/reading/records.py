@@ -1,5 +1,6 @@
 """What the CSV and JSON readers hand on, before any value is interpreted."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,6 +8,13 @@ import urlcore
 
 # Leaves room for years of daily sums in one cell of our own export.
 MAX_RECORD_LENGTH = 16 * 1024 * 1024
+
+# One that stands alone may be a person's. As the host of a URL it is a destination.
+IP_ADDRESS = re.compile(
+    r"(?<![\w./@])(?:(?:::ffff:)?\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)"
+    r"|(?<!//\[)(?<!:)(?:(?:[\da-f]{1,4}:){7}[\da-f]{1,4}|[\da-f:]{0,37}::[\da-f:]{0,37})(?!\w))",
+    re.IGNORECASE,
+)
 
 
 class UnreadableFile(Exception):
@@ -41,9 +49,12 @@ class Leftovers:
 
 
 def excerpt(text: object, limit: int = 100) -> str:
-    """Text from a file, fit for a terminal."""
-    text = str(text)
-    return urlcore.visible(text if len(text) <= limit else f"{text[:limit]}…")
+    """Text from a file, fit for a terminal and without anybody's IP address."""
+    whole = str(text)
+    # The margin keeps the cut from leaving half an address.
+    text = IP_ADDRESS.sub("[IP address]", whole[: limit + 50])
+    is_whole = len(text) <= limit and len(whole) <= limit + 50
+    return urlcore.visible(text if is_whole else f"{text[:limit]}…")
 
 
 def too_long(line: int) -> UnreadableFile:

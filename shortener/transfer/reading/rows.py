@@ -97,8 +97,10 @@ def digest(*parts: object) -> str:
 
 def rows_in(record: Record, date_order: str) -> Iterator[Row]:
     """One row, and one more for each further name of the link, such as a custom Bitlink."""
-    slug, domain = source_name(record.cells)
+    slug, domain, passed_over = source_name(record.cells)
     row = Row(record.place, slug, domain, str(record.cells.get("url", "")))
+    if passed_over:
+        row.remarks.append(("two-slugs", f"“{excerpt(passed_over)}” is not kept."))
     if record.damage:
         row.refusal = Refusal("damaged-row", record.damage)
     said = _read_cells(record, row, date_order)
@@ -112,7 +114,7 @@ def rows_in(record: Record, date_order: str) -> Iterator[Row]:
     others = [source_name({"short_url": each}) for each in said.get("other_short_urls", [])]
     if slug or not others:
         yield row
-    for number, (other_slug, other_domain) in enumerate(others):
+    for number, (other_slug, other_domain, _none) in enumerate(others):
         if other_slug != slug:
             other = replace(row, slug=other_slug, domain=other_domain)
             other.fields, other.remarks = dict(row.fields), list(row.remarks)

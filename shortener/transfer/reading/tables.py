@@ -8,8 +8,9 @@ from itertools import islice
 from typing import TextIO
 
 from shortener.transfer import formulas
-from shortener.transfer.reading.columns import recognise, repeated_name
+from shortener.transfer.reading.columns import NAMING, recognise, repeated_name
 from shortener.transfer.reading.records import (
+    IP_ADDRESS,
     MAX_RECORD_LENGTH,
     Leftovers,
     Record,
@@ -24,6 +25,8 @@ MAX_HEADER_LENGTH = 20_000
 
 _BLANKS = f"{SEPARATORS} \r\n"
 _ADDRESS = re.compile(r"""["<]?(?:[a-z][a-z0-9+.-]*://|[\w-]+(?:\.[\w-]+)+(?:[/:?#"]|$))""", re.I)
+_QUOTED = re.compile(r'"((?:[^"]++|"")*+)"[,;|\s]*')
+_IP_COLUMN = re.compile(r"(?<![a-z])ip(?![a-z])", re.I)
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|summe|gesamt):?", re.I)
 _FIGURE = re.compile(r"[\d.,' ]*")
 _UNIT = re.compile(r"\(.{0,20}\)|\[.{0,20}\]|[-–—=]*")
@@ -51,7 +54,7 @@ def read_table(text: TextIO, leftovers: Leftovers) -> Iterator[Record]:
     body = islice(numbered_lines(text), start - 1, None)
     if header and len(header.names) > 1:
         return _rows(body, header, leftovers)
-    return _addresses(body, leftovers)
+    return _addresses(body, "" if header else _padding(top), leftovers)
 
 
 def numbered_lines(text: TextIO) -> Iterator[tuple[int, str]]:
@@ -77,8 +80,9 @@ def _find_header(top: list[tuple[int, str]]) -> Header | None:
             if len(names) == 1 and any(other in line for other in SEPARATORS):
                 continue
             positions = recognise(names)
-            if "url" in positions and (best is None or len(positions) > len(best.positions)):
-                best = Header(number, separator, names, positions)
+            found = Header(number, separator, names, positions)
+            if "url" in positions and (best is None or _is_better(found, best, top)):
+                best = found
     if best is None:
         return None
     if len(best.positions) == 1 and any(_ADDRESS.match(line) for _n, line in top[: best.line - 1]):
@@ -86,6 +90,21 @@ def _find_header(top: list[tuple[int, str]]) -> Header | None:
     if name := repeated_name(best.names):
         raise UnreadableFile(f"Line {best.line} names two columns “{excerpt(name)}”. Rename one.")
     return best
+
+
+def _is_better(later: Header, earlier: Header, top: list[tuple[int, str]]) -> bool:
+    """A title such as "Links" passes for a header, but has no rows before the real one."""
+    if len(later.positions) != len(earlier.positions):
+        return len(later.positions) > len(earlier.positions)
+    between = (line for _number, line in top[earlier.line : later.line - 1])
+    return (
+        later.line > earlier.line
+        and later.names != earlier.names
+        and sum(map(bool, later.names)) >= sum(map(bool, earlier.names))
+        and not any(
+            _ADDRESS.match(cell) for line in between for cell in _split(line, earlier.separator)
+        )
+    )
 
 
 def _start_of_list(top: list[tuple[int, str]]) -> int:
@@ -110,10 +129,22 @@ def _has_columns(lines: list[str], separator: str) -> bool:
     return is_regular and any(sum(bool(cell.strip()) for cell in row) > 1 for row in rows)
 
 
-def _addresses(lines: Iterable[tuple[int, str]], leftovers: Leftovers) -> Iterator[Record]:
-    """With one column, a comma or semicolon inside a line is part of the address."""
+def _padding(top: list[tuple[int, str]]) -> str:
+    """The separators that end every line of a list, which are a spreadsheet's empty columns."""
+    lines = [line.strip() for _number, line in top if _ADDRESS.match(line.strip(_BLANKS))]
+    ends = [line[len(line.rstrip(_BLANKS)) :] for line in lines]
+    shortest = min(ends, key=len)
+    return shortest if len(ends) > 1 and all(end.endswith(shortest) for end in ends) else ""
+
+
+def _addresses(
+    lines: Iterable[tuple[int, str]], padding: str, leftovers: Leftovers
+) -> Iterator[Record]:
+    """With one column, a comma or semicolon is part of the address."""
     for number, line in lines:
-        address = line.strip(_BLANKS).strip()
+        address = line.lstrip(_BLANKS).strip().removesuffix(padding)
+        if quoted := _QUOTED.fullmatch(address):
+            address = quoted[1].replace('""', '"').strip()
         if address.startswith("```"):
             leftovers.skip(number)
         elif address.strip('"'):
@@ -129,7 +160,9 @@ def _rows(
         width = positions["url"] + 1
     unused = {n for n in range(width) if n not in positions.values()}
     is_our_export = {"made_anonymously", "typed"} <= positions.keys()
-    for number, raw in _split_rows(lines, header.separator):
+    named = max(n for n, name in enumerate(header.names, 1) if name)
+    omits_cells = False
+    for number, raw, is_ended in _split_rows(lines, header.separator):
         cells = [cell.strip() for cell in raw]
         if not any(cells):
             continue
@@ -153,7 +186,32 @@ def _rows(
             if positions["typed"] < len(raw):
                 cells[positions["typed"]] = raw[positions["typed"]]
             cells = [formulas.restore(cell) for cell in cells]
+        if len(raw) < named:
+            may_be_cut = not is_ended and not omits_cells
+            if damaged := _lacking_cells(number, cells[: len(raw)], header, may_be_cut):
+                yield damaged
+                continue
+            omits_cells = True
         yield Record(f"line {number}", {meaning: cells[n] for meaning, n in positions.items()})
+
+
+def _lacking_cells(
+    number: int, cells: list[str], header: Header, may_be_cut: bool
+) -> Record | None:
+    """A short row as a damaged one, unless it seems only to leave out empty cells at its end."""
+    ip_column = next((n for n, name in enumerate(header.names) if _IP_COLUMN.search(name)), 0)
+    if any(map(IP_ADDRESS.fullmatch, cells[:ip_column])):
+        trusted, cause = 1, "Its cells have moved to the left. Add the missing one."
+    elif may_be_cut:
+        trusted = len(cells) - 1
+        cause = "The file seems to be cut off here. If the row is whole, end it with a line break."
+    else:
+        return None
+    kept = {
+        name: cells[n] for name, n in header.positions.items() if n < trusted and name in NAMING
+    }
+    damage = f"It has {len(cells)} of the header's {len(header.names)} cells. {cause}"
+    return Record(f"line {number}", kept, damage)
 
 
 def _is_decoration(cells: list[str], header: Header) -> bool:
@@ -170,8 +228,11 @@ def _is_decoration(cells: list[str], header: Header) -> bool:
 
 def _split_rows(
     lines: Iterator[tuple[int, str]], separator: str
-) -> Iterator[tuple[int, list[str]]]:
-    """Each row with its first line. A stray quotation mark never swallows the rows after it."""
+) -> Iterator[tuple[int, list[str], bool]]:
+    """Each row with its first line, and whether a line break ends it.
+
+    A stray quotation mark never swallows the rows after it.
+    """
     taken: list[tuple[int, str]] = []
     length = 0
 
@@ -199,4 +260,4 @@ def _split_rows(
             cells = _split(taken[0][1], separator)
         if cells is None:
             return
-        yield taken[0][0], cells
+        yield taken[0][0], cells, taken[-1][1][-1] in "\r\n"

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -7,13 +8,15 @@ from django.contrib.auth.models import Group
 from django.core.management import call_command
 from django.urls import reverse
 from django.utils import timezone
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from shortener.accounts.actors import OPERATOR, Actor
 from shortener.links.change import change_link, delete_link
 from shortener.links.models import Link
 from shortener.moderation import decisions
 from shortener.redirects.models import ClickTotal, DailyClicks, ReferrerClicks
-from shortener.transfer import exporting
+from shortener.transfer import exporting, formulas
 from tests.shortener.transfer.conftest import exported, exportlinks
 
 FORMATS = ["csv", "jsonl"]
@@ -37,6 +40,7 @@ def every_kind(make_link, member, importlinks, monkeypatch):
     ReferrerClicks.objects.create(link=counted, day=day, site="example.com", clicks=4)
     for text in ("=1+1", "'=1", "'tis", "+1", "@a", 'a "b", c', "NULL", "[1]", "a|b", "a;b"):
         make_link(title=text, tags=[text])
+    make_link("https://example.org/a;=1;'b", title="x;=1+1; @a;'", tags=["a;-1"])
     make_link(group=Group.objects.create(name="=team"), preview_first=True, may_trace=False)
     make_link(by=Actor(), expires_at=now + timedelta(days=1))
     decisions.block(Link.objects.filter(pk=make_link().pk), by=OPERATOR, reason="=Phishing")
@@ -60,10 +64,10 @@ def every_kind(make_link, member, importlinks, monkeypatch):
 @pytest.mark.parametrize("format", FORMATS)
 def test_export_then_import_loses_nothing(every_kind, importlinks, format):
     before, file = (stored(), exported()), exportlinks(format)
-    assert "28 rows: 28 already here." in importlinks(file).text
+    assert "29 rows: 29 already here." in importlinks(file).text
     Link.objects.all().delete()
     run = importlinks(file)
-    assert (run.status, run.text) == (0, "28 rows: 28 added.\n")
+    assert (run.status, run.text) == (0, "29 rows: 29 added.\n")
     assert (stored(), exported()) == before
 
 
@@ -98,3 +102,11 @@ def test_export_needs_a_member_and_a_known_format(client, member):
     assert client.get(reverse("export")).status_code == 302
     client.force_login(member)
     assert client.get(reverse("export"), {"format": "xls"}).status_code == 400
+
+
+@settings(derandomize=True, max_examples=500, deadline=None)
+@given(st.text(";\t\r\n '\"=-a", max_size=8))
+def test_no_piece_of_a_split_cell_is_a_formula_and_import_undoes_the_guard(text):
+    cell = formulas.defuse(text)
+    assert not re.search(r'^[=-]|[;\t\r\n][ "]*[=-]', cell)
+    assert formulas.restore(cell) == text

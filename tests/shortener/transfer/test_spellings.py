@@ -76,6 +76,10 @@ def test_a_variant_gives_the_same_links(importlinks, name):
         ('{"data": [\n{"target": "example.org"},\n{"target"', "is broken at line 3"),
         ('{"error": "Unauthorized."}', "holds no links"),
         ("[" * 5000, "nested"),
+        ('[{"url": "a.org", "tags": ' + "[" * 50, "nested"),
+        ("url,date\na.org,Thu 04/03/2021\n", "the day or the month"),
+        ("url,date\na.org,21-03-04\nb.org,19-11-30\n", "start or end with the year"),
+        ("url,date\na.org,21/03/04\nb.org,69/11/30\n", "start or end with the year"),
     ],
     ids=lambda value: ascii(value[:20]),
 )
@@ -220,3 +224,96 @@ def test_any_text_gives_rows_or_a_message(text):
         assert str(error).isprintable()  # noqa: PT017
     else:
         assert all(row.place.startswith("line") for each in records for row in rows_in(each, ""))
+
+
+@pytest.mark.parametrize(
+    ("content", "slug", "loser"),
+    [
+        ("Code,Short link,URL\nDEPT-7,https://s.example.org/real,a.org\n", "real", "DEPT-7"),
+        ("Keyword,Bitlink,Long URL\nrunning shoes,bit.ly/3abc,a.org\n", "3abc", "running shoes"),
+        ("Code,Link,URL\nDEPT-7,s.example.org/real,a.org\n", "real", "DEPT-7"),
+        ("slug,short url,url\nnew,https://s.example.org/old,a.org\n", "new", "old"),
+        ("keyword,shorturl,url\ncafé,https://example.org/go/caf%C3%A9,a.org\n", "café", None),
+        ("slug,short url,url\nNULL,https://s.example.org/NULL,a.org\n", "NULL", None),
+    ],
+)
+def test_the_clearer_of_two_slugs_counts_and_the_other_is_named(importlinks, content, slug, loser):
+    run = importlinks(content)
+    assert list(exported()) == [slug]
+    assert re.findall("“(.*)” is not kept", run.text) == ([loser] if loser else [])
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "Link,URL\nSpring offer",
+        "Link,URL\nhttps://example.org/a",
+        "slug,url\nNULL",
+        "keyword,url\n\\N",
+        "short url,url\nN/A",
+    ],
+)
+def test_a_label_or_a_word_for_nothing_is_no_slug(importlinks, start):
+    assert "These had no slug" in importlinks(f"{start},https://example.org/a\n").text
+
+
+@pytest.mark.parametrize("last", ["sr,https://example.org/cut-of", "sr,https://example.org/,Ti"])
+def test_a_file_cut_off_in_its_last_row_gives_no_working_link(importlinks, last):
+    assert "seems to be cut off" in importlinks(f"{CLEAN}{last}").text
+    assert (exported()["sr"]["url"], exported()["menu"]["status"]) == ("", "active")
+
+
+@pytest.mark.parametrize("body", ["a,a.org\n", "a,a.org\nb,b.org", "a,a.org,"])
+def test_empty_cells_at_the_end_may_be_left_out(importlinks, body):
+    assert importlinks(f"slug,url,title\n{body}").status == 0
+
+
+@pytest.mark.parametrize("ip", ["192.0.2.7", "2001:db8::7", "2001:db8:0:0:0:0:0:7"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"{HEADER}\nsh,https://example.org/,2021-03-04 09:15:00,IP,3\n",
+        f"{HEADER}\nsh,https://example.org/,IP,3\n",
+        f"{HEADER}\nsh,https://example.org/,2021-03-04 09:15:00,IP,3,\n",
+        "sh,https://example.org/,Title,2021-03-04 09:15:00,IP,3\n",
+    ],
+)
+def test_a_creators_address_out_of_place_is_neither_quoted_nor_stored(importlinks, content, ip):
+    run = importlinks(content.replace("IP", ip))
+    assert run.status
+    assert ip[:7] not in f"{run.text}{exported()}"
+
+
+@pytest.mark.parametrize(
+    "text", ["Thu 04/03/2021", "09:15 04/03/2021", "04 03 2021", "9:15 AM, 4-3-21", "4/3 2021"]
+)
+@pytest.mark.parametrize(("other", "month"), [("25/03/2021", 3), ("Thu 03/25/2021", 4)])
+def test_the_file_settles_day_and_month_wherever_they_stand(importlinks, text, other, month):
+    assert importlinks(f'slug,url,date\na,a.org,"{text}"\nb,b.org,{other}\n').status == 0
+    assert Link.objects.get(slug="a").created_at.month == month
+
+
+@pytest.mark.parametrize(
+    ("dates", "arguments"),
+    [(("21-03-04", "19-11-30"), ["--date-order=year-first"]), (("04-03-21", "30-11-99"), [])],
+)
+def test_a_short_year_is_placed_by_the_option_or_the_file(importlinks, dates, arguments):
+    importlinks("slug,url,date\na,a.org,{}\nb,b.org,{}\n".format(*dates), *arguments)
+    assert exported()["a"]["created_at"].startswith("2021-03-04")
+
+
+@pytest.mark.parametrize(
+    ("content", "ends"),
+    [
+        ("url\nhttps://a.org/?1,2,\nhttps://a.org/b;\n", ["?1,2,", "b;"]),
+        ("https://a.org/a;\nhttps://a.org/b\n", ["a;", "b"]),
+        ('url\n"https://a.org/?a=""x"",b"\n', ["?a=%22x%22,b"]),
+        ('https://a.org/a,,\n,,\n"https://a.org/b,",,\n', ["a", "b,"]),
+        ("Links,,\nurl,notes,x\nhttps://a.org/a,hi,y\n", ["a"]),
+        ("Links,,\nMay,,\nnotes,url,x\nhi,https://a.org/a,y\n", ["a"]),
+        ("Links\nurl\nhttps://a.org/a\n", ["a"]),
+    ],
+)
+def test_a_lone_column_of_addresses_comes_in_exactly(importlinks, content, ends):
+    assert importlinks(content).status == 0
+    assert [each["url"] for each in exported().values()] == [f"https://a.org/{end}" for end in ends]
