@@ -14,7 +14,7 @@ from shortener.links.bulk import insert_all
 from shortener.links.change import changing
 from shortener.links.changelog import announce
 from shortener.links.create import name_link, store_links
-from shortener.links.destinations import point_at
+from shortener.links.destinations import point_at, storable
 from shortener.links.models import Link, ReviewReason, Tag
 from shortener.moderation import audit
 from shortener.preview.models import Trace
@@ -127,8 +127,7 @@ def _apply(step: Step, link: Link, record: ImportedLink) -> None:
         # A repair lifts only REPAIR, so any other reason to wait must outlast it.
         reason = fields.get("review_reason", link.review_reason)
         fields["review_reason"] = reason or ReviewReason.REPAIR.value
-        typed = (row.address or row.typed)[: urlcore.MAX_LENGTH + 1]
-        link.typed = typed.replace("\0", "").encode(errors="replace").decode()
+        link.typed = storable((row.address or row.typed)[: urlcore.MAX_LENGTH + 1])
     elif fields.get("review_reason") == ReviewReason.REPAIR:
         del fields["review_reason"]
     if "approved_at" in fields:

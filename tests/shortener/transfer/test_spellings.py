@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from shortener.links.models import Link
 from shortener.transfer.exporting import COLUMNS
-from shortener.transfer.reading.dates import read_date
+from shortener.transfer.reading.dates import DateSurvey, read_date
 from shortener.transfer.reading.records import Leftovers, UnreadableFile
 from shortener.transfer.reading.rows import rows_in
 from shortener.transfer.reading.source import read_records
@@ -79,7 +79,7 @@ def test_a_variant_gives_the_same_links(importlinks, name):
         ('[{"url": "a.org", "tags": ' + "[" * 50, "nested"),
         ("url,date\na.org,Thu 04/03/2021\n", "the day or the month"),
         ("url,date\na.org,21-03-04\nb.org,19-11-30\n", "start or end with the year"),
-        ("url,date\na.org,21/03/04\nb.org,69/11/30\n", "start or end with the year"),
+        ("url,date\na.org,21/03/04\nb.org,99/11/30\n", "start or end with the year"),
     ],
     ids=lambda value: ascii(value[:20]),
 )
@@ -317,3 +317,13 @@ def test_a_short_year_is_placed_by_the_option_or_the_file(importlinks, dates, ar
 def test_a_lone_column_of_addresses_comes_in_exactly(importlinks, content, ends):
     assert importlinks(content).status == 0
     assert [each["url"] for each in exported().values()] == [f"https://a.org/{end}" for end in ends]
+
+
+def test_a_creation_date_in_the_future_casts_doubt_on_where_the_year_stands():
+    survey = DateSurvey()
+    survey.this_year = 2026
+    survey.see("19/11/30", "line 2", is_past=False)
+    assert survey.order() == "day-first"
+    survey.see("19/11/30", "line 3", is_past=True)
+    with pytest.raises(UnreadableFile, match="line 3"):
+        survey.order()
