@@ -752,6 +752,7 @@ class Migration(migrations.Migration):
                         choices=[
                             ("day-first", "Day first: 31/01/2024"),
                             ("month-first", "Month first: 01/31/2024"),
+                            ("year-first", "Year first: 24-01-31"),
                         ],
                         help_text="Needed only if the file's own dates leave it open.",
                         max_length=12,
