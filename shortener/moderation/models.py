@@ -36,7 +36,7 @@ class AuditEntry(models.Model):
 class Effect(models.Model):
     """One link that an audit entry changed, and the facts that the link had before."""
 
-    entry = models.ForeignKey(AuditEntry, models.CASCADE, related_name="effects")
+    entry = models.ForeignKey(AuditEntry, models.CASCADE, related_name="effects", db_index=False)
     link = models.ForeignKey("shortener.Link", models.CASCADE, related_name="effects")
 
     blocked_at = models.DateTimeField(null=True)
@@ -50,6 +50,7 @@ class Effect(models.Model):
 
     class Meta:
         default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["entry", "link"], name="effect_once")]
 
     def __str__(self) -> str:
         return f"{self.entry_id} {self.link_id}"
