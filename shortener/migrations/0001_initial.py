@@ -664,6 +664,7 @@ class Migration(migrations.Migration):
                 (
                     "entry",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="effects",
                         to="shortener.auditentry",
@@ -1148,6 +1149,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="link",
             constraint=models.UniqueConstraint(fields=("claim",), name="link_claim"),
+        ),
+        migrations.AddConstraint(
+            model_name="effect",
+            constraint=models.UniqueConstraint(fields=("entry", "link"), name="effect_once"),
         ),
         migrations.AddIndex(
             model_name="feedentry",
