@@ -87,3 +87,7 @@ def test_urlcore_works_without_settings(installed):
     command = ["venv/bin/python", "-c", program]
     output = subprocess.check_output(command, cwd=installed, env=CLEAN, text=True)
     assert output.startswith("https://xn--mller-kva.de/\nEnter an address")
+
+
+def test_pages_are_translated(server):
+    assert "Link kürzen" in server.request("/", headers={"Accept-Language": "de"}).text
