@@ -73,3 +73,15 @@ def empty_caches(server):
 
 def cancel_traces(server):
     execute(server, "UPDATE shortener_link SET trace_due_at = NULL WHERE trace_due_at IS NOT NULL")
+
+
+def block(server, slug):
+    """What `block` writes. The command's start-up would hide the moment of its commit."""
+    execute(
+        server,
+        f"UPDATE shortener_link SET blocked_at = now() WHERE slug = '{slug}';"
+        "WITH counted AS (INSERT INTO shortener_changecounter AS counter VALUES (1, 1) "
+        "ON CONFLICT (id) DO UPDATE SET number = counter.number + 1 RETURNING number) "
+        "INSERT INTO shortener_change (number, slug, made_at) "
+        f"SELECT number, '{slug}', now() FROM counted",
+    )

@@ -16,6 +16,7 @@ HOT_LINKS = 1000
 SLOW_TRACES = 20
 TRACE_SECONDS = 2
 FLOODS = 4
+WATCHERS = 8
 
 
 @dataclass
@@ -42,7 +43,15 @@ class Scenarios:
         self.runs = defaultdict(list)
 
     def all(self):
-        return [self.hot, self.uniform, self.unknown, self.busy, self.memory, self.growth]
+        return [
+            self.hot,
+            self.uniform,
+            self.unknown,
+            self.busy,
+            self.blocks,
+            self.memory,
+            self.growth,
+        ]
 
     def measure(self, work, name, server, kind, count):
         self.runs[work, name].append(self.load.run(server, kind, count, self.size.seconds))
@@ -142,6 +151,38 @@ class Scenarios:
             f"{sum(traced)} of {len(traced)} traces arrived"
         )
         yield Target(work, "At least half the hot figure", measured, share >= 0.5 and all(traced))
+
+    def blocks(self):
+        server, delays = self.plainlink, []
+
+        def status(connection, slug):
+            connection.request("HEAD", f"/{slug}")
+            with connection.getresponse() as answer:
+                answer.read()
+                return answer.status
+
+        def block_a_cached_link():
+            slug = server.shorten(self.web.url())
+            address = ("127.0.0.1", server.port)
+            with ExitStack() as stack:
+                kept = [
+                    stack.enter_context(closing(HTTPConnection(*address))) for _ in range(WATCHERS)
+                ]
+                assert {status(connection, slug) for connection in kept} == {302}
+                started = last_redirect = time.monotonic()
+                links.block(server, slug)
+                while kept and last_redirect < started + 10:
+                    asked = time.monotonic()
+                    if kept := [each for each in kept if status(each, slug) == 302]:
+                        last_redirect = asked
+                delays.append(last_redirect - started)
+
+        with repeating(block_a_cached_link):
+            self.load.run(server, "hot", HOT_LINKS, self.size.seconds)
+        measured = f"{max(delays):.2f} s at worst, of {len(delays)} blocks"
+        yield Target(
+            "A block, under the hot load", "In effect within 1 s", measured, max(delays) <= 1
+        )
 
     def memory(self):
         work, sizes = "A flood of distinct slugs, agents and referrers", []
