@@ -4,6 +4,7 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.models import Session
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -23,10 +24,12 @@ def delete_account(user: User, *, by: Actor, with_links: bool = False) -> None:
     """Remove the person. Their links keep working without an owner, unless `with_links`."""
     hold(Lock.FIRST_ACCOUNT)
     others = User.objects.exclude(pk=user.pk).filter(is_superuser=True, is_active=True)
-    if user.is_superuser and not others.exists():
+    if user.is_superuser and not others.filter(suspended_at=None).exists():
         message = _("This is the only administrator. Make someone else an administrator first.")
         raise Refusal("last-administrator", message, status=409)
-    links = Link.objects.filter(pk__in=listed(locked_ids(user.links.all())))
+    # Deleting the account also clears `creator`, so those rows are locked in the same order.
+    locked = locked_ids(Link.objects.filter(Q(owner=user) | Q(creator=user)))
+    links = Link.objects.filter(pk__in=listed(locked), owner=user)
     retired = 0
     if with_links:
         retired = links.filter(deleted_at=None).update(deleted_at=timezone.now(), trace_due_at=None)

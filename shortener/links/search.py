@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import Q
 
 import urlcore
+from shortener.accounts.models import User
 from shortener.links.destinations import address_hash
 from shortener.links.lookup import slug_in, spellings
 from shortener.links.models import Link, Stop
@@ -16,7 +17,9 @@ def matching(text: str) -> Q:
     """Links with this slug, short URL, owner or destination, or that pass this domain."""
     links = Link.objects.values("pk")
     slugs = [fold(slug) for slug in spellings(slug_in(text))]
-    branches: list[Any] = [links.filter(folded_slug__in=slugs)]
+    # Joined rather than looked up first, any name is expected to own a large share of all links.
+    owners = User.objects.filter(username=text.strip())
+    branches: list[Any] = [links.filter(owner=owner) for owner in owners]
     url = urlcore.analyze(text).url
     if url and url.host:
         stops = Stop.objects.filter(host__startswith=host_key(url)).values("link")
@@ -25,4 +28,4 @@ def matching(text: str) -> Q:
         else:
             branches += [links.filter(url_hash=address_hash(url.href)), stops.filter(url=url.href)]
     # As one condition with OR, the planner would read the table from its newest row on.
-    return Q(pk__in=links.filter(owner__username=text.strip()).union(*branches, all=True))
+    return Q(pk__in=links.filter(folded_slug__in=slugs).union(*branches, all=True))

@@ -59,6 +59,12 @@ def test_only_administrator_cannot_leave(client, leaver):
     assert User.objects.exists()
 
 
+def test_suspended_administrator_is_no_successor(client, leaver):
+    User.objects.update(is_superuser=True)
+    User.objects.create_superuser("suspended", suspended_at=leaver.date_joined)
+    assert "only administrator" in leave(client).text
+
+
 def test_administrator_deletes_an_account_the_same_way(admin_client, admin_user, leaver):
     bearer(leaver)
     LogEntry.objects.log_actions(admin_user.pk, [leaver], 2)
