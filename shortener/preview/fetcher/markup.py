@@ -36,7 +36,7 @@ _ENDS_FOREIGN_CONTENT = re.compile(
     "b|big|blockquote|body|br|center|code|dd|div|dl|dt|em|embed|h[1-6]|head|hr|i|img|li|listing"
     "|menu|meta|nobr|ol|p|pre|ruby|s|small|span|strong|strike|sub|sup|table|tt|u|ul|var"
 )
-_REFERENCE = re.compile(r"&#x[0-9a-f]+;?|&#0*([0-9]+);?|&([0-9a-z]+[;=]?)", _FLAGS)
+_REFERENCE = re.compile(r"&#x([0-9a-f]+);?|&#0*([0-9]+);?|&([0-9a-z]+[;=]?)", _FLAGS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,9 +111,12 @@ def _attributes(source: str) -> dict[str, str]:
 
 def _unescape(text: str, *, in_attribute: bool) -> str:
     def character(reference: re.Match[str]) -> str:
-        digits, name = reference.groups()
-        if digits:  # Eight digits are past Unicode already, and int() refuses thousands.
-            return html.unescape(f"&#{digits[:8]};")
+        hex_digits, digits, name = reference.groups()
+        if hex_digits or digits:
+            # Eight digits are past Unicode already, and int() refuses thousands.
+            code = int(digits[:8]) if digits else int(hex_digits.lstrip("0")[:8] or "0", 16)
+            # Python drops the controls and noncharacters that browsers keep.
+            return html.unescape(f"&#{code};") or chr(code)
         if name and in_attribute and name not in html5:  # "?a=1&copy=2" holds no ©.
             return reference[0]
         return html.unescape(reference[0])
