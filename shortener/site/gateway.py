@@ -92,6 +92,12 @@ class Gateway:
         if int(dict(headers).get(b"content-length", 0)) > limit:
             return await _refuse_size(send, path, dict(headers), 413, limit)
 
+        # Django decodes `name*=charset''value` before any middleware runs, and fails on odd ones.
+        scope["headers"] = [
+            (name, value.replace(b"*", b"") if name == b"content-type" and b"'" in value else value)
+            for name, value in headers
+        ]
+
         if scope.get("client"):
             forwarded = b",".join(value for name, value in headers if name == b"x-forwarded-for")
             hops = forwarded.decode("latin-1").split(",") if forwarded else []

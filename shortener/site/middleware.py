@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError
+from django.db import DataError, InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 from whitenoise.middleware import WhiteNoiseMiddleware
@@ -24,6 +24,16 @@ def public_address(get_response: View) -> View:
         public = urlsplit(settings.PLAINLINK_URL)
         request.META["HTTP_HOST"] = public.netloc
         request.META["plainlink.scheme"] = public.scheme
+        return get_response(request)
+
+    return middleware
+
+
+def utf8_only(get_response: View) -> View:
+    """Django would decode with any codec that the sender names, and some yield lone surrogates."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        request.encoding = "utf-8"
         return get_response(request)
 
     return middleware
@@ -54,6 +64,9 @@ class ExpectedErrors(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Refusal):
             return errors.refused(request, error)
+        if isinstance(error, DataError) and "NUL" in str(error):
+            # Libraries' views look up paths and filters unchecked, and PostgreSQL cannot hold it.
+            return errors.bad_request(request, error)
         if isinstance(error, OperationalError | InterfaceError):
             logger.error("The database is unavailable: %s", error)
             return errors.unavailable(request)

@@ -1,0 +1,34 @@
+"""What is wrong with an answer, whatever the request was."""
+
+import json
+from xml.etree import ElementTree
+
+from selectolax.lexbor import LexborHTMLParser
+
+from shortener.site.headers import CONTENT_SECURITY_POLICY
+from tests.hardening.values import MARK
+
+LIVE_MARKUP = (
+    f"{MARK}, [{MARK}], [href^='javascript:{MARK}'], [action^='javascript:'], "
+    "script:not([src]):not([type='application/json']), style, [style]"
+)
+
+
+def faults_in(path, status, headers, body):
+    kind = headers.get("Content-Type", "").partition(";")[0]
+    if status >= 500:
+        yield f"status {status}"
+    if headers.get("Content-Security-Policy") != CONTENT_SECURITY_POLICY:
+        yield "no Content-Security-Policy"
+    if MARK in headers:
+        yield "a header of the sender's"
+    if path.startswith("/api/") and status >= 400 and body:
+        if kind != "application/problem+json" or json.loads(body)["status"] != status:
+            yield f"status {status} without a problem document"
+    elif kind == "text/html":
+        if node := LexborHTMLParser(body).css_first(LIVE_MARKUP):
+            yield f"live markup: {node.html[:120]}"
+    elif kind.endswith("xml") and body and status != 206:
+        root = ElementTree.fromstring(body)
+        if any(node.tag.endswith(MARK) or MARK in node.attrib for node in root.iter()):
+            yield "live markup in XML"
