@@ -4,6 +4,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.core.exceptions import FieldDoesNotExist
 from django.db import DataError, InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
@@ -64,10 +65,19 @@ class ExpectedErrors(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Refusal):
             return errors.refused(request, error)
-        if isinstance(error, DataError) and "NUL" in str(error):
-            # Libraries' views look up paths and filters unchecked, and PostgreSQL cannot hold it.
+        if _is_senders_fault(request, error):
             return errors.bad_request(request, error)
         if isinstance(error, OperationalError | InterfaceError):
             logger.error("The database is unavailable: %s", error)
             return errors.unavailable(request)
         return None
+
+
+def _is_senders_fault(request: HttpRequest, error: Exception) -> bool:
+    """The admin and allauth pass some values to the database unchecked."""
+    if isinstance(error, FieldDoesNotExist):
+        return "_to_field" in request.GET or "_to_field" in request.POST
+    refused_values = ("cannot contain NUL", "LIKE or GLOB pattern too complex")
+    return isinstance(error, DataError | OperationalError) and any(
+        words in str(error) for words in refused_values
+    )

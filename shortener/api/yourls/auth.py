@@ -21,6 +21,8 @@ from shortener.moderation import ratelimits
 CREDENTIALS = frozenset({"signature", "timestamp", "username", "password"})
 # Apart from SIGN_IN, so that a forgotten client with a revoked signature locks no person out.
 SIGNATURE_GUESSES = ratelimits.Limit("yourls-signature", 100)
+# Longer than any account's name. SQLite cannot even look for a very long one.
+MAX_NAME_LENGTH = 1000
 ACCOUNT_LOCK_SECONDS = 300
 
 
@@ -68,7 +70,7 @@ def _require_unspent(limit: ratelimits.Limit, by: Actor) -> None:
 
 
 def _password_holder(request: HttpRequest, username: str, password: str) -> User | None:
-    if "\0" in username:
+    if "\0" in username or len(username) > MAX_NAME_LENGTH:
         return None
     # allauth counts each account's wrong passwords from all addresses, but never those of a GET.
     request = copy(request)
