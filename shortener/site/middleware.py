@@ -77,6 +77,8 @@ def _is_senders_fault(request: HttpRequest, error: Exception) -> bool:
     """The admin and allauth pass some values to the database unchecked."""
     if isinstance(error, FieldDoesNotExist):
         return "_to_field" in request.GET or "_to_field" in request.POST
+    if isinstance(error, ValueError) and "expected a number" in str(error):
+        return "_selected_action" in request.POST
     refused_values = ("cannot contain NUL", "LIKE or GLOB pattern too complex")
     return isinstance(error, DataError | OperationalError) and any(
         words in str(error) for words in refused_values

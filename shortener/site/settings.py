@@ -61,8 +61,8 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "shortener.site.middleware.public_address",
-    "shortener.site.middleware.utf8_only",
     "shortener.site.middleware.security_headers",
+    "shortener.site.middleware.utf8_only",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "shortener.site.middleware.StaticFiles",

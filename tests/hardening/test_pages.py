@@ -1,0 +1,100 @@
+"""Hostile values in every path, query parameter and form field of the pages and the admin."""
+
+from dataclasses import replace
+
+import pytest
+
+from shortener.transfer.jobs import run_imports
+from tests.hardening.conftest import ROLES
+from tests.hardening.discovery import explore, path_for, route_of, routes
+from tests.hardening.sender import MULTIPART, URLENCODED, Request
+from tests.hardening.values import CHARSETS, MARK, SURROGATE_IN_CHARSETS, spoilt
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_no_value_in_a_path_breaks_a_page(world, role):
+    sender = world.sender(role)
+    for template, names in dict(routes()).items():
+        if template.startswith("/admin/") and role != "admin":
+            continue
+        for name in names:
+            for kind, value in spoilt(world.samples.get(name, "1").encode()):
+                path = path_for(template, names, world.samples | {name: value})
+                if sender.send(Request("GET", path), kind).status_code == 405:
+                    sender.send(Request("POST", path), kind)
+    assert not sender.faults, sender.report()
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_no_value_in_a_field_breaks_a_page_now_or_later(world, role):
+    sender = world.sender(role)
+    tried = set()
+    for request, _response, places in list(explore(sender, world)):
+        for place, name in places:
+            is_new = (key := (route_of(request.path), place, name)) not in tried
+            tried.add(key)
+            if not is_new and name not in request.fields:
+                continue
+            for kind, value in spoilt(getattr(request, place).get(name, b"")):
+                # Each further button of a form gets the values that depend on what is done.
+                if is_new or kind == "NUL":
+                    sender.send(request.having(place, name, value), f"{kind} in {name}")
+        for name, (file_name, content) in request.files.items():
+            for kind, value in spoilt():
+                for file in ((value, content), (file_name, content + b"a,b," + value)):
+                    sender.send(request.having("files", name, file), f"{kind} in {name}")
+
+    assert len(tried) > 60, "The forms were not found."
+    assert sender.stored, "No form was filled in well enough to store anything."
+    for (_path, trial), request in list(sender.stored.items()):
+        sender.send(request, trial, keep=True)
+    run_imports()
+    pages = list(explore(sender, world))
+    assert any(MARK.encode() in response.body for _request, response, _places in pages)
+    assert not sender.faults, sender.report()
+
+
+def test_no_value_breaks_the_second_step_of_signing_in(world):
+    sender = world.sender("member", second_step=False)
+    for kind, value in spoilt():
+        request = Request("POST", "/-/account/2fa/authenticate/", fields={"code": value})
+        assert sender.send(request, kind).status_code in (200, 400)
+    assert not sender.faults, sender.report()
+
+
+BROKEN_MULTIPART = [
+    b"",
+    b"--cut\r\n",
+    b"--cut\r\n\r\nno header\r\n--cut--",
+    b"--cut\r\nContent-Disposition: form-data\r\n\r\nno name\r\n--cut--",
+    b"--cut\r\nContent-Disposition: form-data; name*=zq9''%41\r\n\r\na\r\n--cut--",
+    b"--cut\r\nContent-Disposition: form-data; name=file; filename*=utf-7''%2B2AA-\r\n\r\na",
+    b"--cut\r\nContent-Disposition: form-data; name=file; filename=a\r\n"
+    b"Content-Transfer-Encoding: base64\r\n\r\n=a\r\n--cut--",
+    b"--cut\r\n" + b"a" * 5000,
+]
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_no_charset_or_broken_multipart_breaks_a_form(world, role):
+    sender = world.sender(role)
+    found = [request for request, _response, _places in explore(sender, world)]
+    forms = {route_of(each.path): each for each in found if each.fields}
+    for number, form in enumerate(forms.values()):
+        odd = replace(
+            form,
+            # Only under WSGI does the charset apply to the query, and we serve ASGI.
+            query={},
+            fields={name: value + SURROGATE_IN_CHARSETS for name, value in form.fields.items()},
+        )
+        # One piece of code reads every form, so the forms share the rarer cases among them.
+        for charset in (CHARSETS[0], CHARSETS[number % len(CHARSETS)]):
+            for body, kind in ((odd.multipart(), MULTIPART), (odd.encoded()[0], URLENCODED)):
+                sender.send(
+                    replace(odd, body=body, content_type=f"{kind}; charset={charset}"), charset
+                )
+    for body in BROKEN_MULTIPART:
+        for path in ("/", "/yourls-api.php", "/admin/shortener/importjob/add/"):
+            for kind in (MULTIPART, "multipart/form-data"):
+                sender.send(Request("POST", path, body=body, content_type=kind), repr(body[:70]))
+    assert not sender.faults, sender.report()
