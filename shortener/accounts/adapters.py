@@ -12,10 +12,12 @@ from django.http import HttpRequest
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
+import urlcore
 from shortener.accounts.access import is_provider_only
 from shortener.accounts.models import User
 from shortener.links import qr
 from shortener.links.refusals import Refusal
+from shortener.site.addresses import absolute, own_path
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +31,12 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def get_http_user_agent(self, request: HttpRequest) -> str:
         return ""
+
+    def is_safe_url(self, url: str) -> bool:
+        # Sent there after signing in, a browser would seem to have pressed a preview's button.
+        target = urlcore.analyze(url, absolute(self.request.path)).url
+        is_button = target is not None and (own_path(target) or "").startswith("-/go/")
+        return not is_button and bool(super().is_safe_url(url))
 
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)

@@ -6,8 +6,12 @@ from collections.abc import Awaitable, Callable, Mapping, MutableMapping
 from functools import lru_cache
 from typing import Any
 
+from asgiref.sync import sync_to_async
 from django.conf import settings
-from django.http import HttpRequest
+from django.contrib.auth import get_user
+from django.contrib.sessions.backends.db import SessionStore
+from django.db import DatabaseError, connection
+from django.http import HttpRequest, parse_cookie
 from django.utils import translation
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
@@ -88,7 +92,8 @@ class Gateway:
         if sum(len(name) + len(value) for name, value in headers) > MAX_HEADER_BYTES:
             return await _refuse_size(send, path, dict(headers), 431, MAX_HEADER_BYTES)
 
-        limit = MAX_UPLOAD_BYTES if path in UPLOAD_PATHS else MAX_BODY_BYTES
+        may_upload = path in UPLOAD_PATHS and await _comes_from_staff(headers)
+        limit = MAX_UPLOAD_BYTES if may_upload else MAX_BODY_BYTES
         if int(dict(headers).get(b"content-length", 0)) > limit:
             return await _refuse_size(send, path, dict(headers), 413, limit)
 
@@ -115,6 +120,20 @@ class Gateway:
             return {"type": "http.disconnect"}
 
         return await self.inner(scope, receive_within_limit, send)
+
+
+@sync_to_async
+def _comes_from_staff(headers: list[tuple[bytes, bytes]]) -> bool:
+    """Django would write the whole body to disk before it asks who sent it."""
+    cookies = parse_cookie(dict(headers).get(b"cookie", b"").decode("latin-1"))
+    request = HttpRequest()
+    request.session = SessionStore(cookies.get(settings.SESSION_COOKIE_NAME))
+    try:
+        return get_user(request).is_staff
+    except DatabaseError:
+        return False
+    finally:
+        connection.close()
 
 
 async def _refuse_size(

@@ -31,7 +31,7 @@ from tests.hardening.values import MARKUP
 from tests.support.members import PASSWORD, add_second_factor, current_code, new_member
 from tests.support.server import BROWSER
 
-ROLES = ["visitor", "member", "admin"]
+ROLES = ["visitor", "member", pytest.param("admin", marks=pytest.mark.slow)]
 
 
 @dataclass

@@ -168,3 +168,11 @@ def test_asking_for_the_password_again_stores_no_address_or_browser(staff, path)
     question = client.post(path, {"username": "staff"})["Location"]
     assert not re.search(r"198\.51\.100|Telltale", str(Session.objects.get().get_decoded()))
     assert client.post(question, {"password": PASSWORD})["Location"] == path
+
+
+@pytest.mark.parametrize("page", ["/-/account/login/", "/admin/login/"])
+@pytest.mark.parametrize("target", ["/-/go/x", "/a/../%2D/go/x", "http://short.example/-/go/x"])
+def test_signing_in_cannot_be_made_to_press_a_previews_button(client, admin_user, page, target):
+    name = admin_user.username
+    fields = {"login": name, "username": name, "password": "password", "next": target}
+    assert "go/x" not in client.post(page, fields)["Location"]

@@ -55,6 +55,12 @@ def test_oversized_body_is_refused_before_it_is_sent(server):
     assert (answer.status, answer.json()["code"]) == (413, "too-large")
 
 
+def test_stranger_cannot_send_a_large_upload(server):
+    headers = {"Content-Length": "30000000", "Cookie": "sessionid=" + "a" * 32}
+    answer = server.request("/admin/shortener/importjob/add/", method="POST", headers=headers)
+    assert answer.status == 413
+
+
 def test_oversized_body_of_unknown_length_is_refused(server):
     assert server.request("/expand", body=iter([b"x" * 2**20, b"x"])).status == 413
 
