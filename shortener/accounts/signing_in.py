@@ -67,9 +67,9 @@ class StaffLogin(LoginView):
         page = {"title": _("Sign in"), "app_path": reverse("admin:login")}
         return super().get_context_data(**admin.site.each_context(self.request) | page | context)
 
-    def get_redirect_url(self) -> str:
-        url = super().get_redirect_url()
-        return url if url and get_adapter().is_safe_url(url) else ""
+    def get_success_url(self) -> str:
+        url = super().get_success_url()
+        return url if get_adapter().is_safe_url(url) else self.get_default_redirect_url()
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         # allauth asks for the second factor, if there is one, before it starts the session.

@@ -1,4 +1,4 @@
-"""Links in the admin. Adding and editing go through the same functions as everywhere else."""
+"""Links in the admin: the list, its actions, and the page of one link."""
 
 from datetime import datetime
 from typing import Any
@@ -13,16 +13,14 @@ from django.utils.text import Truncator
 
 from shortener.accounts.access import teams
 from shortener.accounts.actors import Actor
-from shortener.accounts.models import User
 from shortener.accounts.ownership import hand_over
 from shortener.accounts.recipient_form import RecipientForm
-from shortener.links.change import change_link
-from shortener.links.create import create_link
-from shortener.links.forms import RawText, show_refusal
+from shortener.links.admin_filters import AuditFilter, OwnerFilter, ReportFilter, StatusFilter
+from shortener.links.admin_forms import LinkForm, NewLinkForm, ReasonForm, SeenForm
+from shortener.links.forms import show_refusal
 from shortener.links.models import Link
 from shortener.links.refusals import Refusal
 from shortener.links.search import matching
-from shortener.links.status import Status, having_status
 from shortener.moderation import audit
 from shortener.moderation.admin.common import QuickAdmin, admin_page, cleaned, links_phrase
 from shortener.moderation.admin.deciding import block_sites_of, carry_out
@@ -32,108 +30,6 @@ from shortener.redirects.admin import statistics_html
 
 OPTIONS = ["title", "expires_at", "max_visits", "preview_first", "may_trace"]
 HISTORY_LENGTH = 30
-
-
-class StatusFilter(admin.SimpleListFilter):
-    title = parameter_name = "status"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return Status.choices[::-1]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Link]) -> QuerySet[Link]:
-        status = self.value()
-        return queryset.filter(having_status(status, timezone.now())) if status else queryset
-
-
-class OwnerFilter(admin.SimpleListFilter):
-    """The list of users links here for each member, as there may be too many to offer."""
-
-    title = "owner"
-    parameter_name = "owned_by"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        chosen = [(str(user.pk), user.username) for user in self._chosen()]
-        return [*chosen, ("nobody", "Nobody"), ("left", "Nobody, and not made anonymously")]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Link]) -> QuerySet[Link]:
-        ownerless = queryset.filter(owner=None, group=None)
-        match self.value():
-            case None:
-                return queryset
-            case "nobody":
-                return ownerless
-            case "left":
-                return ownerless.filter(made_anonymously=False)
-        return queryset.filter(owner__in=self._chosen())
-
-    def _chosen(self) -> list[User]:
-        number = self.value() or ""
-        return list(User.objects.filter(pk=number)) if _is_id(number) else []
-
-
-class AuditFilter(admin.SimpleListFilter):
-    """Narrows the list to the links of one row elsewhere, and is shown only while it does."""
-
-    title = "audit entry"
-    parameter_name = "changed_by"
-    relation = "effects__entry"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        number = self.value() or ""
-        return [(number, f"No. {number}")] if _is_id(number) else []
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Link]) -> QuerySet[Link]:
-        return queryset.filter(**{self.relation: self.value()})
-
-
-class ReportFilter(AuditFilter):
-    title = "report"
-    parameter_name = "in_report"
-    relation = "reports"
-
-
-class LinkForm(forms.ModelForm):  # type: ignore[type-arg]
-    """Stores the link while it validates, since only storing can tell that a slug is free."""
-
-    actor: Actor
-    stored: Link
-
-    url = RawText(label="Destination", widget=forms.TextInput({"class": "vURLField"}))
-    title = RawText(widget=forms.TextInput({"class": "vURLField"}))
-
-    def clean(self) -> None:
-        if self.errors:
-            return
-        values = dict(self.cleaned_data)
-        try:
-            if self.instance.pk:
-                changes = {name: values[name] for name in self.changed_data}
-                self.stored = change_link(
-                    Link.objects.get(pk=self.instance.pk), by=self.actor, **changes
-                )
-            else:
-                self.stored = create_link(values.pop("url"), by=self.actor, **values)
-        except Refusal as refusal:
-            show_refusal(self, refusal)
-
-    def _post_clean(self) -> None:
-        """The link functions have validated the model."""
-
-    def save(self, commit: bool = True) -> Link:
-        self.save_m2m = lambda: None  # type: ignore[method-assign]
-        return self.stored
-
-
-class NewLinkForm(LinkForm):
-    slug = RawText(help_text="Leave it empty for a random one.")
-
-
-class ReasonForm(forms.Form):
-    reason = forms.CharField(max_length=audit.MAX_REASON_LENGTH, required=False)
-
-
-class SeenForm(forms.Form):
-    seen_at = forms.DateTimeField(required=False)
 
 
 @admin.register(Link)
@@ -291,10 +187,6 @@ class LinkAdmin(QuickAdmin):
         kept = f" Kept {chosen - count:,} that people have clicked." if count < chosen else ""
         level = messages.WARNING if kept else messages.SUCCESS
         self.message_user(request, f"Released {links_phrase(count)}.{kept}", level)
-
-
-def _is_id(text: str) -> bool:
-    return text.isdecimal() and len(text) < 19
 
 
 def _seen_at(request: HttpRequest) -> datetime:

@@ -1,6 +1,5 @@
 """Readers for environment variables. A wrong value stops start-up and names its variable."""
 
-import getpass
 import ipaddress
 import os
 import re
@@ -13,9 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import environ
-import psycopg
 from django.core.exceptions import ImproperlyConfigured
-from psycopg.conninfo import conninfo_to_dict
 
 import urlcore
 
@@ -144,56 +141,6 @@ def stored_secret_key(folder: Path) -> str:
             os.fsync(draft.fileno())
             os.link(draft.name, path)
     return path.read_text().strip()
-
-
-def database(text: str) -> dict[str, Any]:
-    if text.startswith("sqlite:"):
-        return sqlite(environ.Env.db_url_config(text)["NAME"])
-    given = _libpq_parameters(text)
-    options: dict[str, Any] = {"connect_timeout": 2, "tcp_user_timeout": 5000}
-    if "," in given.get("host", "") + given.get("hostaddr", ""):
-        # Otherwise the first host that answers wins, even a standby.
-        options["target_session_attrs"] = "read-write"
-    config = {key: given.pop(key.lower(), "") for key in ("USER", "PASSWORD", "HOST", "PORT")}
-    name = given.pop("dbname", "")
-    if not name and "service" not in given:
-        # Django insists on a name, so this repeats libpq's default.
-        user = config["USER"] or os.environ.get("PGUSER") or getpass.getuser()
-        name = os.environ.get("PGDATABASE") or user
-    return config | {
-        "ENGINE": "django.db.backends.postgresql",
-        "NAME": name,
-        "OPTIONS": options | given | {"pool": {"min_size": 1, "max_size": 8, "timeout": 2}},
-        "CONN_HEALTH_CHECKS": True,
-        # A named cursor does not survive PgBouncer's transaction mode.
-        "DISABLE_SERVER_SIDE_CURSORS": True,
-    }
-
-
-def _libpq_parameters(text: str) -> dict[str, Any]:
-    if not re.match(r"postgres(ql)?://|\w+\s*=", text):
-        raise ValueError("it must start with postgresql:// or sqlite://.")
-    try:
-        return conninfo_to_dict(text)
-    except psycopg.ProgrammingError as error:
-        reason = str(error).strip()
-        if not reason.startswith(("invalid URI query parameter", "invalid connection option")):
-            # What libpq quotes here may be the password.
-            reason = re.sub(r'"[^"]{2}.*"', "…", reason)
-        raise ValueError(f"{reason}.") from None
-
-
-def sqlite(path: Path | str) -> dict[str, Any]:
-    return {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": path,
-        "OPTIONS": {
-            # A transaction that starts by reading cannot wait for the write lock later.
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 20,
-            "init_command": "PRAGMA journal_mode=WAL",
-        },
-    }
 
 
 def mail_server(text: str) -> dict[str, Any]:

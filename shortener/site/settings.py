@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 from shortener.accounts.settings import *  # noqa: F403
 from shortener.accounts.settings import ACCOUNT_APPS, ACCOUNT_MIDDLEWARE
 from shortener.preview.fetcher.reach import Reach
+from shortener.site import databases
 from shortener.site import environment as env
 
 PLAINLINK_DATA_DIR = env.read("PLAINLINK_DATA_DIR", env.data_folder, "data")
@@ -41,7 +42,9 @@ DATABASES = {
     "default": env.read(
         "DATABASE_URL",
         lambda text: (
-            env.database(text) if text else env.sqlite(PLAINLINK_DATA_DIR / "plainlink.sqlite3")
+            databases.from_url(text)
+            if text
+            else databases.sqlite(PLAINLINK_DATA_DIR / "plainlink.sqlite3")
         ),
     )
 }

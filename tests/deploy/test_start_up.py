@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import psycopg
 import pytest
 
-from shortener.site.environment import database
+from shortener.site.databases import from_url
 from tests.drills.pgbouncer import PgBouncer
 from tests.support.ports import free_port
 from tests.support.server import Server
@@ -90,7 +90,7 @@ def test_unreachable_database_stops_serve_with_one_line(cluster, tmp_path):
 )
 def test_database_url_means_what_it_means_to_libpq(text, expected, monkeypatch):
     monkeypatch.delenv("PGDATABASE", raising=False)
-    config = database(text)
+    config = from_url(text)
     assert {key: (config | config["OPTIONS"])[key] for key in expected} == expected
 
 
@@ -106,7 +106,7 @@ def test_database_url_means_what_it_means_to_libpq(text, expected, monkeypatch):
 )
 def test_wrong_database_url_is_refused_without_its_password(text):
     with pytest.raises(ValueError, match=r"\w \w") as refusal:
-        database(text)
+        from_url(text)
     assert "hunter" not in str(refusal.value)
 
 
