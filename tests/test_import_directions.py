@@ -22,11 +22,11 @@ def imports(package):
                 yield from ((str(file), f"{module}.{alias.name}") for alias in node.names)
 
 
-def using(package, modules):
+def using(package, modules, but=()):
     return {
         file
         for file, name in imports(package)
-        if any(f"{name}.".startswith(f"{module}.") for module in modules)
+        if name not in but and any(f"{name}.".startswith(f"{module}.") for module in modules)
     }
 
 
@@ -44,9 +44,9 @@ def test_only_urlcore_parses_addresses_and_hosts():
 
 
 def test_only_the_fetcher_speaks_http():
-    assert {file.rpartition("/")[0] for file in using("shortener", NETWORK)} == {
-        "shortener/preview/fetcher"
-    }
+    # Signing in only catches the error of allauth's request to the operator's own provider.
+    users = using("shortener", NETWORK, but={"requests.RequestException"})
+    assert {file.rpartition("/")[0] for file in users} == {"shortener/preview/fetcher"}
 
 
 def test_models_and_admin_modules_only_import_from_the_subject_folders():

@@ -3,7 +3,7 @@
 # The link's id, its destination, and the Unix time at which it expires.
 Target = tuple[int, bytes, float]
 
-MAX_BYTES = 24 * 1024 * 1024
+MAX_BYTES = 12 * 1024 * 1024
 # What Python needs for an entry beside the characters of its slug and destination.
 ENTRY_BYTES = 260
 

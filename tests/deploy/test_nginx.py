@@ -75,7 +75,8 @@ def test_only_the_import_page_takes_large_bodies(nginx):
     assert near_miss.json()["code"] == "too-large"
     assert nginx.request("/", body=b"", headers={"Content-Length": "3000000"}).status == 413
     for path in UPLOAD_PATHS:
-        assert nginx.request(path, body=b"x" * 3_000_000).status in (302, 401, 403)
+        # nginx lets it through; the words are Plainlink's, which takes this much from staff only.
+        assert "the limit for its body" in nginx.request(path, body=b"x" * 3_000_000).text
     sizes = re.findall(r"client_max_body_size (\d+)m", (ROOT / "deploy/nginx.conf").read_text())
     assert max(map(int, sizes)) * 2**20 >= MAX_UPLOAD_BYTES
 

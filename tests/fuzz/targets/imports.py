@@ -47,7 +47,7 @@ def _rows(data):
         dates = DateSurvey()
         for record in records:
             for name in DATE_COLUMNS.intersection(record.cells):
-                dates.see(str(record.cells[name]), record.place)
+                dates.see(str(record.cells[name]), record.place, is_past=name == "created_at")
         order = dates.order()
     except UnreadableFile:
         return None

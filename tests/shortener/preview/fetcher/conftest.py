@@ -27,7 +27,11 @@ def dns(monkeypatch):
 
 @pytest.fixture
 def server():
-    with WebServer() as server:
+    # A port that is free on every address leaves room for `forbidden`.
+    with socket.socket() as probe:
+        probe.bind(("", 0))
+        port = probe.getsockname()[1]
+    with WebServer(port=port) as server:
         yield server
 
 
