@@ -79,7 +79,7 @@ def _is_senders_fault(request: HttpRequest, error: Exception) -> bool:
         return "_to_field" in request.GET or "_to_field" in request.POST
     if isinstance(error, ValueError) and "expected a number" in str(error):
         return "_selected_action" in request.POST
-    refused_values = ("cannot contain NUL", "LIKE or GLOB pattern too complex")
-    return isinstance(error, DataError | OperationalError) and any(
+    refused_values = ("cannot contain NUL", "LIKE or GLOB pattern too complex", "SQLite INTEGER")
+    return isinstance(error, DataError | OperationalError | OverflowError) and any(
         words in str(error) for words in refused_values
     )
