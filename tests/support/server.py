@@ -35,6 +35,10 @@ class Answer:
 class Server:
     """Runs inside a `with` block. Keyword arguments are environment variables."""
 
+    cwd = None
+    start_seconds = 90
+    ready_path, ready_status = "/healthz", 200
+
     def __init__(self, folder, *, workers=1, prefix="", **variables):
         self.port = free_port()
         self.prefix = prefix
@@ -58,18 +62,22 @@ class Server:
     def __exit__(self, *exception):
         self.stop()
 
+    def command(self):
+        options = [f"--workers={self.workers}", f"--bind=127.0.0.1:{self.port}"]
+        return [sys.executable, ROOT / "manage.py", "serve", *options]
+
     def start(self):
-        command = [sys.executable, ROOT / "manage.py", "serve", f"--workers={self.workers}"]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                [*command, f"--bind=127.0.0.1:{self.port}"],
+                self.command(),
+                cwd=self.cwd,
                 env=self.environment,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
             )
         try:
-            eventually(self._is_up, 90)
+            eventually(self._is_up, self.start_seconds)
         except BaseException:
             self.kill()
             raise
@@ -77,7 +85,7 @@ class Server:
     def _is_up(self):
         assert self.process.poll() is None, self.log.read_text()
         with suppress(OSError):
-            return self.request("/healthz").status == 200
+            return self.request(self.ready_path).status == self.ready_status
         return False
 
     def stop(self):

@@ -2,14 +2,12 @@
 
 import os
 import shutil
-import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
 
 from tests.benchmarks.redirects import ceiling
 from tests.support.server import ROOT, Server
-from tests.support.waiting import eventually
 
 WORKERS = 2
 BASELINE_THREADS = 4
@@ -17,27 +15,9 @@ NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 
 
 class Rival(Server):
-    def start(self):
-        with self.log.open("ab") as log:
-            self.process = subprocess.Popen(
-                self.command(),
-                cwd=ROOT,
-                env=self.environment,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
-        try:
-            eventually(self._is_up, 60)
-        except BaseException:
-            self.kill()
-            raise
-
-    def _is_up(self):
-        assert self.process.poll() is None, self.log.read_text()
-        with suppress(OSError):
-            return self.request("/original").status == 302
-        return False
+    cwd = ROOT
+    start_seconds = 60
+    ready_path, ready_status = "/original", 302
 
     def gunicorn(self, module, **options):
         application = f"{__package__}.{module}:application"
