@@ -1,4 +1,3 @@
 import shortener.accounts.admin
-import shortener.links.admin
 import shortener.moderation.admin
 import shortener.transfer.admin  # noqa: F401

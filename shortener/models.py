@@ -1,7 +1,12 @@
+"""Every model, where Django and other programs look for it."""
+
 from shortener.accounts.models import *  # noqa: F403
 from shortener.api.yourls.models import *  # noqa: F403
+from shortener.clicks.models import *  # noqa: F403
+from shortener.identity.models import *  # noqa: F403
 from shortener.links.models import *  # noqa: F403
+from shortener.links.owners.needs_attention import Trouble as Trouble
+from shortener.links.status import Status as Status
 from shortener.moderation.models import *  # noqa: F403
-from shortener.preview.models import *  # noqa: F403
-from shortener.redirects.models import *  # noqa: F403
+from shortener.screening.models import *  # noqa: F403
 from shortener.transfer.models import *  # noqa: F403

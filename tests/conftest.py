@@ -4,9 +4,9 @@ from contextlib import ExitStack
 import pytest
 from django.db import connection
 
-from shortener.accounts.actors import OPERATOR
+from shortener.fetcher import Reach
+from shortener.identity.actors import OPERATOR
 from shortener.links.create import create_link
-from shortener.preview.fetcher import Reach
 from tests.support.database import CLUSTER
 from tests.support.server import BROWSER, Server
 from tests.support.webserver import WebServer

@@ -46,7 +46,7 @@ def test_only_urlcore_parses_addresses_and_hosts():
 def test_only_the_fetcher_speaks_http():
     # Signing in only catches the error of allauth's request to the operator's own provider.
     users = using("shortener", NETWORK, but={"requests.RequestException"})
-    assert {file.rpartition("/")[0] for file in users} == {"shortener/preview/fetcher"}
+    assert {file.rpartition("/")[0] for file in users} == {"shortener/fetcher"}
 
 
 def test_models_and_admin_modules_only_import_from_the_subject_folders():

@@ -1,0 +1,1 @@
+"""The members' pages: signing in, their account and their links."""

@@ -10,20 +10,20 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from shortener.accounts.access import has_second_factor, is_provider_only, signed_in, teams_of
-from shortener.accounts.actors import Actor
-from shortener.accounts.leaving import delete_account
+from shortener.accounts.deletion import delete_account
 from shortener.accounts.tokens import issue_token
-from shortener.links.forms import LITERAL_INPUT, RawText, show_refusal
-from shortener.links.refusals import Refusal
-from shortener.site.addresses import absolute
+from shortener.core.addresses import absolute
+from shortener.core.forms import LITERAL_INPUT, RawText, show_refusal
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.identity.members import has_second_factor, is_provider_only, signed_in, teams_of
 
 
 class TokenForm(forms.Form):
     name = RawText(label=_("Name of the new token"), help_text=_("Say what will use it."))
 
 
-class LeavingForm(forms.Form):
+class DeletionForm(forms.Form):
     with_links = forms.BooleanField(
         label=_("Also delete my links, so that they stop working for ever"), required=False
     )
@@ -77,7 +77,7 @@ def tokens(request: HttpRequest) -> HttpResponse:
 @reauthentication_required  # type: ignore[untyped-decorator]
 def delete(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    form = LeavingForm(request.POST or None)
+    form = DeletionForm(request.POST or None)
     if form.is_valid() and form.cleaned_data["username"].strip() != user.username:
         form.add_error("username", _("This is not your username."))
     if form.is_valid():

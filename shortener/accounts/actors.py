@@ -1,41 +1,5 @@
-"""Who is asking. Every function that creates or changes a link takes an `Actor`."""
+"""The released path of `Actor`, kept for other programs."""
 
-from dataclasses import dataclass
+from shortener.identity.actors import AUTOMATIC, OPERATOR, Actor
 
-from django.http import HttpRequest
-
-from shortener.accounts.models import User
-
-
-@dataclass(frozen=True)
-class Actor:
-    user: User | None = None
-    # Feeds rate limits only, and is never stored.
-    address: str = ""
-    # Set when no visitor or member acts: the operator at a command line, or Plainlink itself.
-    system: str = ""
-
-    @classmethod
-    def of(cls, request: HttpRequest) -> "Actor":
-        user = request.user if isinstance(request.user, User) else None
-        return cls(user, request.META.get("REMOTE_ADDR", ""))
-
-    @classmethod
-    def visitor(cls, request: HttpRequest) -> "Actor":
-        """The sender of a request, whatever its cookies say."""
-        return cls(None, request.META.get("REMOTE_ADDR", ""))
-
-    @property
-    def is_anonymous(self) -> bool:
-        return self.user is None and not self.system
-
-    @property
-    def is_moderator(self) -> bool:
-        if self.system:
-            return True
-        user = self.user
-        return bool(user and not user.suspended_at and user.has_perm("shortener.moderate_link"))
-
-
-OPERATOR = Actor(system="command line")
-AUTOMATIC = Actor(system="automatic")
+__all__ = ["AUTOMATIC", "OPERATOR", "Actor"]

@@ -13,11 +13,11 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.accounts.access import is_provider_only
-from shortener.accounts.models import User
-from shortener.links import qr
-from shortener.links.refusals import Refusal
-from shortener.site.addresses import absolute, own_path
+from shortener.core.addresses import absolute, own_path
+from shortener.core.refusals import Refusal
+from shortener.identity.members import is_provider_only
+from shortener.identity.models import User
+from shortener.links.pages import qr
 
 logger = logging.getLogger(__name__)
 

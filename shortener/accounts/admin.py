@@ -12,11 +12,11 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
-from shortener.accounts.access import has_second_factor
-from shortener.accounts.actors import Actor
-from shortener.accounts.leaving import delete_account
-from shortener.accounts.models import ApiToken, User
-from shortener.moderation import audit
+from shortener.accounts.deletion import delete_account
+from shortener.identity.actors import Actor
+from shortener.identity.members import has_second_factor
+from shortener.identity.models import ApiToken, User
+from shortener.links import audit
 
 # allauth's own pages would show second-factor secrets, and offer settings that come from variables.
 for package in ("account", "mfa", "socialaccount"):

@@ -10,16 +10,16 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from shortener.accounts.access import signed_in, teams_of
-from shortener.accounts.actors import Actor
-from shortener.accounts.models import User
 from shortener.accounts.my_links import PAGE_SIZE, ListForm
-from shortener.accounts.ownership import hand_over
-from shortener.accounts.recipient_form import RecipientForm
+from shortener.core.forms import show_refusal
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.identity.members import signed_in, teams_of
+from shortener.identity.models import User
 from shortener.links.change import delete_link
-from shortener.links.forms import show_refusal
 from shortener.links.models import Link
-from shortener.links.refusals import Refusal
+from shortener.links.owners.handover import hand_over
+from shortener.links.pages.recipient_form import RecipientForm
 
 
 @login_required

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from shortener.accounts.models import CacheEntry
 from shortener.accounts.notices import mail_notices
-from shortener.site.background import Job
+from shortener.core.background_job import Job
 
 
 def prune_sign_ins() -> None:

@@ -6,16 +6,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
-from shortener.accounts.access import links_of, signed_in
-from shortener.accounts.actors import Actor
-from shortener.accounts.troubles import with_trouble
-from shortener.links import qr
+from shortener.clicks.statistics import click_statistics
+from shortener.core.forms import show_refusal
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.identity.members import signed_in
 from shortener.links.change import change_link
 from shortener.links.destinations import link_findings
-from shortener.links.forms import EditForm, show_refusal
 from shortener.links.models import Link
-from shortener.links.refusals import Refusal
-from shortener.redirects.statistics import click_statistics
+from shortener.links.owners.access import links_of
+from shortener.links.owners.needs_attention import with_trouble
+from shortener.links.pages import qr
+from shortener.links.pages.forms import EditForm
 
 
 @login_required

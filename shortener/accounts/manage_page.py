@@ -6,14 +6,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from shortener.accounts.actors import Actor
 from shortener.accounts.link_page import overview
-from shortener.accounts.manage_links import managed_link
-from shortener.accounts.ownership import claim
-from shortener.accounts.troubles import with_trouble
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
 from shortener.links.change import delete_link
 from shortener.links.models import Link
-from shortener.links.refusals import Refusal
+from shortener.links.owners.handover import claim
+from shortener.links.owners.manage_links import managed_link
+from shortener.links.owners.needs_attention import with_trouble
 
 
 def manage(request: HttpRequest, secret: str) -> HttpResponse:

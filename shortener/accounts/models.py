@@ -1,47 +1,8 @@
-from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 
-
-class User(AbstractUser):
-    suspended_at = models.DateTimeField(null=True, blank=True, editable=False)
-    wants_notices = models.BooleanField("mail notices about links", default=True)
-    # The language of the latest sign-in, for mail.
-    language = models.CharField(max_length=10, blank=True, editable=False)
-
-
-class ApiToken(models.Model):
-    user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
-    name = models.CharField(max_length=100)
-    digest = models.CharField(max_length=64, unique=True, editable=False)
-    created_at = models.DateTimeField("created", default=timezone.now, editable=False)
-    last_used_on = models.DateField("last used", null=True, editable=False)
-
-    class Meta:
-        ordering = ["-pk"]
-        verbose_name = "API token"
-
-    def __str__(self) -> str:
-        return self.name
-
-
-class ManageKey(models.Model):
-    """The secret in a manage link. The row outlives a claim, so that no second one is issued."""
-
-    link = models.OneToOneField(
-        "shortener.Link", models.CASCADE, primary_key=True, related_name="manage_key"
-    )
-    digest = models.CharField(max_length=64, unique=True, null=True)  # noqa: DJ001
-
-    def __str__(self) -> str:
-        return str(self.pk)
-
-
-class Trouble(models.TextChoices):
-    BLOCKED = "blocked", _("blocked")
-    WARNED = "warned", _("warned")
-    DEAD = "dead", _("page gone")
+from shortener.identity.models import User
+from shortener.links.owners.needs_attention import Trouble
 
 
 class Notice(models.Model):

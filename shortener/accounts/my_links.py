@@ -15,15 +15,16 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 import urlcore
-from shortener.accounts.access import links_of, signed_in, teams_of
-from shortener.accounts.finding import NEWEST_FIRST, TROUBLE, narrow, newest_ids
-from shortener.accounts.models import User
-from shortener.accounts.troubles import in_trouble, with_trouble
-from shortener.links.forms import LITERAL_INPUT, RawText, show_refusal
+from shortener.clicks.models import DailyClicks
+from shortener.core.forms import LITERAL_INPUT, RawText, show_refusal
+from shortener.core.refusals import Refusal
+from shortener.identity.members import signed_in, teams_of
+from shortener.identity.models import User
 from shortener.links.models import Link, Tag
-from shortener.links.refusals import Refusal
+from shortener.links.owners.access import links_of
+from shortener.links.owners.filtering import NEWEST_FIRST, TROUBLE, narrow, newest_ids
+from shortener.links.owners.needs_attention import in_trouble, with_trouble
 from shortener.links.status import Status
-from shortener.redirects.models import DailyClicks
 
 PAGE_SIZE = 25
 CHART_DAYS = 30

@@ -15,11 +15,12 @@ from django.urls import reverse
 from django.utils import timezone, translation
 from django.utils.translation import ngettext
 
-from shortener.accounts.access import teams
-from shortener.accounts.models import Notice, User
-from shortener.accounts.troubles import in_trouble, with_trouble
+from shortener.accounts.models import Notice
+from shortener.core.addresses import absolute
+from shortener.identity.members import teams
+from shortener.identity.models import User
 from shortener.links.models import Link
-from shortener.site.addresses import absolute
+from shortener.links.owners.needs_attention import in_trouble, with_trouble
 
 RETRY_AFTER = timedelta(minutes=15)
 LISTED = 20

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 
-from shortener.site import environment as env
+from shortener.core import environment as env
 
 AUTH_USER_MODEL = "shortener.User"
 AUTH_PASSWORD_VALIDATORS = [

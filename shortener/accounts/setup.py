@@ -11,9 +11,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from shortener.accounts.models import User
-from shortener.links.refusals import Refusal
-from shortener.site.locks import Lock, hold
+from shortener.core.locks import Lock, hold
+from shortener.core.refusals import Refusal
+from shortener.identity.models import User
 
 VALID_FOR = timedelta(days=1)
 SALT = "first-administrator"

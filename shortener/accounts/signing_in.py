@@ -15,10 +15,10 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from requests import RequestException
 
-from shortener.accounts.actors import Actor
 from shortener.accounts.adapters import provider_unreachable, require_password_allowed
-from shortener.accounts.models import User
-from shortener.moderation import ratelimits
+from shortener.identity.actors import Actor
+from shortener.identity.models import User
+from shortener.screening import ratelimits
 
 View = Callable[..., HttpResponse]
 

@@ -5,10 +5,10 @@ import secrets
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from shortener.accounts.hashing import digest
-from shortener.accounts.models import ApiToken, User
-from shortener.links.options import clean_line
-from shortener.links.refusals import Refusal
+from shortener.core.refusals import Refusal
+from shortener.core.text import clean_line
+from shortener.identity.hashing import digest
+from shortener.identity.models import ApiToken, User
 
 MAX_NAME_LENGTH = 100
 MAX_TOKENS = 100

@@ -3,7 +3,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from shortener.accounts import account_pages, bulk_page, link_page, manage_page, my_links
 from shortener.accounts.setup import first_administrator
 from shortener.accounts.signing_in import StaffLogin, guarded
-from shortener.site.patterns import decorate_views
+from shortener.core.patterns import decorate_views
 
 sign_in_patterns: list[URLPattern | URLResolver] = [
     path("-/account/", include("allauth.account.urls")),

@@ -1,0 +1,1 @@
+"""The two interfaces for programs: our JSON API and the YOURLS API."""

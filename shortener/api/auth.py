@@ -2,9 +2,9 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from ninja.security import HttpBearer
 
-from shortener.accounts.actors import Actor
 from shortener.accounts.tokens import token_holder
-from shortener.links.refusals import Refusal
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
 
 
 class Token(HttpBearer):

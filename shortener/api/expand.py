@@ -3,8 +3,8 @@ from ninja import Router, Schema
 
 from shortener.api.auth import caller
 from shortener.api.schemas import FindingOut
+from shortener.fetcher import Outcome
 from shortener.preview.expansion import expand
-from shortener.preview.fetcher import Outcome
 
 router = Router()
 

@@ -9,20 +9,20 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from ninja import Query, Router, Status
 
-from shortener.accounts.access import links_of, may_change, may_manage
-from shortener.accounts.actors import Actor
-from shortener.accounts.finding import NEWEST_FIRST, leading_to, narrow, newest_ids
-from shortener.accounts.manage_links import issue_manage_url
-from shortener.accounts.ownership import hand_over, one_recipient, team_named
 from shortener.api.auth import caller, token_required
 from shortener.api.link_schemas import LinkChanges, LinkOut, LinkPage, LinkQuery, NewLink
+from shortener.core.addresses import absolute
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
 from shortener.links.change import change_link, delete_link
 from shortener.links.create import create_link
 from shortener.links.destinations import link_findings
 from shortener.links.lookup import find_link
 from shortener.links.models import Link
-from shortener.links.refusals import Refusal
-from shortener.site.addresses import absolute
+from shortener.links.owners.access import links_of, may_change, may_manage
+from shortener.links.owners.filtering import NEWEST_FIRST, leading_to, narrow, newest_ids
+from shortener.links.owners.handover import hand_over, one_recipient, team_named
+from shortener.links.owners.manage_links import issue_manage_url
 
 Document = dict[str, Any]
 CURSOR_SALT = "link-cursor"

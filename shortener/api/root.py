@@ -12,9 +12,9 @@ from ninja.openapi.schema import OpenAPISchema
 
 from shortener.api import documentation, expand, links, reports
 from shortener.api.auth import Token
-from shortener.links.refusals import Refusal
-from shortener.site.errors import refused
-from shortener.site.patterns import decorate_views
+from shortener.core.errors import refused
+from shortener.core.patterns import decorate_views
+from shortener.core.refusals import Refusal
 
 
 class Api(NinjaAPI):

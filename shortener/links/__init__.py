@@ -1,0 +1,1 @@
+"""Storing, finding and changing links, and recording what happens to them."""

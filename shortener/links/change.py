@@ -10,8 +10,11 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from shortener.accounts.actors import AUTOMATIC, Actor
-from shortener.links import options
+from shortener.core.locks import Lock, hold
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import AUTOMATIC, Actor
+from shortener.links import audit, options
+from shortener.links.chains import chain_through, judge, stop_rows, stored_chains
 from shortener.links.changelog import announce
 from shortener.links.create import require_creator
 from shortener.links.destinations import (
@@ -22,13 +25,8 @@ from shortener.links.destinations import (
     point_at,
     site_name,
 )
-from shortener.links.models import Link, ReviewReason, Stop, Tag
-from shortener.links.refusals import Refusal
-from shortener.links.status import Verdict
-from shortener.links.stops import judge, stops_at, stored_ways, way_through
-from shortener.moderation import audit
-from shortener.preview.models import Trace
-from shortener.site.locks import Lock, hold
+from shortener.links.models import Link, ReviewReason, Stop, Tag, Trace
+from shortener.screening.models import Verdict
 from urlcore import Url
 
 
@@ -51,7 +49,7 @@ def changing(link: Link) -> Iterator[None]:
         before = copy(link)
         yield
         if link.url != before.url:
-            _start_new_way(link, before)
+            _start_new_chain(link, before)
         link.save()
         announce(link.slug)
 
@@ -92,10 +90,10 @@ def record_chain(link: Link, addresses: list[str]) -> None:
         audit.record(AUTOMATIC, "found-danger", link=link, reason=dangers)
     link.dangers = dangers
 
-    way = way_through([link.url, *addresses])
+    chain = chain_through([link.url, *addresses])
     verdict, final_site = link.rule_verdict, link.final_site
-    _store_way(link, way)
-    if ends := way_through([link.url, *addresses][-1:]):
+    _store_chain(link, chain)
+    if ends := chain_through([link.url, *addresses][-1:]):
         link.final_site = other_site(link, ends[-1])
     if (link.rule_verdict, link.final_site) != (verdict, final_site):
         link.revised_at = timezone.now()
@@ -106,26 +104,26 @@ def record_chain(link: Link, addresses: list[str]) -> None:
         audit.record(AUTOMATIC, "apply-rules", link=link, reason=reason)
 
 
-def _start_new_way(link: Link, before: Link) -> None:
+def _start_new_chain(link: Link, before: Link) -> None:
     if link.rule_verdict == Verdict.BLOCK and not link.stops.filter(former=True).exists():
-        Stop.objects.bulk_create(stops_at(link, stored_ways([link.pk])[link.pk], former=True))
-    way = way_through([link.url])
-    sites_before = {site_name(url) for url in way_through([before.url])}
-    stays = any(site_name(url) in sites_before for url in way)
+        Stop.objects.bulk_create(stop_rows(link, stored_chains([link.pk])[link.pk], former=True))
+    chain = chain_through([link.url])
+    sites_before = {site_name(url) for url in chain_through([before.url])}
+    stays = any(site_name(url) in sites_before for url in chain)
     traced = _keep_traced(link, before) if stays else []
     # The trace explains a warning, and stops a later one that breaks off from clearing it.
     if not (stays and _is_suspect(before)):
         Trace.objects.filter(link=link).delete()
-    _store_way(link, list(dict.fromkeys(way + traced)))
+    _store_chain(link, list(dict.fromkeys(chain + traced)))
 
 
 def _keep_traced(link: Link, before: Link) -> list[Url]:
     """Carry over what traces found, and return their stops: the site may still redirect there."""
     trace = Trace.objects.filter(link=link).first()
     hops = trace.known_addresses[1:] if trace else []
-    stops = way_through(link.stops.filter(former=False).values_list("url", flat=True))
-    wrapped = way_through([before.url])
-    traced = [url for url in stops if url not in wrapped] + way_through(hops)
+    stops = chain_through(link.stops.filter(former=False).values_list("url", flat=True))
+    wrapped = chain_through([before.url])
+    traced = [url for url in stops if url not in wrapped] + chain_through(hops)
     dangers = set(before.dangers.split()) - set(dangers_in([before.url]).split())
     link.dangers = " ".join(sorted(dangers.union(dangers_in([link.url, *hops]).split())))
     link.site_changed_at = before.site_changed_at
@@ -138,11 +136,11 @@ def _is_suspect(link: Link) -> bool:
     return bool(link.dangers or link.rule_verdict or link.warned_at or link.site_changed_at)
 
 
-def _store_way(link: Link, way: list[Url]) -> None:
+def _store_chain(link: Link, chain: list[Url]) -> None:
     link.stops.filter(former=False).delete()
-    former = way_through(link.stops.values_list("url", flat=True))
-    Stop.objects.bulk_create(stops_at(link, way[1:]))
-    judge([link], [way + former])
+    former = chain_through(link.stops.values_list("url", flat=True))
+    Stop.objects.bulk_create(stop_rows(link, chain[1:]))
+    judge([link], [chain + former])
 
 
 def _editable(link: Link) -> list[object]:

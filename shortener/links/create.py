@@ -9,15 +9,15 @@ from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.accounts.actors import Actor
-from shortener.links import options, slugs
-from shortener.links.bulk import insert_all
+from shortener.core.bulk import insert_all
+from shortener.core.locks import Lock, hold
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.links import options, slugs, waves
+from shortener.links.chains import chain_through, judge, stop_rows
 from shortener.links.destinations import clean_destination, destination_refusals, point_at
 from shortener.links.models import Link, Stop, Tag
-from shortener.links.refusals import Refusal
-from shortener.links.stops import judge, stops_at, way_through
-from shortener.moderation import ratelimits, waves
-from shortener.site.locks import Lock, hold
+from shortener.screening import ratelimits
 
 RANDOM_ATTEMPTS = 5
 
@@ -95,13 +95,15 @@ def store_links(links: Sequence[Link]) -> None:
 
     One that a rule or feed blocks is stored as blocked.
     """
-    ways = [way_through([link.url]) for link in links]
+    chains = [chain_through([link.url]) for link in links]
     # A rule that is being saved either is seen here or sees these links.
     hold(Lock.RULES, shared=True)
-    judge(links, ways)
+    judge(links, chains)
     insert_all(links)
     Stop.objects.bulk_create(
-        stop for link, way in zip(links, ways, strict=True) for stop in stops_at(link, way[1:])
+        stop
+        for link, chain in zip(links, chains, strict=True)
+        for stop in stop_rows(link, chain[1:])
     )
 
 

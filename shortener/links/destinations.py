@@ -9,11 +9,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 import urlcore
+from shortener.core.addresses import own_path
+from shortener.core.refusals import Refusal
+from shortener.core.text import storable
 from shortener.links.models import Link
-from shortener.links.refusals import Refusal
-from shortener.moderation.places import host_key
-from shortener.moderation.screening import Hit, first_blocks, layers
-from shortener.site.addresses import own_path
+from shortener.screening.address_keys import host_key
+from shortener.screening.rulebook import Hit, first_blocks, with_wrapped
 from urlcore import Finding, Url
 
 
@@ -27,11 +28,11 @@ def clean_destination(text: str) -> Url:
         url = urlcore.normalize(text, policy())
     except urlcore.InvalidUrl as error:
         raise Refusal(error.code, error.message, field="url") from error
-    way = layers(url)
-    if len(way) > 1 and urlcore.unwrap(way[-1]):
+    chain = with_wrapped(url)
+    if len(chain) > 1 and urlcore.unwrap(chain[-1]):
         message = _("This address is wrapped too many times. Enter the page it should end at.")
         raise Refusal("malformed", message, field="url")
-    if any(own_path(layer) is not None for layer in way):
+    if any(own_path(inner) is not None for inner in chain):
         message = _("This address leads back to this service. Enter the page it should end at.")
         raise Refusal("own-host", message, field="url")
     return url
@@ -48,11 +49,11 @@ def point_at(link: Link, url: Url, typed: str = "") -> None:
     link.url_hash = address_hash(url.href)
     link.site = site_name(url)
     link.reversed_host = host_key(url)
-    way = layers(url)
-    link.final_site = other_site(link, way[-1])
+    chain = with_wrapped(url)
+    link.final_site = other_site(link, chain[-1])
     link.typed = "" if typed in ("", url.href) else storable(typed)
     # Only a wrapper can hold danger outside the host, and an import repeats its hosts.
-    is_plain = len(way) == 1 and url.href.startswith(f"{url.origin}/")
+    is_plain = len(chain) == 1 and url.href.startswith(f"{url.origin}/")
     link.dangers = _dangers_at(url.origin) if is_plain else dangers_in([url.href])
     link.approved_at = link.site_changed_at = None
     link.revised_at = timezone.now()
@@ -110,7 +111,3 @@ def _blocked_by(hit: Hit) -> Refusal:
     else:
         message = _("The moderators of this service have blocked links to this address.")
     return Refusal("blocked-destination", message, field="url")
-
-
-def storable(text: str) -> str:
-    return text.replace("\0", "").encode(errors="replace").decode()

@@ -4,9 +4,9 @@ import unicodedata
 from collections.abc import Sequence
 
 import urlcore
+from shortener.core.addresses import own_path
 from shortener.links.models import Link
 from shortener.links.slugs import MAX_STORED_LENGTH, fold, is_route
-from shortener.site.addresses import own_path
 
 # What clings to a link at the end of a sentence.
 TRAILING = "/.,;:!?)]}>\"'*…’”“»«›‹。、，！？）」』"

@@ -1,15 +1,5 @@
-class Refusal(Exception):
-    """Why a request cannot be met: a stable code, and a message for people.
+"""The released path of `Refusal`, kept for other programs."""
 
-    `field` names the input at fault. `status` and `retry_after` are for HTTP answers.
-    """
+from shortener.core.refusals import Refusal
 
-    def __init__(
-        self, code: str, message: str, *, field: str = "", status: int = 422, retry_after: int = 0
-    ) -> None:
-        super().__init__(message)
-        self.code = code
-        self.message = message
-        self.field = field
-        self.status = status
-        self.retry_after = retry_after
+__all__ = ["Refusal"]

@@ -7,7 +7,7 @@ import unicodedata
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.links.refusals import Refusal
+from shortener.core.refusals import Refusal
 
 ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
 RANDOM_LENGTH = 8

@@ -9,6 +9,8 @@ from typing import Protocol
 from django.db.models import Q, TextChoices
 from django.utils.translation import gettext_lazy as _
 
+from shortener.screening.models import Verdict
+
 
 class Status(TextChoices):
     """In order of precedence."""
@@ -21,14 +23,7 @@ class Status(TextChoices):
     ACTIVE = "active", _("active")
 
 
-class Verdict(TextChoices):
-    """What all rules and feeds together say about a link."""
-
-    REVIEW = "review"
-    BLOCK = "block"
-
-
-class Facts(Protocol):
+class StatusFields(Protocol):
     deleted_at: datetime | None
     blocked_at: datetime | None
     rule_verdict: str
@@ -40,7 +35,7 @@ class Facts(Protocol):
     approved_at: datetime | None
 
 
-def status_of(link: Facts, now: datetime) -> Status:
+def status_of(link: StatusFields, now: datetime) -> Status:
     if link.deleted_at:
         return Status.DELETED
     if link.blocked_at or link.rule_verdict == Verdict.BLOCK:

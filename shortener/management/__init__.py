@@ -1,0 +1,1 @@
+"""The `plainlink` commands."""

@@ -5,8 +5,8 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, ProgrammingError, connection
 
-from shortener.links.refusals import Refusal
-from shortener.site.migrating import database_is_new, require_database
+from shortener.core.migrating import database_is_new, require_database
+from shortener.core.refusals import Refusal
 
 
 @contextmanager

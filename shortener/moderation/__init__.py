@@ -1,0 +1,1 @@
+"""The moderators' work: reports, the queue, decisions, rules, feeds and the admin."""

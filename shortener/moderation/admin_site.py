@@ -47,7 +47,7 @@ class ModerationAdminConfig(AdminConfig):
     default_site = "shortener.moderation.admin_site.ModerationAdminSite"
 
     def ready(self) -> None:
-        from shortener.moderation.groups import create_groups
+        from shortener.identity.groups import create_groups
 
         super().ready()
         post_migrate.connect(create_groups, sender=self)

@@ -10,16 +10,16 @@ from django.db import transaction
 from django.db.models import Case, F, Q, QuerySet, When
 from django.utils import timezone
 
-from shortener.accounts.actors import Actor
-from shortener.accounts.models import User
-from shortener.links.bulk import listed
+from shortener.core import locks
+from shortener.core.bulk import any_of
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.identity.models import User
+from shortener.links import audit
 from shortener.links.changelog import announce, announce_all
-from shortener.links.models import Link, ReviewReason, Stop, locked_ids
-from shortener.links.refusals import Refusal
-from shortener.links.status import Verdict
-from shortener.moderation import audit, verdicts
-from shortener.moderation.models import AuditEntry
-from shortener.site import locks
+from shortener.links.models import AuditEntry, Link, ReviewReason, Stop, locked_ids
+from shortener.moderation import verdicts
+from shortener.screening.models import Verdict
 
 Links = QuerySet[Link]
 
@@ -68,12 +68,12 @@ def unchanged_since(links: Links, moment: datetime) -> Links:
 def block(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
     """A link that is blocked already gets this block too, so it outlasts the earlier one's undo."""
     now = timezone.now()
-    facts: dict[str, Any] = {
+    values: dict[str, Any] = {
         "blocked_at": now,
         "block_reason": audit.clean_reason(reason),
         "appealed_at": Case(When(blocked_at__isnull=False, then=F("appealed_at"))),
     }
-    return _decide(links, by, "block", reason, now, **facts)
+    return _decide(links, by, "block", reason, now, **values)
 
 
 @transaction.atomic
@@ -83,12 +83,12 @@ def unblock(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
     former = Stop.objects.filter(link__in=links, former=True)
     edited = sorted(set(former.values_list("link", flat=True)))
     details = {"former": verdicts.former_addresses(edited)}
-    ids = locked_ids(links.filter(Q(blocked_at__isnull=False) | Q(pk__in=listed(edited))))
-    Stop.objects.filter(link__in=listed(edited), former=True).delete()
+    ids = locked_ids(links.filter(Q(blocked_at__isnull=False) | Q(pk__in=any_of(edited))))
+    Stop.objects.filter(link__in=any_of(edited), former=True).delete()
     verdicts.store_verdicts(verdicts.changed_verdicts(edited))
-    facts: dict[str, Any] = {"blocked_at": None, "block_reason": "", "appealed_at": None}
-    blocked = Link.objects.filter(pk__in=listed(ids))
-    return _decide(blocked, by, "unblock", reason, timezone.now(), details=details, **facts)
+    values: dict[str, Any] = {"blocked_at": None, "block_reason": "", "appealed_at": None}
+    blocked = Link.objects.filter(pk__in=any_of(ids))
+    return _decide(blocked, by, "unblock", reason, timezone.now(), details=details, **values)
 
 
 def reject_appeal(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
@@ -134,7 +134,7 @@ def suspend(user: User, *, by: Actor, reason: str = "", block_links: bool = Fals
     entry = audit.record(
         by, "suspend", subject=subject, reason=reason, affecting=ids, at=now, details=details
     )
-    Link.objects.filter(pk__in=listed(ids)).update(blocked_at=now, block_reason=reason)
+    Link.objects.filter(pk__in=any_of(ids)).update(blocked_at=now, block_reason=reason)
     announce_all()
     return entry
 
@@ -148,7 +148,7 @@ def _decide(
     at: datetime,
     subject: str = "",
     details: dict[str, Any] | None = None,
-    **facts: Any,
+    **values: Any,
 ) -> AuditEntry | None:
     reason = audit.clean_reason(reason)
     locks.hold(locks.Lock.RULES, shared=True)
@@ -157,7 +157,7 @@ def _decide(
     entry = audit.record(
         by, action, subject=subject, reason=reason, affecting=ids, at=at, details=details or {}
     )
-    Link.objects.filter(pk__in=listed(ids)).update(**facts)
+    Link.objects.filter(pk__in=any_of(ids)).update(**values)
     # An empty slug stands for all of them.
     announce(entry.link.slug if entry.link else "")
     return entry

@@ -9,15 +9,15 @@ from django.db import connection
 from django.db.models import Count, Prefetch, Sum, prefetch_related_objects
 from django.utils import timezone
 
+from shortener.clicks.models import DailyClicks
+from shortener.links.chains import chain_through
 from shortener.links.destinations import findings_for, link_findings, site_name
 from shortener.links.models import Link, Stop
 from shortener.links.status import Status
-from shortener.links.stops import way_through
 from shortener.moderation.models import Report
-from shortener.moderation.places import Place
-from shortener.moderation.screening import Hit, Rulebook
 from shortener.moderation.targets import site_target
-from shortener.redirects.models import DailyClicks
+from shortener.screening.address_keys import AddressKey
+from shortener.screening.rulebook import Hit, Rulebook
 from urlcore import Finding, Url
 
 RECENT_DAYS = 7
@@ -76,9 +76,9 @@ class Dossier:
         return self.reports.most_common()
 
 
-def final_target(link: Link, way: Sequence[Url]) -> str:
+def final_target(link: Link, chain: Sequence[Url]) -> str:
     """What “block the whole site” would block; empty if the link has no site."""
-    ends = [url for url in way if url.host and site_name(url) == (link.final_site or link.site)]
+    ends = [url for url in chain if url.host and site_name(url) == (link.final_site or link.site)]
     return site_target(ends[-1]) if ends else ""
 
 
@@ -93,11 +93,12 @@ def dossiers(links: Sequence[Link]) -> list[Dossier]:
         Prefetch("stops", Stop.objects.order_by("former", "pk")),
         Prefetch("reports", quoted, to_attr="quoted_reports"),
     )
-    ways = {
-        link.pk: way_through([link.url, *(stop.url for stop in link.stops.all())]) for link in links
+    chains = {
+        link.pk: chain_through([link.url, *(stop.url for stop in link.stops.all())])
+        for link in links
     }
-    book = Rulebook(Place.of(url) for way in ways.values() for url in way)
-    found = {link.pk: Dossier(link, _steps(link, ways[link.pk], book)) for link in links}
+    book = Rulebook(AddressKey.of(url) for chain in chains.values() for url in chain)
+    found = {link.pk: Dossier(link, _steps(link, chains[link.pk], book)) for link in links}
 
     reports = Report.objects.filter(links__in=list(found)).values_list("links", "reason")
     for pk, reason, count in reports.annotate(count=Count("pk")):
@@ -112,14 +113,14 @@ def dossiers(links: Sequence[Link]) -> list[Dossier]:
     return list(found.values())
 
 
-def _steps(link: Link, way: list[Url], book: Rulebook) -> list[Step]:
+def _steps(link: Link, chain: list[Url], book: Rulebook) -> list[Step]:
     stops = link.stops.all()
     former = {stop.url for stop in stops if stop.former} - {link.url}
     former -= {stop.url for stop in stops if not stop.former}
     steps = []
-    for url in way:
+    for url in chain:
         findings = link_findings(link) if url.href == link.url else findings_for(url.href)
-        steps.append(Step(url, findings, book.hits([Place.of(url)]), url.href in former))
+        steps.append(Step(url, findings, book.hits([AddressKey.of(url)]), url.href in former))
     return steps
 
 

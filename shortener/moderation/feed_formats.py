@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import IO
 
 import urlcore
-from shortener.moderation.places import Place, host_key
 from shortener.moderation.targets import has_many_publishers
+from shortener.screening.address_keys import AddressKey, host_key
 
 MAX_BYTES = 256 * 1024 * 1024
 MAX_ENTRIES = 2_000_000
@@ -39,11 +39,11 @@ class Listing:
     def add_page(self, address: str) -> bool:
         """One bad page says nothing about the rest of its host."""
         try:
-            place = Place.of(urlcore.parse(address))
+            key = AddressKey.of(urlcore.parse(address))
         except urlcore.InvalidUrl:
             return False
-        self.keys.add(place.page_key)
-        self.hosts.add(place.bare_host)
+        self.keys.add(key.page_key)
+        self.hosts.add(key.bare_host)
         return True
 
     def add_host(self, name: str) -> bool:

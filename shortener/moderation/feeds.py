@@ -13,18 +13,18 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 import urlcore
-from shortener.accounts.actors import AUTOMATIC, Actor
-from shortener.links.bulk import listed
+from shortener import fetcher
+from shortener.core.bulk import any_of, batches
+from shortener.core.locks import Lock, hold
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import AUTOMATIC, Actor
+from shortener.links import audit
 from shortener.links.changelog import announce_all
 from shortener.links.models import Link, Stop
-from shortener.links.refusals import Refusal
-from shortener.links.status import Verdict
-from shortener.moderation import audit, verdicts
+from shortener.moderation import verdicts
 from shortener.moderation.feed_formats import MAX_BYTES, BadFeed, Listing, read_listing
-from shortener.moderation.models import Feed, FeedEntry
-from shortener.moderation.places import anchors
-from shortener.preview import fetcher
-from shortener.site.locks import Lock, hold
+from shortener.screening.address_keys import anchors
+from shortener.screening.models import Feed, FeedEntry, Verdict
 
 DOWNLOAD_SECONDS = 120
 LEASE = timedelta(minutes=15)
@@ -133,13 +133,13 @@ def _fetch(source: str) -> Listing:
 def _store(feed: Feed, keys: set[str]) -> bool:
     """Write the difference in short transactions. False if the lease was lost."""
     stored = set(feed.entries.values_list("key", flat=True))
-    for some in verdicts.batches([*keys - stored, *stored - keys], ENTRIES_AT_ONCE):
+    for some in batches([*keys - stored, *stored - keys], ENTRIES_AT_ONCE):
         with transaction.atomic():
             if not _leased(feed).update(digest=""):
                 return False
             new = (_entry(feed, key) for key in some if key in keys)
             FeedEntry.objects.bulk_create(new, ignore_conflicts=True)
-            feed.entries.filter(key__in=listed([key for key in some if key not in keys])).delete()
+            feed.entries.filter(key__in=any_of([key for key in some if key not in keys])).delete()
     return True
 
 
@@ -153,7 +153,7 @@ def _apply(feed: Feed, hosts: set[str]) -> None:
         # Wait for the links that were judged by the old list and are not stored yet.
         hold(Lock.RULES)
     ids = {pk for pk, host in _every_host() if not hosts.isdisjoint(anchors(host))}
-    for some in verdicts.batches(sorted(ids.union(_links_with_a_verdict())), LINKS_AT_ONCE):
+    for some in batches(sorted(ids.union(_links_with_a_verdict())), LINKS_AT_ONCE):
         with transaction.atomic():
             hold(Lock.RULES)
             if changed := verdicts.changed_verdicts(some):

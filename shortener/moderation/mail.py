@@ -8,8 +8,9 @@ from django.core.mail import send_mass_mail
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from shortener.accounts.models import User
-from shortener.moderation.models import AuditEntry, Controls, Report
+from shortener.identity.models import User
+from shortener.links.models import AuditEntry, Controls
+from shortener.moderation.models import Report
 
 PAUSE = timedelta(minutes=10)
 # What is younger may belong to a transaction that has not ended.

@@ -3,14 +3,13 @@
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
-from shortener.accounts.actors import Actor
-from shortener.links.bulk import listed
+from shortener.core.bulk import any_of
+from shortener.core.locks import Lock, hold
+from shortener.identity.actors import Actor
+from shortener.links import audit
 from shortener.links.changelog import announce_all
-from shortener.links.models import Link, locked_ids
+from shortener.links.models import AuditEntry, Link, locked_ids
 from shortener.links.slugs import claim_for
-from shortener.moderation import audit
-from shortener.moderation.models import AuditEntry
-from shortener.site.locks import Lock, hold
 
 
 @transaction.atomic
@@ -19,7 +18,7 @@ def release(links: QuerySet[Link], *, by: Actor, reason: str = "") -> int:
     reason = audit.clean_reason(reason)
     hold(Lock.RULES)
     clicked = Q(total__clicks__gt=0) | Q(visits_left__lt=F("max_visits"))
-    unclicked = Link.objects.filter(pk__in=listed(locked_ids(links.exclude(clicked))))
+    unclicked = Link.objects.filter(pk__in=any_of(locked_ids(links.exclude(clicked))))
     gone = list(unclicked.values_list("slug", "url", "claim"))
     if not gone:
         return 0

@@ -10,16 +10,16 @@ from django.db.models.functions import Least
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from shortener.accounts.actors import Actor
-from shortener.links.bulk import listed
+from shortener.core.bulk import any_of
+from shortener.core.refusals import Refusal
+from shortener.core.text import clean_line
+from shortener.identity.actors import Actor
 from shortener.links.lookup import best_match, slug_in, spellings
 from shortener.links.models import MAX_REPORT_WEIGHT, Link, locked_ids
-from shortener.links.options import clean_line
-from shortener.links.refusals import Refusal
 from shortener.links.slugs import fold
 from shortener.links.status import Status
-from shortener.moderation import ratelimits
 from shortener.moderation.models import Report, ReportReason
+from shortener.screening import ratelimits
 
 MAX_LINKS = 500
 MAX_DETAILS_LENGTH = 5000
@@ -31,7 +31,7 @@ def find_links(names: Sequence[str]) -> dict[str, int | None]:
     wanted = {name: spellings(slug_in(name)) for name in set(names)}
     folded = {fold(slug) for slugs in wanted.values() for slug in slugs}
     stored: dict[str, dict[str, int]] = defaultdict(dict)
-    for pk, slug in Link.objects.filter(folded_slug__in=listed(folded)).values_list("pk", "slug"):
+    for pk, slug in Link.objects.filter(folded_slug__in=any_of(folded)).values_list("pk", "slug"):
         stored[fold(slug)][slug] = pk
     found = {}
     for name in names:
@@ -57,10 +57,10 @@ def appeal(link: Link, details: str, *, by: Actor) -> None:
 
 
 @transaction.atomic
-def _file(ids: set[int], reason: str, details: str, **facts: object) -> None:
+def _file(ids: set[int], reason: str, details: str, **values: object) -> None:
     if locked := locked_ids(Link.objects.filter(pk__in=ids)):
         Report.objects.create(reason=reason, details=details).links.add(*locked)
-        Link.objects.filter(pk__in=locked).update(**facts)
+        Link.objects.filter(pk__in=locked).update(**values)
 
 
 def _clean_details(text: str) -> str:

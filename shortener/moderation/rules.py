@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from shortener.accounts.actors import Actor
-from shortener.links.bulk import listed
+from shortener.core.bulk import any_of
+from shortener.core.locks import Lock, hold
+from shortener.identity.actors import Actor
+from shortener.links import audit
 from shortener.links.changelog import announce_all
-from shortener.links.models import Link
-from shortener.links.status import Verdict
-from shortener.moderation import audit, verdicts
-from shortener.moderation.models import AuditEntry, Rule, RuleAction
+from shortener.links.models import AuditEntry, Link
+from shortener.moderation import verdicts
 from shortener.moderation.targets import rule_for
-from shortener.site.locks import Lock, hold
+from shortener.screening.models import Rule, RuleAction, Verdict
 
 SAMPLE_SIZE = 10
 
@@ -64,7 +64,7 @@ def remove_rules(rules: Iterable[Rule], *, by: Actor, reason: str = "") -> Audit
     """A block gives way to the rule whose place it took."""
     reason = audit.clean_reason(reason)
     hold(Lock.RULES)
-    old = list(Rule.objects.filter(pk__in=listed([rule.pk for rule in rules])))
+    old = list(Rule.objects.filter(pk__in=any_of([rule.pk for rule in rules])))
     return _exchange(old, _displaced_by(old), by, "remove-rule", reason) if old else None
 
 
@@ -105,7 +105,7 @@ def _revived(target: str, action: str, reason: str) -> Rule:
 
 
 def _standing(targets: Iterable[str]) -> dict[str, Rule]:
-    return {rule.target: rule for rule in Rule.objects.filter(target__in=listed(list(targets)))}
+    return {rule.target: rule for rule in Rule.objects.filter(target__in=any_of(list(targets)))}
 
 
 def _exchange(
@@ -116,7 +116,7 @@ def _exchange(
     reason: str,
     undoes: AuditEntry | None = None,
 ) -> AuditEntry:
-    Rule.objects.filter(pk__in=listed([rule.pk for rule in old])).delete()
+    Rule.objects.filter(pk__in=any_of([rule.pk for rule in old])).delete()
     Rule.objects.bulk_create(new)
     restored = verdicts.restore_former(undoes.details.get("former", [])) if undoes else []
     covered = verdicts.links_under({rule.host for rule in old + new})

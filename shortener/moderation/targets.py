@@ -4,10 +4,10 @@ import ipaddress
 import re
 
 import urlcore
+from shortener.core.refusals import Refusal
 from shortener.links.destinations import site_name
-from shortener.links.refusals import Refusal
-from shortener.moderation.models import Rule, RuleKind
-from shortener.moderation.places import Place, anchors, host_key, network_key
+from shortener.screening.address_keys import AddressKey, anchors, host_key, network_key
+from shortener.screening.models import Rule, RuleKind
 from urlcore import Url
 
 EVERYTHING = "*"
@@ -88,22 +88,22 @@ def _read(text: str) -> Url:
 
 
 def _address_rule(url: Url) -> Rule:
-    place = Place.of(url)
+    address = AddressKey.of(url)
     name = url.host.removesuffix(".").lower()
-    if url.host and place.resource == "/" and place.port is None:
+    if url.host and address.resource == "/" and address.port is None:
         if url.ip is not None:
             return _network_rule(str(url.ip))
         return Rule(kind=RuleKind.DOMAIN, target=name, host=host_key(url))
     if url.ip is not None and (ip := urlcore.plain_address(url.ip)).version == 4:
         name = str(ip)
-    port = f":{place.port}" if place.port else ""
+    port = f":{address.port}" if address.port else ""
     start = f"https://{name.removeprefix('www.')}{port}" if url.host else f"{url.scheme}:"
     return Rule(
         kind=RuleKind.PREFIX,
-        target=start + place.resource,
-        host=place.bare_host,
-        port=place.port,
-        resource=place.resource,
+        target=start + address.resource,
+        host=address.bare_host,
+        port=address.port,
+        resource=address.resource,
     )
 
 

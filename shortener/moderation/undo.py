@@ -6,17 +6,17 @@ from django.db import transaction
 from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce, Greatest
 
-from shortener.accounts.actors import Actor
-from shortener.accounts.models import User
-from shortener.links.bulk import listed
+from shortener.core.bulk import any_of
+from shortener.core.locks import Lock, hold
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.identity.models import User
+from shortener.links import audit
 from shortener.links.changelog import announce_all
-from shortener.links.models import Link, ReviewReason, locked_ids
-from shortener.links.refusals import Refusal
-from shortener.links.status import Verdict
-from shortener.moderation import audit, rules, verdicts
+from shortener.links.models import AuditEntry, Effect, Link, ReviewReason, locked_ids
+from shortener.moderation import rules, verdicts
 from shortener.moderation.decisions import require_authority_over
-from shortener.moderation.models import AuditEntry, Effect
-from shortener.site.locks import Lock, hold
+from shortener.screening.models import Verdict
 
 RULE_ACTIONS = {"add-rule", "remove-rule"}
 # Each decision about links, and those that overwrite the same facts.
@@ -44,14 +44,14 @@ def undo(entry: AuditEntry, *, by: Actor) -> AuditEntry:
         for user in User.objects.filter(pk=entry.details["account"]):
             require_authority_over(user, by)
             _end_suspension(user, entry)
-    latest = Link.objects.filter(pk__in=listed(_pass_on(entry)))
-    untouched, facts = _way_back(entry, "pk")
+    latest = Link.objects.filter(pk__in=any_of(_pass_on(entry)))
+    untouched, values = _reversal(entry, "pk")
     if entry.action == "unblock":
         latest = latest.filter(effects__entry=entry, effects__blocked_at__isnull=False)
     ids = locked_ids(latest.filter(untouched))
     changed = verdicts.changed_verdicts(verdicts.restore_former(entry.details.get("former", [])))
     undoing = audit.record(by, "undo", subject=str(entry), affecting={*ids, *changed}, undoes=entry)
-    Link.objects.filter(pk__in=listed(ids)).update(**facts)
+    Link.objects.filter(pk__in=any_of(ids)).update(**values)
     verdicts.store_verdicts(changed)
     announce_all()
     return undoing
@@ -94,26 +94,26 @@ def _pass_on(entry: AuditEntry) -> list[int]:
     )
     following = Subquery(later.order_by("entry_id").values("pk")[:1])
     heirs = dict(entry.effects.annotate(heir=following).values_list("link", "heir"))
-    untouched, facts = _way_back(entry, "link")
-    inheriting = listed([heir for heir in heirs.values() if heir])
-    Effect.objects.filter(untouched, pk__in=inheriting).update(**facts)
+    untouched, values = _reversal(entry, "link")
+    inheriting = any_of([heir for heir in heirs.values() if heir])
+    Effect.objects.filter(untouched, pk__in=inheriting).update(**values)
     return [link for link, heir in heirs.items() if not heir]
 
 
-def _way_back(entry: AuditEntry, link_id: str) -> tuple[Q, dict[str, Any]]:
+def _reversal(entry: AuditEntry, link_id: str) -> tuple[Q, dict[str, Any]]:
     """Which rows are still as `entry` left them, and the facts that they get back.
 
     The rows are links or effects, and `link_id` names their field that identifies the link.
     """
 
-    def before(fact: str) -> Subquery:
-        return Subquery(entry.effects.filter(link=OuterRef(link_id)).values(fact))
+    def before(name: str) -> Subquery:
+        return Subquery(entry.effects.filter(link=OuterRef(link_id)).values(name))
 
     if entry.action in ("block", "suspend"):
         return Q(blocked_at=entry.at), {f: before(f) for f in ("blocked_at", "block_reason")}
     if entry.action == "unblock":
-        facts = ("blocked_at", "block_reason", "appealed_at")
-        return Q(blocked_at=None), {fact: before(fact) for fact in facts}
+        values = ("blocked_at", "block_reason", "appealed_at")
+        return Q(blocked_at=None), {name: before(name) for name in values}
     if entry.action == "reject-appeal":
         return Q(appealed_at=None), {"appealed_at": before("appealed_at")}
     if entry.action == "hold":

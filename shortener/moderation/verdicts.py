@@ -1,26 +1,19 @@
 """Bringing `Link.rule_verdict` up to date after rules or feeds have changed."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Collection, Iterable, Sequence
 
 from django.db.models import Q
 
-from shortener.links.bulk import listed
+from shortener.core.bulk import any_of, batches
+from shortener.links.chains import chain_through, stop_rows, stored_chains
 from shortener.links.models import Link, Stop, locked_ids
-from shortener.links.status import Verdict
-from shortener.links.stops import stops_at, stored_ways, way_through
-from shortener.moderation.models import Rule
-from shortener.moderation.places import Place
-from shortener.moderation.screening import Rulebook
+from shortener.screening.address_keys import AddressKey
+from shortener.screening.models import Rule, Verdict
+from shortener.screening.rulebook import Rulebook
 
-T = TypeVar("T")
 LINKS_AT_ONCE = 20_000
 HOSTS_AT_ONCE = 250
-
-
-def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def links_under(hosts: Collection[str]) -> list[int]:
@@ -34,25 +27,25 @@ def links_under(hosts: Collection[str]) -> list[int]:
     return sorted(ids)
 
 
-def stored_places(ids: Collection[int]) -> dict[int, list[Place]]:
-    return {pk: [Place.of(url) for url in way] for pk, way in stored_ways(ids).items()}
+def stored_keys(ids: Collection[int]) -> dict[int, list[AddressKey]]:
+    return {pk: [AddressKey.of(url) for url in chain] for pk, chain in stored_chains(ids).items()}
 
 
 def changed_verdicts(ids: Sequence[int], proposed: Sequence[Rule] = ()) -> dict[int, str]:
     """The right verdict for each of these links that has another one stored."""
     changed = {}
     for some in batches(ids, LINKS_AT_ONCE):
-        ways = stored_places(some)
-        book = Rulebook((place for way in ways.values() for place in way), proposed)
-        for pk, old in Link.objects.filter(pk__in=listed(some)).values_list("pk", "rule_verdict"):
-            if (new := book.verdict(ways.get(pk, ()))) != old:
+        chains = stored_keys(some)
+        book = Rulebook((address for chain in chains.values() for address in chain), proposed)
+        for pk, old in Link.objects.filter(pk__in=any_of(some)).values_list("pk", "rule_verdict"):
+            if (new := book.verdict(chains.get(pk, ()))) != old:
                 changed[pk] = new
     return changed
 
 
 def noticeable(verdicts: dict[int, str]) -> dict[int, str]:
     """These changes as visitors meet them: to an approved link, review is no verdict."""
-    approved = Link.objects.filter(pk__in=listed(verdicts), approved_at__isnull=False)
+    approved = Link.objects.filter(pk__in=any_of(verdicts), approved_at__isnull=False)
     changes = dict(verdicts)
     for pk, old in approved.values_list("pk", "rule_verdict"):
         if old == Verdict.BLOCK:
@@ -64,21 +57,21 @@ def noticeable(verdicts: dict[int, str]) -> dict[int, str]:
 
 def former_addresses(ids: Collection[int]) -> list[tuple[int, str]]:
     """What these links lose when they are freed, for `restore_former` to put back."""
-    stops = Stop.objects.filter(link__in=listed(ids), former=True)
+    stops = Stop.objects.filter(link__in=any_of(ids), former=True)
     return list(stops.order_by("pk").values_list("link", "url"))
 
 
 def restore_former(addresses: Iterable[tuple[int, str]]) -> list[int]:
     """Give links back those earlier addresses that are blocked now. Returns the links' ids."""
-    stops = [(pk, url) for pk, address in addresses for url in way_through([address])[:1]]
-    book = Rulebook(Place.of(url) for _pk, url in stops)
-    ways = defaultdict(list)
+    stops = [(pk, url) for pk, address in addresses for url in chain_through([address])[:1]]
+    book = Rulebook(AddressKey.of(url) for _pk, url in stops)
+    chains = defaultdict(list)
     for pk, url in stops:
-        if book.verdict([Place.of(url)]) == Verdict.BLOCK:
-            ways[pk].append(url)
-    links = Link.objects.filter(pk__in=listed(ways)).only("pk").order_by("pk")
+        if book.verdict([AddressKey.of(url)]) == Verdict.BLOCK:
+            chains[pk].append(url)
+    links = Link.objects.filter(pk__in=any_of(chains)).only("pk").order_by("pk")
     Stop.objects.bulk_create(
-        stop for link in links for stop in stops_at(link, ways[link.pk], former=True)
+        stop for link in links for stop in stop_rows(link, chains[link.pk], former=True)
     )
     return [link.pk for link in links]
 
@@ -86,9 +79,9 @@ def restore_former(addresses: Iterable[tuple[int, str]]) -> list[int]:
 def store_verdicts(verdicts: dict[int, str]) -> None:
     """The caller holds `Lock.RULES` exclusively, and announces the change."""
     by_verdict = defaultdict(list)
-    for pk in locked_ids(Link.objects.filter(pk__in=listed(verdicts))):
+    for pk in locked_ids(Link.objects.filter(pk__in=any_of(verdicts))):
         by_verdict[verdicts[pk]].append(pk)
     for verdict, ids in by_verdict.items():
-        Link.objects.filter(pk__in=listed(ids)).update(rule_verdict=verdict)
+        Link.objects.filter(pk__in=any_of(ids)).update(rule_verdict=verdict)
         if verdict != Verdict.BLOCK:
-            Stop.objects.filter(link__in=listed(ids), former=True).delete()
+            Stop.objects.filter(link__in=any_of(ids), former=True).delete()

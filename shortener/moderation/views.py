@@ -10,10 +10,10 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.csrf import csrf_exempt
 
-from shortener.accounts.actors import Actor
-from shortener.links.forms import RawText, show_refusal
+from shortener.core.forms import RawText, show_refusal
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
 from shortener.links.lookup import find_link
-from shortener.links.refusals import Refusal
 from shortener.links.status import Status
 from shortener.moderation import reports
 from shortener.moderation.models import ReportReason

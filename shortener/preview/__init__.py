@@ -1,0 +1,1 @@
+"""Showing where a link goes: the preview, /expand and the background traces."""

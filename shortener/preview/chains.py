@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from django.utils.translation import gettext_lazy as _
 
 import urlcore
+from shortener import fetcher
 from shortener.links.destinations import findings_for
-from shortener.preview import fetcher
 from urlcore import Finding, Url
 
 WAYS = {

@@ -7,11 +7,11 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.csrf import csrf_exempt
 
 import urlcore
-from shortener.accounts.actors import Actor
+from shortener.core.forms import LITERAL_INPUT, RawText, show_refusal
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
 from shortener.links.destinations import policy
-from shortener.links.forms import LITERAL_INPUT, RawText, show_refusal
 from shortener.links.lookup import find_link, slug_at
-from shortener.links.refusals import Refusal
 from shortener.preview.expansion import expand
 from shortener.preview.link_pages import link_page
 from shortener.preview.summary import summary

@@ -7,16 +7,16 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.accounts.actors import Actor
+from shortener.fetcher import Outcome
+from shortener.identity.actors import Actor
 from shortener.links.destinations import findings_for, policy
 from shortener.links.lookup import find_link, slug_at
 from shortener.links.models import Link
 from shortener.links.status import Status
-from shortener.moderation import ratelimits
-from shortener.moderation.screening import block_notice
 from shortener.preview import following
 from shortener.preview.chains import Chain, chain_of
-from shortener.preview.fetcher import Outcome
+from shortener.screening import ratelimits
+from shortener.screening.rulebook import block_notice
 from urlcore import Finding, Level, Url
 
 

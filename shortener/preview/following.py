@@ -10,8 +10,8 @@ from django.conf import settings
 from django.db import connection
 
 import urlcore
+from shortener.fetcher import Hop, Limits, Outcome, Trace, trace
 from shortener.links.lookup import find_link, slug_at
-from shortener.preview.fetcher import Hop, Limits, Outcome, Trace, trace
 from urlcore import Url
 
 P = ParamSpec("P")
@@ -32,7 +32,7 @@ async def follow(url: Url) -> Trace:
         ]
         link = None
         if leg.outcome == Outcome.NOT_FOLLOWED and (slug := slug_at(urlcore.parse(leg.final_url))):
-            link = await briefly(find_link, slug)
+            link = await query_and_disconnect(find_link, slug)
         if not (link and link.is_open and link.destination):
             return replace(leg, hops=tuple(hops))
         earlier = [*hops[:-1], replace(hops[-1], status=302)]
@@ -41,7 +41,7 @@ async def follow(url: Url) -> Trace:
             return Trace((*earlier, Hop(url.href, None, "redirect")), ending)
 
 
-async def briefly(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+async def query_and_disconnect(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Use the database and give the connection back, since a fetch may take seconds."""
 
     def call() -> T:

@@ -1,7 +1,7 @@
-from shortener.preview.models import Trace
+from shortener.core.background_job import Job
+from shortener.links.models import Trace
 from shortener.preview.rechecks import trace_due_links
 from shortener.preview.schedule import hasten_busy_links
-from shortener.site.background import Job
 
 
 def prune_traces() -> None:

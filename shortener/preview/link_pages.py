@@ -4,13 +4,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 import urlcore
+from shortener.fetcher import Hop
 from shortener.links.destinations import link_findings
-from shortener.links.models import Link
+from shortener.links.models import Link, Trace
 from shortener.links.status import Status
 from shortener.preview.chains import chain_of
 from shortener.preview.expansion import onward
-from shortener.preview.fetcher import Hop
-from shortener.preview.models import Trace
 
 
 def link_page(request: HttpRequest, link: Link | None) -> HttpResponse:

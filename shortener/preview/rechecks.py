@@ -10,14 +10,14 @@ from django.conf import settings
 from django.utils import timezone
 
 import urlcore
-from shortener.accounts.actors import AUTOMATIC
+from shortener import fetcher
+from shortener.identity.actors import AUTOMATIC
+from shortener.links import audit
 from shortener.links.change import changing, record_chain
 from shortener.links.destinations import site_name
-from shortener.links.models import Link
-from shortener.moderation import audit
-from shortener.preview import fetcher, schedule
-from shortener.preview.following import briefly, follow
-from shortener.preview.models import Trace
+from shortener.links.models import Link, Trace
+from shortener.preview import schedule
+from shortener.preview.following import follow, query_and_disconnect
 
 AT_ONCE = 12
 GONE_STATUSES = (404, 410)
@@ -39,7 +39,7 @@ def trace_due_links() -> None:
 async def _trace_due_links() -> None:
     running: set[asyncio.Task[None]] = set()
     while True:
-        for link in await briefly(schedule.lease_due_links, AT_ONCE - len(running)):
+        for link in await query_and_disconnect(schedule.lease_due_links, AT_ONCE - len(running)):
             running.add(asyncio.create_task(_recheck(link)))
         if not running:
             return
@@ -53,7 +53,7 @@ async def _recheck(link: Link) -> None:
     found = await follow(urlcore.parse(link.url))
     # Our own crowding says nothing about the link; its turn comes again when the lease ends.
     if found.reason != "busy":
-        await briefly(record_trace, link, found)
+        await query_and_disconnect(record_trace, link, found)
 
 
 def record_trace(link: Link, found: fetcher.Trace) -> None:

@@ -6,8 +6,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from shortener.clicks.models import DailyClicks
 from shortener.links.models import Link
-from shortener.redirects.models import DailyClicks
 
 LEASE = timedelta(minutes=2)
 # Up to this age, this long between traces.

@@ -1,0 +1,1 @@
+"""Answering and counting visits to short links, mostly from a cache."""

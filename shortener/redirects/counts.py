@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from django.db import connection
 from django.utils import timezone
 
+from shortener.clicks.models import MAX_SITES_A_DAY, OTHER_SITES
 from shortener.redirects.channels import Statement, run_through_django
-from shortener.redirects.models import MAX_SITES_A_DAY, OTHER_SITES
 from shortener.redirects.visitors import AUTOMATED, DIRECT
 
 # Clicks by link id, day in ISO form, and source.

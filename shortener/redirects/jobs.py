@@ -2,9 +2,9 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from shortener.redirects.models import ClickWriter
+from shortener.clicks.models import ClickWriter
+from shortener.core.background_job import Job
 from shortener.redirects.spool import store_spooled_clicks
-from shortener.site.background import Job
 
 RECEIPTS_KEPT_FOR = timedelta(days=30)
 

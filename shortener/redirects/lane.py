@@ -7,6 +7,7 @@ from time import monotonic, time
 
 from django.conf import settings
 
+from shortener.core.gateway import SHORTCUT, Application, Receive, Scope, Send, local_path
 from shortener.links.lookup import previewed_slug, spellings
 from shortener.links.slugs import is_route
 from shortener.redirects import django_pool, reader, tally
@@ -15,8 +16,6 @@ from shortener.redirects.cache import Target
 from shortener.redirects.channels import open_channel
 from shortener.redirects.reader import NoTarget
 from shortener.redirects.visitors import source_of
-from shortener.site.gateway import Application, Receive, Scope, Send, local_path
-from shortener.site.worker import SHORTCUT
 
 # While the database is down, Django still answers paths that start like this.
 NEEDS_NO_DATABASE = (

@@ -5,8 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from shortener.moderation import ratelimits
-from shortener.redirects.models import MAX_SITES_A_DAY
+from shortener.clicks.models import MAX_SITES_A_DAY
+from shortener.screening import ratelimits
 
 
 @require_safe

@@ -20,7 +20,7 @@ from django.utils import timezone
 
 from shortener.links.lookup import best_match
 from shortener.links.slugs import fold
-from shortener.links.status import Facts, Status, status_of
+from shortener.links.status import Status, StatusFields, status_of
 from shortener.redirects import django_pool
 from shortener.redirects.cache import Cache, Target
 from shortener.redirects.changes import ChangeFollower
@@ -30,7 +30,7 @@ POLL_SECONDS = 0.25
 PATIENCE_SECONDS = 1.5
 MAX_VISITS_A_QUERY = 200
 
-_COLUMNS = ["id", "slug", "folded_slug", "url", "preview_first", *Facts.__annotations__]
+_COLUMNS = ["id", "slug", "folded_slug", "url", "preview_first", *StatusFields.__annotations__]
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM shortener_link WHERE folded_slug IN "
 
 logger = logging.getLogger(__name__)

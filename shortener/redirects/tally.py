@@ -11,9 +11,9 @@ from itertools import islice
 
 from django.utils import timezone
 
+from shortener.clicks.models import OTHER_SITES
 from shortener.redirects.channels import Channel, Refused
 from shortener.redirects.counts import Batch
-from shortener.redirects.models import OTHER_SITES
 from shortener.redirects.spool import spool
 from shortener.redirects.visitors import AUTOMATED, DIRECT
 

@@ -1,0 +1,1 @@
+"""Putting the packages together: settings, routes, the server and backups."""

@@ -8,8 +8,8 @@ from django.core.asgi import get_asgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shortener.site.settings")
 django_application = get_asgi_application()
 
+from shortener.core.gateway import Gateway  # noqa: E402
 from shortener.redirects.lane import FastLane  # noqa: E402
-from shortener.site.gateway import Gateway  # noqa: E402
 from shortener.site.metrics import Publisher, TimedPages  # noqa: E402
 
 pages = TimedPages(django_application)

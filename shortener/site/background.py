@@ -1,30 +1,21 @@
-"""The background process. Each subject lists its work in its `jobs.py`.
-
-Every node runs every job, so a job claims what it works on by lease or is harmless to repeat.
-"""
+"""The background process, which repeats every package's jobs, each in a thread of its own."""
 
 import logging
 import os
 import signal
 import threading
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
 import django
 from django.db import InterfaceError, OperationalError, connection
 
+from shortener.core.background_job import Job
+
 STOP_SECONDS = 3
 
 logger = logging.getLogger("shortener.background")
-
-
-@dataclass(frozen=True)
-class Job:
-    run: Callable[[], object]
-    pause_seconds: float
 
 
 def all_jobs() -> list[Job]:

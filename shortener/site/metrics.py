@@ -20,8 +20,8 @@ from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.crypto import constant_time_compare
 
+from shortener.core.gateway import Application, Message, Receive, Scope, Send
 from shortener.redirects.lane import FastLane
-from shortener.site.gateway import Application, Message, Receive, Scope, Send
 
 PUBLISH_SECONDS = 1
 # A worker that has been silent for longer no longer counts in a gauge.

@@ -10,8 +10,8 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 from whitenoise.middleware import WhiteNoiseMiddleware
 
-from shortener.links.refusals import Refusal
-from shortener.site import errors, headers
+from shortener.core import errors, headers
+from shortener.core.refusals import Refusal
 
 View = Callable[[HttpRequest], HttpResponse]
 

@@ -4,9 +4,9 @@ from urllib.parse import urlsplit
 
 from shortener.accounts.settings import *  # noqa: F403
 from shortener.accounts.settings import ACCOUNT_APPS, ACCOUNT_MIDDLEWARE
-from shortener.preview.fetcher.reach import Reach
-from shortener.site import databases
-from shortener.site import environment as env
+from shortener.core import databases
+from shortener.core import environment as env
+from shortener.fetcher.reach import Reach
 
 PLAINLINK_DATA_DIR = env.read("PLAINLINK_DATA_DIR", env.data_folder, "data")
 PLAINLINK_URL = env.read("PLAINLINK_URL", env.public_address, "http://127.0.0.1:8000")
@@ -102,7 +102,7 @@ WHITENOISE_MAX_AGE = 600
 ALLOWED_HOSTS = ["*"]
 SECURE_PROXY_SSL_HEADER = ("plainlink.scheme", "https")
 CSRF_TRUSTED_ORIGINS = env.own_origins([PLAINLINK_URL, *PLAINLINK_ALIASES])
-CSRF_FAILURE_VIEW = "shortener.site.errors.stale_form"
+CSRF_FAILURE_VIEW = "shortener.core.errors.stale_form"
 CSRF_COOKIE_AGE = None
 CSRF_COOKIE_PATH = SESSION_COOKIE_PATH = LANGUAGE_COOKIE_PATH = _public.path or "/"
 if _public.path:

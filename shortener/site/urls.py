@@ -7,7 +7,7 @@ from shortener.redirects.views import visit
 from shortener.site import branding, metrics, pages
 
 urlpatterns = [
-    path("", include("shortener.links.urls")),
+    path("", include("shortener.links.pages.urls")),
     path("", include("shortener.preview.urls")),
     path("", include("shortener.redirects.urls")),
     path("", include("shortener.moderation.urls")),
@@ -28,7 +28,7 @@ urlpatterns = [
     re_path(r"^(?!(?:-|api|static|\.well-known)/)(?P<text>[\s\S]+)\Z", visit),
 ]
 
-handler400 = "shortener.site.errors.bad_request"
-handler403 = "shortener.site.errors.forbidden"
-handler404 = "shortener.site.errors.not_found"
-handler500 = "shortener.site.errors.server_error"
+handler400 = "shortener.core.errors.bad_request"
+handler403 = "shortener.core.errors.forbidden"
+handler404 = "shortener.core.errors.not_found"
+handler500 = "shortener.core.errors.server_error"

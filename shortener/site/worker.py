@@ -2,7 +2,6 @@
 
 import os
 import signal
-from collections.abc import Callable
 from types import FrameType
 from urllib.parse import unquote
 
@@ -10,13 +9,10 @@ import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn_worker import UvicornWorker
 
+from shortener.core.gateway import SHORTCUT, Shortcut
+
 MAX_UNFINISHED_HEAD_BYTES = 256 * 1024
 MAX_SHORTCUT_BYTES = 16 * 1024
-# The key in the lifespan state under which an application may offer a `Shortcut`.
-SHORTCUT = "shortcut"
-
-# From a GET's path and headers to the status line and headers of an answer without a body.
-Shortcut = Callable[[str, dict[bytes, bytes]], bytes | None]
 
 
 class BoundedProtocol(HttpToolsProtocol):

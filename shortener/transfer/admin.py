@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
 
-from shortener.accounts.actors import Actor
+from shortener.identity.actors import Actor
 from shortener.transfer.models import ImportJob, UploadChunk
 from shortener.transfer.reading.records import UnreadableFile, excerpt
 from shortener.transfer.reading.source import codec_for

@@ -10,8 +10,8 @@ from typing import Any
 
 from django.db.models import Count, QuerySet
 
+from shortener.clicks.models import DailyClicks, ReferrerClicks
 from shortener.links.models import Link, Tag
-from shortener.redirects.models import DailyClicks, ReferrerClicks
 from shortener.transfer import formulas
 
 CONTENT_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl; charset=utf-8"}

@@ -11,11 +11,10 @@ from typing import IO
 from django.db import IntegrityError
 from django.utils import timezone
 
-from shortener.accounts.actors import Actor
-from shortener.accounts.models import User
-from shortener.links.refusals import Refusal
-from shortener.moderation import audit
-from shortener.transfer.ledger import Ledger, Sighting
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.identity.models import User
+from shortener.links import audit
 from shortener.transfer.owners import Owners
 from shortener.transfer.planning import Entry, Step, on_two_domains, plan
 from shortener.transfer.reading.dates import DateSurvey
@@ -24,6 +23,7 @@ from shortener.transfer.reading.records import Leftovers, excerpt
 from shortener.transfer.reading.rows import DATE_COLUMNS, Row, digest, rows_in
 from shortener.transfer.reading.source import read_records
 from shortener.transfer.report import Outcome, Report
+from shortener.transfer.seen_rows import SeenRows, Sighting
 from shortener.transfer.storing import Overtaken, store
 
 BATCH_ROWS = 1000
@@ -50,8 +50,8 @@ def import_links(file: IO[bytes], name: str, options: Options, progress: Progres
     """The caller closes the report. `UnreadableFile` is raised before anything is stored."""
     report = Report(dry_run=options.dry_run)
     try:
-        with closing(Ledger()) as ledger:
-            _Import(file, options, ledger, report, progress).run()
+        with closing(SeenRows()) as seen:
+            _Import(file, options, seen, report, progress).run()
     except BaseException:
         report.close()
         raise
@@ -62,9 +62,9 @@ def import_links(file: IO[bytes], name: str, options: Options, progress: Progres
 
 class _Import:
     def __init__(
-        self, file: IO[bytes], options: Options, ledger: Ledger, report: Report, progress: Progress
+        self, file: IO[bytes], options: Options, seen: SeenRows, report: Report, progress: Progress
     ) -> None:
-        self.file, self.options, self.ledger = file, options, ledger
+        self.file, self.options, self.seen = file, options, seen
         self.report, self.progress = report, progress
         self.owners = Owners(options.owner)
         self.is_ours = lru_cache(1000)(is_our_host)
@@ -101,7 +101,7 @@ class _Import:
                 dates.see(str(record.cells[name]), record.place, is_past=name == "created_at")
             slug, domain, _other = source_name(record.cells)
             if slug and domain and self.is_ours(domain) and not unservable(slug):
-                self.ledger.earlier(f"ours {slug}", Sighting(record.place, domain, ""))
+                self.seen.earlier(f"ours {slug}", Sighting(record.place, domain, ""))
             if total % (10 * BATCH_ROWS) == 0:
                 self.progress(total, None)
         self.report.notes += _notes(leftovers, total)
@@ -116,10 +116,10 @@ class _Import:
         if row.slug and (refusal := unservable(row.slug) or self._yields_to_our_domain(row)):
             return self._refuse(row, refusal)
         key = f"slug {row.slug}" if row.slug else f"row {identity} {entry.fingerprint}"
-        earlier = self.ledger.earlier(key, Sighting(row.place, row.domain, entry.fingerprint))
+        earlier = self.seen.earlier(key, Sighting(row.place, row.domain, entry.fingerprint))
         if earlier is None or (not row.slug and (row.refusal or not row.address)):
             if not row.slug:
-                entry.row_key = digest(identity, self.ledger.count(identity))
+                entry.row_key = digest(identity, self.seen.count(identity))
             yield entry
         elif row.slug and earlier.domain != row.domain:
             self._refuse(row, on_two_domains(row, earlier.domain, earlier.place))
@@ -134,7 +134,7 @@ class _Import:
         """Links printed with our own address must keep their meaning, wherever their row stands."""
         if not row.domain or self.is_ours(row.domain):
             return None
-        ours = self.ledger.find(f"ours {row.slug}")
+        ours = self.seen.find(f"ours {row.slug}")
         return on_two_domains(row, ours.domain, ours.place) if ours else None
 
     def _refuse(self, row: Row, refusal: Refusal) -> None:
@@ -168,7 +168,7 @@ class _Import:
         if step.remark:
             report.remark(row, step.remark, "")
         for cause, name in (("unknown-owner", row.owner), ("unknown-group", row.group)):
-            if name and self.ledger.count(digest(cause, name)) == 1:
+            if name and self.seen.count(digest(cause, name)) == 1:
                 report.remark(row, cause, f"“{excerpt(name)}”")
         if not row.slug:
             report.remark(row, "shortened", step.link.short_url if step.link else "")

@@ -10,8 +10,8 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from shortener.accounts.actors import Actor
-from shortener.site.background import Job
+from shortener.core.background_job import Job
+from shortener.identity.actors import Actor
 from shortener.transfer.importing import Options, import_links
 from shortener.transfer.models import ImportJob
 from shortener.transfer.reading.records import UnreadableFile

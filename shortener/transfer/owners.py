@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from shortener.accounts.access import teams
-from shortener.accounts.models import User
+from shortener.identity.members import teams
+from shortener.identity.models import User
 from shortener.transfer.reading.rows import Row
 
 

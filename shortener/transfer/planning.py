@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from shortener.core.refusals import Refusal
 from shortener.links.destinations import clean_destination, destination_refusals
 from shortener.links.models import Link
-from shortener.links.refusals import Refusal
-from shortener.transfer.facts import changed_here, new_closures
+from shortener.transfer.merging import changed_here, new_closures
 from shortener.transfer.models import ImportedLink
 from shortener.transfer.reading.records import excerpt
 from shortener.transfer.reading.rows import Row

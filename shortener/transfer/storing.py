@@ -8,18 +8,17 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 import urlcore
-from shortener.accounts.actors import Actor
-from shortener.links import slugs
-from shortener.links.bulk import insert_all
+from shortener.core.bulk import insert_all
+from shortener.core.locks import Lock, hold
+from shortener.core.text import storable
+from shortener.identity.actors import Actor
+from shortener.links import audit, slugs
 from shortener.links.change import changing
 from shortener.links.changelog import announce
 from shortener.links.create import name_link, store_links
-from shortener.links.destinations import point_at, storable
-from shortener.links.models import Link, ReviewReason, Tag
-from shortener.moderation import audit
-from shortener.preview.models import Trace
-from shortener.site.locks import Lock, hold
-from shortener.transfer import facts
+from shortener.links.destinations import point_at
+from shortener.links.models import Link, ReviewReason, Tag, Trace
+from shortener.transfer import merging
 from shortener.transfer.models import ImportedLink
 from shortener.transfer.planning import Step
 from shortener.transfer.reading.rows import Row
@@ -86,9 +85,9 @@ def _renew(
 ) -> Written:
     if step.only_closes:
         with changing(link):
-            facts.merge(link, record, step.entry.row.fields)
+            merging.merge(link, record, step.entry.row.fields)
         return step, link, record
-    if facts.changed_here(link, record):
+    if merging.changed_here(link, record):
         raise Overtaken
     if step.url and step.url.href != link.url:
         _move(link, record, step.url, step.entry.row)
@@ -136,7 +135,7 @@ def _apply(step: Step, link: Link, record: ImportedLink) -> None:
         if not found <= seen:
             fields["approved_at"] = None
         link.dangers = " ".join(sorted(found | seen))
-    facts.merge(link, record, fields)
+    merging.merge(link, record, fields)
     # A refused row has not come in, so the next run looks at it again.
     record.fingerprint = "" if step.refusal else step.entry.fingerprint
     record.domain = record.domain or row.domain

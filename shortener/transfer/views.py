@@ -10,8 +10,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
-from shortener.accounts.access import links_of, signed_in
-from shortener.links.refusals import Refusal
+from shortener.core.refusals import Refusal
+from shortener.identity.members import signed_in
+from shortener.links.owners.access import links_of
 from shortener.transfer.exporting import CONTENT_TYPES, export_links
 
 

@@ -70,7 +70,7 @@ class Bench:
         from django.db import connection
         from django.test import Client
 
-        from shortener.accounts.models import User
+        from shortener.identity.models import User
 
         self.connection = connection
         del connection.settings_dict["OPTIONS"]["pool"]
@@ -130,8 +130,8 @@ def stopwatch(times):
 def subscribe(bench, entries):
     """Load a list of half hosts and half pages as the background process does."""
     from shortener.moderation import feeds
-    from shortener.moderation.models import Feed, Rule
     from shortener.moderation.targets import rule_for
+    from shortener.screening.models import Feed, Rule
 
     Rule.objects.bulk_create(rule_for(f"ruled{n}.example", "block") for n in range(RULES))
     feeds.feed_folder().mkdir()
@@ -151,7 +151,7 @@ def subscribe(bench, entries):
 def block_site(bench, first, size):
     from django.test.utils import CaptureQueriesContext
 
-    from shortener.accounts.actors import OPERATOR
+    from shortener.identity.actors import OPERATOR
     from shortener.moderation.rules import add_rules
     from shortener.moderation.targets import rule_for
 

@@ -42,9 +42,9 @@ def fill(count):
     from django.test import Client
     from django.utils import timezone
 
+    from shortener.clicks.models import ClickTotal
     from shortener.links.destinations import address_hash
     from shortener.links.models import Link, Tag
-    from shortener.redirects.models import ClickTotal
     from tests.support.members import bearer, new_member
 
     owner, other = new_member("owner"), new_member("other")

@@ -35,8 +35,7 @@ def fill(count):
     import urlcore
     from shortener.links import create, slugs
     from shortener.links.destinations import point_at
-    from shortener.links.models import Link
-    from shortener.preview.models import Trace
+    from shortener.links.models import Link, Trace
     from shortener.redirects.channels import run_through_django
     from shortener.redirects.counts import Batch
 

@@ -8,10 +8,9 @@ from axe_playwright_python.sync_playwright import Axe
 from django.contrib.auth.models import Group
 from django.utils import timezone
 
-from shortener.accounts.actors import Actor
-from shortener.links.models import Link
-from shortener.preview.models import Trace
-from shortener.redirects.models import ClickTotal, DailyClicks, ReferrerClicks
+from shortener.clicks.models import ClickTotal, DailyClicks, ReferrerClicks
+from shortener.identity.actors import Actor
+from shortener.links.models import Link, Trace
 from tests.support.members import PASSWORD, current_code, new_member
 from tests.support.ports import free_port
 from tests.support.provider import Provider

@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import Group
 from playwright.sync_api import expect
 
-from shortener.accounts.actors import Actor
+from shortener.identity.actors import Actor
 from tests.support.waiting import eventually
 
 

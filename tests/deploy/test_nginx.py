@@ -4,8 +4,8 @@ from urllib.parse import quote, urlencode
 
 import pytest
 
-from shortener.moderation.ratelimits import CREATE
-from shortener.site.gateway import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, UPLOAD_PATHS
+from shortener.core.gateway import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, UPLOAD_PATHS
+from shortener.screening.ratelimits import CREATE
 from shortener.site.server import GUNICORN_SETTINGS
 from tests.drills.nginx import HOST, Nginx
 from tests.support.server import ROOT

@@ -5,11 +5,10 @@ from django.core.management import call_command
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
-from shortener.accounts.actors import OPERATOR
+from shortener.identity.actors import OPERATOR
 from shortener.links.change import delete_link
-from shortener.links.models import Change
-from shortener.moderation.models import RateCount
-from shortener.preview.models import Trace
+from shortener.links.models import Change, Trace
+from shortener.screening.models import RateCount
 from shortener.site.background import all_jobs
 
 

@@ -13,17 +13,16 @@ from django.contrib.auth.models import Group
 from django.core import signing
 from django.test import Client
 
-from shortener.accounts.actors import OPERATOR, Actor
-from shortener.accounts.manage_links import issue_manage_url
 from shortener.accounts.tokens import issue_token
 from shortener.api.yourls.signatures import issue_signature
+from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.create import create_link
-from shortener.links.models import Link
-from shortener.links.views import RESULT_SALT
+from shortener.links.models import Link, Trace
+from shortener.links.owners.manage_links import issue_manage_url
+from shortener.links.pages.views import RESULT_SALT
 from shortener.moderation import decisions, reports, rules
-from shortener.moderation.models import Feed
 from shortener.moderation.targets import rule_for
-from shortener.preview.models import Trace
+from shortener.screening.models import Feed
 from shortener.transfer.importing import Options, import_links
 from shortener.transfer.models import ImportJob
 from tests.hardening.sender import Sender

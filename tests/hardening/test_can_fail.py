@@ -2,7 +2,7 @@
 
 from django.utils.safestring import mark_safe
 
-from shortener.links import views
+from shortener.links.pages import views
 from tests.hardening.sender import Request
 from tests.hardening.values import MARKUP
 

@@ -4,8 +4,8 @@ import time
 
 from allauth.mfa.totp.internal import auth as totp
 
-from shortener.accounts.models import User
 from shortener.accounts.tokens import issue_token
+from shortener.identity.models import User
 
 PASSWORD = "a long phrase 7"
 

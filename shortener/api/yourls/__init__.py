@@ -1,0 +1,1 @@
+"""The API of YOURLS, so that its clients keep working."""

@@ -10,13 +10,13 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest
 
-from shortener.accounts.access import has_second_factor
-from shortener.accounts.actors import Actor
-from shortener.accounts.models import User
 from shortener.api.yourls.protocol import Answer, Parameters, error
 from shortener.api.yourls.signatures import plain_signer, timed_signer
-from shortener.links.refusals import Refusal
-from shortener.moderation import ratelimits
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.identity.members import has_second_factor
+from shortener.identity.models import User
+from shortener.screening import ratelimits
 
 CREDENTIALS = frozenset({"signature", "timestamp", "username", "password"})
 # Apart from SIGN_IN, so that a forgotten client with a revoked signature locks no person out.

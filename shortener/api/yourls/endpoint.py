@@ -12,7 +12,7 @@ from shortener.api.yourls import reading
 from shortener.api.yourls.auth import identify, sign_in_needed
 from shortener.api.yourls.protocol import Answer, Parameters, error, failure, respond
 from shortener.api.yourls.shorten import shorturl
-from shortener.links.refusals import Refusal
+from shortener.core.refusals import Refusal
 
 OPEN_ACTIONS = {"shorturl": shorturl, "expand": reading.expand, "version": reading.version}
 MEMBER_ACTIONS = {

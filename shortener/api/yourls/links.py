@@ -3,10 +3,10 @@
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from shortener.accounts.access import links_of
-from shortener.accounts.actors import Actor
 from shortener.api.yourls.protocol import Fields
+from shortener.identity.actors import Actor
 from shortener.links.models import Link
+from shortener.links.owners.access import links_of
 
 
 def counted_links(by: Actor) -> QuerySet[Link]:

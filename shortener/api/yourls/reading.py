@@ -6,12 +6,12 @@ from django.db.models import Count, F, OrderBy, Sum
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
-from shortener.accounts.access import may_manage
-from shortener.accounts.actors import Actor
 from shortener.api.yourls.links import counted_links, describe
 from shortener.api.yourls.protocol import Answer, Fields, Parameters, success
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
 from shortener.links.lookup import find_link, slug_in
-from shortener.links.refusals import Refusal
+from shortener.links.owners.access import may_manage
 
 # The release of YOURLS whose protocol this is.
 VERSION = "1.10.4"

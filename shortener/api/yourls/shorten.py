@@ -2,13 +2,13 @@
 
 from django.utils import timezone
 
-from shortener.accounts.actors import Actor
 from shortener.api.yourls.links import clicks, created
 from shortener.api.yourls.protocol import Answer, Fields, Parameters, failure, success
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
 from shortener.links.create import create_link, require_creator
 from shortener.links.destinations import address_hash, clean_destination
 from shortener.links.models import Link
-from shortener.links.refusals import Refusal
 from shortener.links.status import Status, having_status
 
 

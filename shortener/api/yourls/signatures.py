@@ -14,10 +14,10 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.translation import gettext as _
 
-from shortener.accounts.models import User
 from shortener.api.yourls.models import YourlsSignature
-from shortener.links.options import clean_line
-from shortener.links.refusals import Refusal
+from shortener.core.refusals import Refusal
+from shortener.core.text import clean_line
+from shortener.identity.models import User
 
 MAX_SIGNATURES = 10
 MAX_NAME_LENGTH = 100

@@ -8,12 +8,12 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from shortener.accounts.access import signed_in
-from shortener.accounts.actors import Actor
 from shortener.api.yourls import signatures
-from shortener.links.forms import show_refusal
-from shortener.links.refusals import Refusal
-from shortener.moderation import ratelimits
+from shortener.core.forms import show_refusal
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.identity.members import signed_in
+from shortener.screening import ratelimits
 
 # A member has ten times this. It stops one from claiming old signatures before their holders do.
 ADD_SIGNATURE = ratelimits.Limit("yourls-add-signature", 2)

@@ -5,13 +5,13 @@ from typing import Any
 from django.core.management import CommandError
 
 import urlcore
-from shortener.accounts.actors import OPERATOR
+from shortener.identity.actors import OPERATOR
 from shortener.links.lookup import find_link, slug_in
 from shortener.links.models import Link
 from shortener.management.base import PlainlinkCommand
 from shortener.moderation import decisions, rules
-from shortener.moderation.models import Rule, RuleAction
 from shortener.moderation.targets import caution, rule_for
+from shortener.screening.models import Rule, RuleAction
 
 
 class Command(PlainlinkCommand):

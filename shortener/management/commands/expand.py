@@ -2,7 +2,7 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from shortener.accounts.actors import OPERATOR
+from shortener.identity.actors import OPERATOR
 from shortener.management.base import PlainlinkCommand
 from shortener.preview.expansion import expand
 from shortener.preview.summary import summary

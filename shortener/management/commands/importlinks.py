@@ -11,8 +11,8 @@ from typing import IO, Any
 from django.core.management import CommandError
 from tqdm import tqdm
 
-from shortener.accounts.actors import OPERATOR
-from shortener.accounts.models import User
+from shortener.identity.actors import OPERATOR
+from shortener.identity.models import User
 from shortener.management.base import PlainlinkCommand
 from shortener.transfer.importing import Options, Progress, import_links
 from shortener.transfer.models import DateOrder

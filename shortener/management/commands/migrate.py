@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.commands import migrate
 
+from shortener.core.migrating import changing_schema, require_database
 from shortener.management.base import one_line_errors
-from shortener.site.migrating import changing_schema, require_database
 
 
 class Command(migrate.Command):

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from shortener.accounts.actors import OPERATOR
+from shortener.identity.actors import OPERATOR
 from shortener.links.create import create_link
 from shortener.links.destinations import link_findings
 from shortener.management.base import PlainlinkCommand

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from shortener.accounts.models import User
 from shortener.accounts.tokens import issue_token
 from shortener.api.yourls.signatures import issue_signature
+from shortener.identity.models import User
 from shortener.management.base import PlainlinkCommand
 
 

@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from shortener.accounts.actors import OPERATOR
+from shortener.identity.actors import OPERATOR
 from shortener.management.commands import block
 from shortener.moderation import decisions, rules
-from shortener.moderation.models import Rule
+from shortener.screening.models import Rule
 
 
 class Command(block.Command):

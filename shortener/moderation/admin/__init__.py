@@ -1,3 +1,3 @@
 """Moderation's part of the admin."""
 
-from shortener.moderation.admin import audit, feeds, reports, rules  # noqa: F401
+from shortener.moderation.admin import audit, feeds, links, reports, rules  # noqa: F401

@@ -6,10 +6,10 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 
-from shortener.accounts.actors import Actor
+from shortener.identity.actors import Actor
+from shortener.links.models import AuditEntry
 from shortener.moderation import undo
 from shortener.moderation.admin.common import ReadOnlyAdmin, for_moderators, go_back, links_phrase
-from shortener.moderation.models import AuditEntry
 
 
 @admin.register(AuditEntry)

@@ -13,9 +13,9 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from shortener.accounts.actors import Actor
-from shortener.links.refusals import Refusal
-from shortener.moderation.models import AuditEntry
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.links.models import AuditEntry
 from shortener.moderation.undo import can_undo
 
 MAX_COUNT = 10_000
@@ -83,14 +83,14 @@ def admin_page(request: HttpRequest, template: str, title: str, **context: Any) 
     return render(request, f"admin/{template}", context)
 
 
-def way_back(request: HttpRequest) -> str:
+def return_address(request: HttpRequest) -> str:
     address = request.POST.get("next", "")
     is_ours = address.isprintable() and url_has_allowed_host_and_scheme(address, None)
     return address if is_ours and address.startswith("/") else reverse("admin:index")
 
 
 def go_back(request: HttpRequest) -> HttpResponse:
-    return redirect(way_back(request))
+    return redirect(return_address(request))
 
 
 def cleaned(form: BaseForm) -> dict[str, Any]:
@@ -115,6 +115,6 @@ def tell(request: HttpRequest, text: str, entry: AuditEntry | None, back: str = 
             text,
             reverse("admin:undo", args=[entry.pk]),
             get_token(request),
-            back or way_back(request),
+            back or return_address(request),
         )
     messages.add_message(request, messages.SUCCESS if entry else messages.WARNING, text)

@@ -9,24 +9,24 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from shortener.accounts.actors import Actor
-from shortener.links.bulk import listed
+from shortener.core.bulk import any_of
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.links import audit
+from shortener.links.chains import stored_chains
 from shortener.links.models import Link
-from shortener.links.refusals import Refusal
-from shortener.links.status import Verdict
-from shortener.links.stops import stored_ways
-from shortener.moderation import audit, decisions, rules
+from shortener.moderation import decisions, rules
 from shortener.moderation.admin.common import (
     admin_page,
     for_moderators,
     go_back,
     links_phrase,
+    return_address,
     tell,
-    way_back,
 )
 from shortener.moderation.dossiers import final_target
-from shortener.moderation.models import Rule, RuleAction
 from shortener.moderation.targets import caution, rule_for
+from shortener.screening.models import Rule, RuleAction, Verdict
 
 MAX_SITES = 10_000
 
@@ -74,7 +74,7 @@ def carry_out(
     text = f"{done} {links_phrase(count)}."
     if count < chosen:
         text += f" Skipped {chosen - count:,}: {obstacle}."
-    if still := Link.objects.filter(pk__in=listed(ruled_ids), rule_verdict=Verdict.BLOCK).count():
+    if still := Link.objects.filter(pk__in=any_of(ruled_ids), rule_verdict=Verdict.BLOCK).count():
         text += f" A rule or feed still blocks {still:,}: remove the rule, or add one that allows."
     tell(request, text, entry)
 
@@ -93,8 +93,8 @@ def block_sites_of(
     chosen = list(seen[: MAX_SITES + 1])
     if len(chosen) > MAX_SITES:
         raise Refusal("too-many", f"Choose at most {MAX_SITES:,} links to block their sites.")
-    ways = stored_ways([link.pk for link in chosen])
-    targets = {final_target(link, ways[link.pk]) for link in chosen} - {""}
+    chains = stored_chains([link.pk for link in chosen])
+    targets = {final_target(link, chains[link.pk]) for link in chosen} - {""}
     if not targets:
         raise Refusal(
             "no-site", "The links have changed since the page was loaded, or have no site."
@@ -102,7 +102,7 @@ def block_sites_of(
     proposed, odd = _rules_against(sorted(targets))
     if singly and odd:
         raise Refusal("no-site", f"No rule can name the site “{odd[0]}”. Block the link itself.")
-    allowing = Rule.objects.filter(target__in=listed([rule.target for rule in proposed]))
+    allowing = Rule.objects.filter(target__in=any_of([rule.target for rule in proposed]))
     allowed = set(allowing.filter(action=RuleAction.ALLOW).values_list("target", flat=True))
     spared = {rule.target for rule in proposed if caution(rule) or rule.target in allowed}
     if singly and spared:
@@ -120,7 +120,7 @@ def block_sites_of(
         odd=odd,
         forecast=rules.forecast(ordinary),
         reason=audit.clean_reason(reason),
-        next=way_back(request),
+        next=return_address(request),
     )
 
 

@@ -7,10 +7,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
-from shortener.accounts.actors import Actor
-from shortener.links.refusals import Refusal
-from shortener.moderation import audit, feeds
-from shortener.moderation.models import Feed
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.links import audit
+from shortener.moderation import feeds
+from shortener.screening.models import Feed
 
 MINUTES_A_WEEK = 7 * 24 * 60
 

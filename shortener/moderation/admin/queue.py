@@ -10,9 +10,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from shortener.links.models import Link
-from shortener.links.refusals import Refusal
-from shortener.moderation import queue, waves
+from shortener.core.refusals import Refusal
+from shortener.links import waves
+from shortener.links.models import Controls, Link
+from shortener.moderation import queue
 from shortener.moderation.admin.common import (
     CappedPaginator,
     admin_page,
@@ -23,7 +24,7 @@ from shortener.moderation.admin.common import (
 from shortener.moderation.admin.deciding import OUTCOMES, block_sites_of, carry_out
 from shortener.moderation.admin.waves import HoldForm, SwitchForm
 from shortener.moderation.dossiers import dossiers
-from shortener.moderation.models import Controls, Feed
+from shortener.screening.models import Feed
 
 PAGE_SIZE = 50
 

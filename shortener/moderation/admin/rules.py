@@ -8,13 +8,14 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 import urlcore
-from shortener.accounts.actors import Actor
-from shortener.links.forms import show_refusal
-from shortener.links.refusals import Refusal
-from shortener.moderation import audit, rules
+from shortener.core.forms import show_refusal
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.links import audit
+from shortener.moderation import rules
 from shortener.moderation.admin.common import QuickAdmin, admin_page, go_back, links_phrase, tell
-from shortener.moderation.models import Rule, RuleAction, RuleKind
 from shortener.moderation.targets import caution, rule_for
+from shortener.screening.models import Rule, RuleAction, RuleKind
 
 
 class RuleForm(forms.Form):

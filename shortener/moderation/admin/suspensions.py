@@ -3,11 +3,12 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from shortener.accounts.actors import Actor
-from shortener.accounts.models import User
-from shortener.links.forms import show_refusal
-from shortener.links.refusals import Refusal
-from shortener.moderation import audit, decisions, undo
+from shortener.core.forms import show_refusal
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.identity.models import User
+from shortener.links import audit
+from shortener.moderation import decisions, undo
 from shortener.moderation.admin.common import admin_page, for_moderators, links_phrase, tell
 
 

@@ -5,10 +5,11 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from shortener.accounts.actors import Actor
-from shortener.moderation import decisions, waves
+from shortener.identity.actors import Actor
+from shortener.links import waves
+from shortener.links.models import WaveMode
+from shortener.moderation import decisions
 from shortener.moderation.admin.common import cleaned, for_moderators, go_back, links_phrase, tell
-from shortener.moderation.models import WaveMode
 
 
 class SwitchForm(forms.Form):

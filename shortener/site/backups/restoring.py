@@ -18,10 +18,10 @@ from django.db import DataError, IntegrityError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
-from shortener.accounts.models import User
+from shortener.core.migrating import changing_schema
+from shortener.identity.models import User
 from shortener.links.models import Link
 from shortener.site.backups.layout import FORMAT, BackupError, models_after, stored_fields, tables
-from shortener.site.migrating import changing_schema
 
 DAMAGED = "The backup is damaged or cut short."
 

@@ -1,0 +1,1 @@
+"""Turning other products' exports and people's spreadsheets into rows."""

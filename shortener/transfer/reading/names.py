@@ -8,10 +8,10 @@ from urllib.parse import unquote
 from django.conf import settings
 
 import urlcore
+from shortener.core.addresses import own_path
+from shortener.core.refusals import Refusal
 from shortener.links import slugs
 from shortener.links.lookup import previewed_slug
-from shortener.links.refusals import Refusal
-from shortener.site.addresses import own_path
 from shortener.transfer.reading.values import ABSENT, printable
 
 _SHORT_URL = re.compile(r"(?:https?://([^/]+)|([^/]+\.[^/]+)(?=/))/?([^?#]*)", re.IGNORECASE)

@@ -7,9 +7,9 @@ from typing import Any
 
 from django.utils import timezone
 
+from shortener.core.refusals import Refusal
 from shortener.links import options
 from shortener.links.models import ReviewReason
-from shortener.links.refusals import Refusal
 from shortener.transfer.reading import values
 from shortener.transfer.reading.dates import read_date
 from shortener.transfer.reading.names import source_name

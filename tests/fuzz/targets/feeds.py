@@ -5,7 +5,7 @@ import io
 import zipfile
 
 from shortener.moderation.feed_formats import BadFeed, read_listing
-from shortener.moderation.models import FeedEntry
+from shortener.screening.models import FeedEntry
 
 
 def zipped(data, method=zipfile.ZIP_DEFLATED):

@@ -5,8 +5,8 @@ import re
 from selectolax.lexbor import LexborHTMLParser
 
 import urlcore
-from shortener.preview.fetcher.markup import metadata_elements
-from shortener.preview.fetcher.pages import MAX_TITLE_LENGTH, read_page
+from shortener.fetcher.markup import metadata_elements
+from shortener.fetcher.pages import MAX_TITLE_LENGTH, read_page
 
 SEEDS = [
     b'<!doctype html><title>A &amp; B</title><meta http-equiv=refresh content="0;url=/a?b&copy=1">',

@@ -1,8 +1,8 @@
 """Refresh values and Location headers."""
 
 import urlcore
-from shortener.preview.fetcher.results import Halt
-from shortener.preview.fetcher.targets import redirect_target, refresh_target
+from shortener.fetcher.results import Halt
+from shortener.fetcher.targets import redirect_target, refresh_target
 
 SEEDS = [
     b"0; url=https://example.org/a",

@@ -1,5 +1,5 @@
-from shortener.accounts.models import User
 from shortener.accounts.setup import setup_token
+from shortener.identity.models import User
 
 ACCOUNT = {"username": "operator", "password1": "a long phrase 7", "password2": "a long phrase 7"}
 

@@ -1,11 +1,10 @@
 import pytest
 from django.test import Client
 
-from shortener.accounts.actors import OPERATOR
-from shortener.accounts.models import ManageKey
-from shortener.accounts.ownership import hand_over
-from shortener.links.models import Link
-from shortener.redirects.models import ClickTotal
+from shortener.clicks.models import ClickTotal
+from shortener.identity.actors import OPERATOR
+from shortener.links.models import Link, ManageKey
+from shortener.links.owners.handover import hand_over
 
 pytestmark = pytest.mark.django_db
 

@@ -6,10 +6,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from shortener.accounts.actors import Actor
-from shortener.links.models import Link
-from shortener.preview.models import Trace
-from shortener.redirects.models import ClickTotal, DailyClicks
+from shortener.clicks.models import ClickTotal, DailyClicks
+from shortener.identity.actors import Actor
+from shortener.links.models import Link, Trace
 from tests.support.members import bearer, new_member
 
 pytestmark = pytest.mark.django_db

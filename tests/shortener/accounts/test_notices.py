@@ -1,11 +1,11 @@
 import pytest
 from django.utils import timezone
 
-from shortener.accounts.actors import Actor
-from shortener.accounts.models import Notice, User
+from shortener.accounts.models import Notice
 from shortener.accounts.notices import mail_notices
-from shortener.links.models import Link
-from shortener.preview.models import Trace
+from shortener.identity.actors import Actor
+from shortener.identity.models import User
+from shortener.links.models import Link, Trace
 from tests.support.members import new_member
 from tests.support.ports import free_port
 

@@ -7,8 +7,8 @@ from allauth.socialaccount.models import SocialAccount
 from django.contrib.sessions.models import Session
 from django.core.exceptions import ImproperlyConfigured
 
-from shortener.accounts.models import User
 from shortener.accounts.settings import _provider
+from shortener.identity.models import User
 from tests.support.members import add_second_factor
 from tests.support.provider import Provider
 

@@ -9,9 +9,10 @@ from django.test import Client
 from django.urls import reverse
 
 from shortener.accounts import settings as account_settings
-from shortener.accounts.models import CacheEntry, User
+from shortener.accounts.models import CacheEntry
+from shortener.identity.models import User
 from shortener.links.models import Link
-from shortener.moderation import ratelimits
+from shortener.screening import ratelimits
 from tests.support.members import PASSWORD, add_second_factor, current_code, new_member
 
 pytestmark = pytest.mark.django_db

@@ -1,8 +1,8 @@
 import pytest
 from django.core.management import CommandError, call_command
 
-from shortener.accounts.models import ApiToken, User
 from shortener.api.yourls.signatures import plain_signer
+from shortener.identity.models import ApiToken, User
 from tests.support.members import bearer, new_member
 
 pytestmark = pytest.mark.django_db

@@ -4,10 +4,10 @@ import pytest
 from django.contrib.auth.models import Group, Permission
 from django.utils import timezone
 
-from shortener.accounts.actors import Actor
+from shortener.clicks.models import ClickTotal
+from shortener.identity.actors import Actor
 from shortener.links.create import name_link
 from shortener.links.models import Link
-from shortener.redirects.models import ClickTotal
 from tests.support.members import bearer, new_member
 
 pytestmark = pytest.mark.django_db

@@ -8,8 +8,8 @@ from django.db import close_old_connections, transaction
 from hypothesis import HealthCheck, given, settings, strategies
 from schemathesis import GenerationMode, checks
 
-from shortener.accounts.actors import Actor
 from shortener.api.root import api
+from shortener.identity.actors import Actor
 from tests.support.members import bearer
 
 CALLS = [

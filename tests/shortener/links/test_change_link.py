@@ -3,12 +3,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from shortener.accounts.actors import OPERATOR, Actor
+from shortener.core.refusals import Refusal
+from shortener.fetcher import Hop, Outcome, Trace
+from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.change import change_link
 from shortener.links.models import Link
-from shortener.links.refusals import Refusal
 from shortener.moderation import decisions
-from shortener.preview.fetcher import Hop, Outcome, Trace
 from shortener.preview.rechecks import record_trace
 from tests.shortener.moderation.steps import add_rule
 

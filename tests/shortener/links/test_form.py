@@ -2,7 +2,7 @@ import pytest
 from django.utils.html import escape
 
 from shortener.links.models import Link
-from shortener.links.views import EXAMPLES
+from shortener.links.pages.views import EXAMPLES
 
 pytestmark = pytest.mark.django_db
 

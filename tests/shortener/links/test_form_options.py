@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 from django.contrib.auth.models import Group
 
-from shortener.accounts.actors import Actor
+from shortener.identity.actors import Actor
 from shortener.links.models import Link
 
 pytestmark = pytest.mark.django_db

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from shortener.accounts.actors import OPERATOR
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import OPERATOR
 from shortener.links import slugs
 from shortener.links.change import delete_link
-from shortener.links.refusals import Refusal
 
 
 def refusal_code(make_link, slug):

@@ -1,6 +1,6 @@
 """What many of these tests do on their way."""
 
-from shortener.accounts.actors import OPERATOR, Actor
+from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.change import changing, record_chain
 from shortener.links.destinations import destination_refusals
 from shortener.links.models import Link

@@ -4,11 +4,12 @@ import zipfile
 import pytest
 from django.utils import timezone
 
+from shortener.fetcher import Reach
+from shortener.links.models import AuditEntry
 from shortener.moderation import feeds
 from shortener.moderation.feed_formats import BadFeed, read_listing
-from shortener.moderation.models import AuditEntry, Feed, FeedEntry
-from shortener.moderation.screening import block_notice
-from shortener.preview.fetcher import Reach
+from shortener.screening.models import Feed, FeedEntry
+from shortener.screening.rulebook import block_notice
 from tests.shortener.moderation.steps import add_rule, is_refused, status, trace
 from tests.support.webserver import Reply
 from urlcore import parse

@@ -2,14 +2,14 @@ import time
 
 import pytest
 
-from shortener.accounts.actors import OPERATOR, Actor
+from shortener.clicks.models import ClickTotal
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.create import name_link
-from shortener.links.models import Link
-from shortener.links.refusals import Refusal
-from shortener.moderation import ratelimits
-from shortener.moderation.models import AuditEntry, RateCount
+from shortener.links.models import AuditEntry, Link
 from shortener.moderation.release import release
-from shortener.redirects.models import ClickTotal
+from shortener.screening import ratelimits
+from shortener.screening.models import RateCount
 from tests.shortener.moderation.steps import add_rule, only, report
 
 ONCE = ratelimits.Limit("test", 1)

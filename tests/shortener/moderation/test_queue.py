@@ -3,13 +3,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from shortener.accounts.actors import OPERATOR, Actor
+from shortener.clicks.models import DailyClicks
+from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.change import change_link, delete_link
-from shortener.links.models import Link
+from shortener.links.models import AuditEntry, Link, Trace
 from shortener.moderation import decisions, queue
-from shortener.moderation.models import AuditEntry, Rule
-from shortener.preview.models import Trace
-from shortener.redirects.models import DailyClicks
+from shortener.screening.models import Rule
 from tests.shortener.moderation.steps import add_rule, only, report, status, trace
 
 LOOKALIKE = "https://pаypal.com/"

@@ -3,9 +3,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from shortener.accounts.actors import OPERATOR
+from shortener.identity.actors import OPERATOR
+from shortener.links.models import Controls
 from shortener.moderation import decisions, mail, queue
-from shortener.moderation.models import Controls, Report
+from shortener.moderation.models import Report
 from tests.shortener.moderation.steps import only, report, status
 
 

@@ -3,12 +3,12 @@ from django.contrib.auth.models import Group
 from django.urls import reverse
 from django.utils import timezone
 
-from shortener.accounts.actors import OPERATOR, Actor
-from shortener.accounts.leaving import delete_account
-from shortener.accounts.models import User
-from shortener.links.refusals import Refusal
+from shortener.accounts.deletion import delete_account
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import OPERATOR, Actor
+from shortener.identity.models import User
+from shortener.links.models import AuditEntry
 from shortener.moderation import decisions
-from shortener.moderation.models import AuditEntry
 from tests.shortener.moderation.steps import add_rule, only, report, status
 
 

@@ -7,17 +7,17 @@ from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
-from shortener.accounts.actors import OPERATOR
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import OPERATOR
 from shortener.links.change import change_link
 from shortener.links.create import name_link, store_links
 from shortener.links.destinations import point_at
 from shortener.links.models import Change, Link
-from shortener.links.refusals import Refusal
 from shortener.moderation import decisions, rules
-from shortener.moderation.models import Rule
-from shortener.moderation.screening import block_notice
 from shortener.moderation.targets import caution, rule_for, site_target
 from shortener.moderation.undo import undo
+from shortener.screening.models import Rule
+from shortener.screening.rulebook import block_notice
 from tests.shortener.moderation.steps import add_rule, is_refused, only, status, trace
 from tests.support.waiting import eventually
 from urlcore import parse

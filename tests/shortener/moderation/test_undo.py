@@ -5,12 +5,12 @@ import pytest
 from django.core.management import call_command
 from django.utils import timezone
 
-from shortener.accounts.actors import OPERATOR, Actor
+from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.change import change_link
 from shortener.moderation import decisions, rules
-from shortener.moderation.models import Rule
 from shortener.moderation.targets import rule_for
 from shortener.moderation.undo import reinstate, undo
+from shortener.screening.models import Rule
 from tests.shortener.moderation.steps import add_rule, only, status
 
 pytestmark = pytest.mark.django_db

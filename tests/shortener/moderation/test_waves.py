@@ -3,9 +3,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from shortener.accounts.actors import OPERATOR, Actor
-from shortener.moderation import decisions, waves
-from shortener.moderation.models import AuditEntry, Controls
+from shortener.identity.actors import OPERATOR, Actor
+from shortener.links import waves
+from shortener.links.models import AuditEntry, Controls
+from shortener.moderation import decisions
 from shortener.moderation.undo import undo
 from tests.shortener.moderation.steps import only, status
 

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import call_command
 from django.utils.html import strip_tags
 
-from shortener.moderation import ratelimits
+from shortener.screening import ratelimits
 from tests.support.server import ROOT
 
 pytestmark = pytest.mark.django_db

@@ -3,13 +3,13 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from shortener.accounts.actors import OPERATOR, Actor
+from shortener.clicks.models import DailyClicks
+from shortener.fetcher import Hop, Outcome, Reach, Trace
+from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.change import change_link
 from shortener.links.models import Link
 from shortener.preview import schedule
-from shortener.preview.fetcher import Hop, Outcome, Reach, Trace
 from shortener.preview.rechecks import record_trace, trace_due_links
-from shortener.redirects.models import DailyClicks
 from tests.support.waiting import eventually
 from tests.support.webserver import Reply, WebServer
 

@@ -5,16 +5,16 @@ from datetime import UTC, date, datetime
 import pytest
 from django.db.models import Sum
 
-from shortener.redirects import tally as tally_module
-from shortener.redirects.channels import Unavailable, open_channel
-from shortener.redirects.counts import count_click
-from shortener.redirects.models import (
+from shortener.clicks.models import (
     MAX_SITES_A_DAY,
     OTHER_SITES,
     ClickTotal,
     DailyClicks,
     ReferrerClicks,
 )
+from shortener.redirects import tally as tally_module
+from shortener.redirects.channels import Unavailable, open_channel
+from shortener.redirects.counts import count_click
 from shortener.redirects.spool import spool, store_spooled_clicks
 from shortener.redirects.tally import Tally
 from shortener.redirects.visitors import AUTOMATED, DIRECT

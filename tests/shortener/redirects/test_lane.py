@@ -11,7 +11,7 @@ from http.client import HTTPException
 
 import pytest
 
-from shortener.accounts.actors import Actor
+from shortener.identity.actors import Actor
 from shortener.links.change import change_link, delete_link
 from tests.shortener.redirects.stored import query, stored_clicks
 from tests.support.waiting import eventually

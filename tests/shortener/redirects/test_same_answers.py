@@ -10,11 +10,11 @@ from django.test import Client, override_settings
 from django.urls import get_resolver, set_script_prefix
 from django.utils import timezone
 
-from shortener.accounts.actors import OPERATOR
+from shortener.core.headers import security_headers
+from shortener.identity.actors import OPERATOR
 from shortener.links.create import create_link, name_link
 from shortener.links.models import Link
 from shortener.links.slugs import is_route
-from shortener.site.headers import security_headers
 from tests.support.server import BROWSER, Server
 
 PAST = timezone.now() - timedelta(days=1)

@@ -2,9 +2,9 @@ from datetime import timedelta
 
 from django.utils import timezone, translation
 
-from shortener.redirects.admin import statistics_html
-from shortener.redirects.models import OTHER_SITES, ClickTotal
-from shortener.redirects.statistics import CHART_HEIGHT, SITES_SHOWN, click_statistics
+from shortener.clicks.admin import statistics_html
+from shortener.clicks.models import OTHER_SITES, ClickTotal
+from shortener.clicks.statistics import CHART_HEIGHT, SITES_SHOWN, click_statistics
 
 
 def test_link_without_clicks_has_no_chart(make_link):

@@ -1,9 +1,9 @@
 import pytest
 from django.utils import timezone
 
+from shortener.clicks.models import ClickTotal
 from shortener.links.create import name_link
 from shortener.links.models import Link
-from shortener.redirects.models import ClickTotal
 
 OUR_PAGE = {"Sec-Fetch-Site": "same-origin"}
 

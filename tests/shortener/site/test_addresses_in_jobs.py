@@ -5,7 +5,7 @@ import socket
 
 from django.utils import timezone
 
-from shortener.accounts.actors import Actor
+from shortener.identity.actors import Actor
 from shortener.links.models import Link
 
 

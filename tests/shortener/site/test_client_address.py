@@ -2,7 +2,7 @@ from ipaddress import ip_network
 
 import pytest
 
-from shortener.site.gateway import client_address
+from shortener.core.gateway import client_address
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,11 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shortener.accounts.actors import OPERATOR, Actor
+from shortener.clicks.models import ClickTotal, DailyClicks, ReferrerClicks
+from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.change import change_link, delete_link
 from shortener.links.models import Link
 from shortener.moderation import decisions
-from shortener.redirects.models import ClickTotal, DailyClicks, ReferrerClicks
 from shortener.transfer import exporting, formulas
 from tests.shortener.transfer.conftest import exported, exportlinks
 

@@ -4,14 +4,14 @@ import pytest
 from django.contrib.auth.models import Group
 
 import urlcore
-from shortener.accounts.actors import OPERATOR
+from shortener.clicks.models import ClickTotal
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import OPERATOR
 from shortener.links.change import change_link, delete_link
-from shortener.links.models import Link
-from shortener.links.refusals import Refusal
+from shortener.links.models import AuditEntry, Link
 from shortener.moderation import decisions
-from shortener.moderation.models import AuditEntry, Rule
-from shortener.moderation.places import host_key
-from shortener.redirects.models import ClickTotal
+from shortener.screening.address_keys import host_key
+from shortener.screening.models import Rule
 from shortener.transfer import importing
 from tests.shortener.transfer.conftest import exported, exportlinks
 

@@ -5,12 +5,12 @@ import pytest
 from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
 from django.core.management import call_command
 
-from shortener.accounts.actors import Actor
 from shortener.api.yourls.auth import SIGNATURE_GUESSES
 from shortener.api.yourls.models import YourlsSignature
 from shortener.api.yourls.signatures import issue_signature, register_signature
+from shortener.identity.actors import Actor
 from shortener.links.models import Link
-from shortener.moderation import ratelimits
+from shortener.screening import ratelimits
 
 SECRET = "1002a612b4"
 PASSWORD = {"username": "member", "password": "a long phrase 7"}

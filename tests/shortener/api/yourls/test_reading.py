@@ -2,10 +2,10 @@ import pytest
 from django.contrib.auth.models import Group
 from django.utils import timezone
 
-from shortener.accounts.actors import Actor
 from shortener.api.yourls import reading
+from shortener.clicks.models import ClickTotal
+from shortener.identity.actors import Actor
 from shortener.links.models import Link
-from shortener.redirects.models import ClickTotal
 
 
 @pytest.fixture(autouse=True)

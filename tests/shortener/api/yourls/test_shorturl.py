@@ -4,9 +4,9 @@ import pytest
 from django.core.management import call_command
 from django.utils import timezone
 
-from shortener.accounts.actors import Actor
+from shortener.identity.actors import Actor
 from shortener.links.models import Link
-from shortener.moderation import ratelimits
+from shortener.screening import ratelimits
 
 URL = "https://example.org/a?b=c%20d&e#f"
 

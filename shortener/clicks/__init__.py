@@ -1,0 +1,1 @@
+"""The stored sums of clicks, and their charts."""

@@ -1,0 +1,66 @@
+"""Error answers: a page for people, an RFC 9457 problem document under /api/."""
+
+from http import HTTPStatus
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from shortener.core.refusals import Refusal
+
+
+def problem(refusal: Refusal) -> dict[str, object]:
+    document: dict[str, object] = {
+        "type": "about:blank",
+        "title": HTTPStatus(refusal.status).phrase,
+        "status": refusal.status,
+        "code": refusal.code,
+        "detail": refusal.message,
+    }
+    return document | ({"field": refusal.field} if refusal.field else {})
+
+
+def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    response: HttpResponse
+    if request.path_info.startswith("/api/"):
+        response = JsonResponse(
+            problem(refusal), status=refusal.status, content_type="application/problem+json"
+        )
+    else:
+        response = render(request, "site/error.html", {"refusal": refusal}, status=refusal.status)
+    if refusal.retry_after:
+        response["Retry-After"] = refusal.retry_after
+    return response
+
+
+def unavailable(request: HttpRequest) -> HttpResponse:
+    message = _("The service cannot reach its database just now. Try again in a moment.")
+    return refused(request, Refusal("unavailable", message, status=503, retry_after=5))
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message = _("The request is malformed or has too many fields.")
+    return refused(request, Refusal("bad-request", message, status=400))
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message = _("Your account is not allowed to do this.")
+    return refused(request, Refusal("forbidden", message, status=403))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message = _("There is nothing at this address.")
+    return refused(request, Refusal("not-found", message, status=404))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    message = _("Something went wrong on our side. Try again later.")
+    return refused(request, Refusal("server-error", message, status=500))
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    message = _(
+        "The form has expired, needs cookies, or was opened at an address that is not this "
+        "service's own. Go back, reload the page and send it again."
+    )
+    return refused(request, Refusal("stale-form", message, status=403))

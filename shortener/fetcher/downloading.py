@@ -1,0 +1,58 @@
+"""Streams a whole file, such as a block list, through the same guard as a trace."""
+
+from contextlib import aclosing
+from typing import TYPE_CHECKING, BinaryIO
+
+from django.utils.translation import gettext as _
+
+from urlcore import Url
+
+from .limits import Limits
+from .reach import Reach
+from .redirect_follower import RedirectFollower
+from .results import Halt, explain
+from .targets import redirect_target
+
+if TYPE_CHECKING:
+    from .connection import Answer
+
+
+class DownloadFailed(Exception):
+    """Its text names the cause for people. It never holds the address, which may hold a key."""
+
+
+async def download(
+    url: Url, reach: Reach, into: BinaryIO, *, max_bytes: int, seconds: float
+) -> None:
+    """Write the file at `url` to `into`. After a failure, discard what was written."""
+    follower = RedirectFollower(url, reach, Limits(seconds=seconds, page_bytes=max_bytes))
+    try:
+        async with follower.deadline():
+            while True:
+                async with follower.request() as answer:
+                    target = redirect_target(
+                        follower.url, answer.status, answer.header(b"location")
+                    )
+                    if target is None:
+                        await _save(answer, into, max_bytes)
+                        return
+                follower.move_to(target, "redirect")
+    except Halt as halt:
+        raise DownloadFailed(explain(halt.outcome, halt.reason)) from halt
+    except OSError as error:
+        message = _("We could not save the file: %(cause)s.") % {"cause": error.strerror or error}
+        raise DownloadFailed(message) from error
+
+
+async def _save(answer: "Answer", into: BinaryIO, max_bytes: int) -> None:
+    if answer.status != 200:
+        message = _("The site answered with status %(status)d instead of the file.")
+        raise DownloadFailed(message % {"status": answer.status})
+    size = 0
+    async with aclosing(answer.chunks()) as chunks:
+        async for chunk in chunks:
+            size += len(chunk)
+            if size > max_bytes:
+                message = _("The file is larger than the limit of %(limit)d bytes.")
+                raise DownloadFailed(message % {"limit": max_bytes})
+            into.write(chunk)

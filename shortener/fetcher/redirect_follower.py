@@ -1,0 +1,76 @@
+"""The rules for going from hop to hop, which traces and downloads share."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from urlcore import Url
+
+from .limits import Limits, connection_slot
+from .reach import Reach
+from .results import Halt, Hop, Outcome
+from .targets import check_length, without_fragment
+
+if TYPE_CHECKING:
+    from .connection import Answer
+
+_loaded = False
+
+
+class RedirectFollower:
+    def __init__(self, url: Url, reach: Reach, limits: Limits) -> None:
+        self.url = url
+        self.hops = [Hop(url.href, None, "start")]
+        self._reach = reach
+        self._limits = limits
+        self._requested: set[str] = set()
+        self._queued = False
+
+    @asynccontextmanager
+    async def deadline(self) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout(self._limits.seconds):
+                yield
+        except TimeoutError:
+            raise Halt(Outcome.UNREACHABLE, "busy" if self._queued else "timeout") from None
+
+    def move_to(self, url: Url, via: str) -> None:
+        check_length(url)
+        if len(self.hops) >= self._limits.hops:
+            raise Halt(Outcome.TOO_MANY_HOPS)
+        self.url = url
+        self.hops.append(Hop(url.href, None, via))
+
+    @asynccontextmanager
+    async def request(self) -> AsyncIterator["Answer"]:
+        """Request the current hop and record its status."""
+        if self._reach.is_off:
+            raise Halt(Outcome.NOT_FOLLOWED, "off")
+        if self.url.scheme not in ("http", "https"):
+            raise Halt(Outcome.REFUSED, "scheme")
+        check_length(self.url)
+        if without_fragment(self.url) in self._requested:
+            raise Halt(Outcome.LOOP)
+        self._requested.add(without_fragment(self.url))
+
+        if not _loaded:
+            await asyncio.to_thread(_load_client)
+        from .connection import get
+
+        self._queued = True
+        async with connection_slot(self.url.host or "", self._limits):
+            self._queued = False
+            async with get(self.url, self._reach, self._limits.page_bytes) as answer:
+                self.hops[-1] = replace(self.hops[-1], status=answer.status)
+                yield answer
+
+
+def _load_client() -> None:
+    """aiohttp and the root certificates are too slow to load on a loop that serves redirects."""
+    global _loaded
+    from .connection import tls_context
+
+    tls_context()
+    _loaded = True

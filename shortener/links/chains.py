@@ -1,0 +1,45 @@
+"""The addresses that a link passes, and the verdict of the rules on them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+import urlcore
+from shortener.core.bulk import any_of
+from shortener.links.models import Link, Stop
+from shortener.screening.address_keys import AddressKey, host_key
+from shortener.screening.rulebook import Rulebook, with_wrapped
+from urlcore import Url
+
+
+def chain_through(addresses: Iterable[str]) -> list[Url]:
+    """These addresses and those wrapped inside them, in order and once each."""
+    urls = []
+    for address in filter(None, addresses):
+        try:
+            urls += with_wrapped(urlcore.parse(address))
+        except urlcore.InvalidUrl:
+            # A page can redirect to something that no browser would open.
+            continue
+    return list(dict.fromkeys(urls))
+
+
+def stop_rows(link: Link, urls: Iterable[Url], *, former: bool = False) -> list[Stop]:
+    return [Stop(link=link, url=url.href, host=host_key(url), former=former) for url in urls]
+
+
+def judge(links: Sequence[Link], chains: Sequence[Sequence[Url]]) -> None:
+    """Set each link's `rule_verdict`, without saving. The caller holds `Lock.RULES`."""
+    addresses = [[AddressKey.of(url) for url in chain] for chain in chains]
+    book = Rulebook(address for chain in addresses for address in chain)
+    for link, chain in zip(links, addresses, strict=True):
+        link.rule_verdict = book.verdict(chain)
+
+
+def stored_chains(ids: Collection[int]) -> dict[int, list[Url]]:
+    """Every address that rules apply to, for each of these links."""
+    chains: dict[int, list[Url]] = defaultdict(list)
+    destinations = Link.objects.filter(pk__in=any_of(ids)).exclude(url="").values_list("pk", "url")
+    stops = Stop.objects.filter(link__in=any_of(ids)).order_by("pk").values_list("link", "url")
+    for pk, address in [*destinations, *stops]:
+        chains[pk].append(urlcore.parse(address))
+    return chains

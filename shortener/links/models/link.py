@@ -1,0 +1,225 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Case, F, Q, When
+from django.utils import timezone
+
+import urlcore
+from shortener.core import addresses
+from shortener.links.status import Status, status_of
+from shortener.screening.models import Verdict
+
+MAX_REPORT_WEIGHT = 100_000
+
+_BLOCKED = Q(blocked_at__isnull=False) | Q(rule_verdict=Verdict.BLOCK)
+_UNAPPROVED = Q(approved_at__isnull=True)
+_PENDING = ~Q(review_reason="") | (Q(rule_verdict=Verdict.REVIEW) & _UNAPPROVED)
+# A link's place in the queue; 0 keeps it out. Links that can still do harm come first.
+_URGENCY = Case(
+    When(deleted_at__isnull=False, then=0),
+    When(_BLOCKED & Q(appealed_at__isnull=False), then=3),
+    When(_BLOCKED, then=0),
+    When(_PENDING & Q(report_weight__gt=0), then=5),
+    When(report_weight__gt=0, then=F("report_weight") + 10),
+    When(review_reason__in=["repair", "password"], then=1),
+    When(_PENDING, then=2),
+    When(site_changed_at__isnull=False, then=7),
+    When(_UNAPPROVED & (~Q(dangers="") | Q(warned_at__isnull=False)), then=6),
+    When(_UNAPPROVED & Q(destination_changed_at__isnull=False), then=4),
+    default=0,
+    output_field=models.IntegerField(),
+)
+
+
+class ReviewReason(models.TextChoices):
+    NEW = "new", "New anonymous link"
+    HELD = "held", "Held by a moderator"
+    REPAIR = "repair", "Imported with an address that needs repair"
+    PASSWORD = "password", "Had a password before it was imported"
+
+
+class Link(models.Model):
+    """Written only by the functions in `shortener.links` and `shortener.moderation`."""
+
+    slug = models.TextField()
+    folded_slug = models.TextField(editable=False)
+    # None on an imported slug that looks like an earlier one, which holds the claim for both.
+    claim = models.CharField(max_length=32, null=True, editable=False)  # noqa: DJ001
+
+    url = models.TextField("destination")
+    # PostgreSQL cannot index a long address, so these stand in for it.
+    url_hash = models.CharField(max_length=32, editable=False)
+    site = models.CharField(max_length=255, editable=False)
+    reversed_host = models.CharField(max_length=260, editable=False)
+    # Where wrappers and redirects lead, if that is another site.
+    final_site = models.CharField(max_length=255, default="", db_default="", editable=False)
+    # What was entered, where that differs from `url`.
+    typed = models.TextField(blank=True, editable=False)
+
+    title = models.TextField(blank=True)
+    preview_first = models.BooleanField("always show the preview first", default=False)
+    max_visits = models.PositiveIntegerField("visit limit", null=True, blank=True)
+
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="links",
+        db_index=False,
+    )
+    group = models.ForeignKey(
+        "auth.Group", models.SET_NULL, null=True, blank=True, related_name="links", db_index=False
+    )
+    # So that a suspension reaches the links that a member made for a group.
+    creator = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        editable=False,
+        related_name="+",
+        db_index=False,
+    )
+    made_anonymously = models.BooleanField(default=False, editable=False)
+
+    created_at = models.DateTimeField("created", default=timezone.now, editable=False)
+    edited_at = models.DateTimeField(null=True, editable=False)
+    destination_changed_at = models.DateTimeField(null=True, editable=False)
+
+    may_trace = models.BooleanField("follow its redirects in the background", default=True)
+    # When to trace next, and the tracer's lease. None means never.
+    trace_due_at = models.DateTimeField(null=True, editable=False)
+    # Set when a trace ends at another site than before; an approval clears it.
+    site_changed_at = models.DateTimeField(null=True, editable=False)
+
+    # The facts behind `status`.
+    deleted_at = models.DateTimeField(null=True, editable=False)
+    blocked_at = models.DateTimeField(null=True, editable=False)
+    block_reason = models.TextField(blank=True, editable=False)
+    rule_verdict = models.CharField(max_length=10, choices=Verdict, blank=True, editable=False)
+    expires_at = models.DateTimeField("expires", null=True, blank=True)
+    visits_left = models.PositiveIntegerField(null=True, editable=False)
+    review_reason = models.CharField(
+        max_length=10, choices=ReviewReason, blank=True, editable=False
+    )
+    warned_at = models.DateTimeField(null=True, editable=False)
+    # Each danger finding on the way as "code:host", separated by spaces.
+    dangers = models.TextField(blank=True, editable=False)
+    approved_at = models.DateTimeField(null=True, editable=False)
+
+    # When the destination or anything found on its way last changed. An approval must be younger.
+    revised_at = models.DateTimeField(null=True, editable=False)
+    # Of the reports since the last approval.
+    report_weight = models.PositiveIntegerField(default=0, db_default=0, editable=False)
+    reported_at = models.DateTimeField(null=True, editable=False)
+    appealed_at = models.DateTimeField(null=True, editable=False)
+    urgency = models.GeneratedField(
+        expression=_URGENCY, output_field=models.IntegerField(), db_persist=True
+    )
+
+    class Meta:
+        permissions = [("moderate_link", "Can approve, warn and block links")]
+        constraints = [
+            models.UniqueConstraint(fields=["slug"], name="link_slug"),
+            models.UniqueConstraint(fields=["claim"], name="link_claim"),
+        ]
+        indexes = [
+            models.Index(fields=["folded_slug"], name="link_folded_slug"),
+            models.Index(fields=["url_hash"], name="link_url_hash"),
+            models.Index(fields=["site"], name="link_site"),
+            models.Index(
+                fields=["reversed_host"], name="link_host", opclasses=["varchar_pattern_ops"]
+            ),
+            models.Index(
+                fields=["final_site"], name="link_final_site", condition=~Q(final_site="")
+            ),
+            models.Index(fields=["urgency", "id"], name="link_queue", condition=Q(urgency__gt=0)),
+            models.Index(
+                fields=["created_at"], name="link_anonymous", condition=Q(made_anonymously=True)
+            ),
+            # Finds the links of any status but active without reading the others.
+            models.Index(
+                fields=["id"],
+                name="link_unusual",
+                condition=Q(deleted_at__isnull=False)
+                | Q(blocked_at__isnull=False)
+                | Q(rule_verdict__in=Verdict.values)
+                | Q(expires_at__isnull=False)
+                | Q(visits_left=0)
+                | ~Q(review_reason="")
+                | Q(warned_at__isnull=False)
+                | ~Q(dangers=""),
+            ),
+            models.Index(fields=["trace_due_at"], name="link_trace_due"),
+            models.Index(fields=["owner", "created_at", "id"], name="link_owner"),
+            models.Index(
+                fields=["creator"], name="link_creator", condition=Q(creator__isnull=False)
+            ),
+            models.Index(
+                fields=["group", "created_at", "id"],
+                name="link_group",
+                condition=models.Q(group__isnull=False),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.slug
+
+    @property
+    def status(self) -> Status:
+        return status_of(self, timezone.now())
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a visitor may see the destination and go there."""
+        return self.status in (Status.ACTIVE, Status.WARNED)
+
+    @property
+    def destination(self) -> urlcore.Url | None:
+        """None while an imported link awaits repair."""
+        return urlcore.parse(self.url) if self.url else None
+
+    @property
+    def short_url(self) -> str:
+        return addresses.short_url(self.slug)
+
+    @property
+    def preview_url(self) -> str:
+        return f"{self.short_url}+"
+
+
+def locked_ids(links: models.QuerySet[Link]) -> list[int]:
+    """Lock links in the order of their ids, so that two bulk changes never deadlock."""
+    locking = links.order_by("pk").select_for_update(no_key=True, of=["self"])
+    return list(locking.values_list("pk", flat=True))
+
+
+class Stop(models.Model):
+    """An address besides its destination that a link passes: inside a wrapper, or a traced hop."""
+
+    link = models.ForeignKey(Link, models.CASCADE, related_name="stops")
+    url = models.TextField()
+    host = models.CharField(max_length=260)
+    # The link passed here before it was edited while a rule blocked it. An edit lifts no block.
+    former = models.BooleanField(default=False)
+
+    class Meta:
+        default_permissions = ()
+        indexes = [
+            models.Index(fields=["host"], name="stop_host", opclasses=["varchar_pattern_ops"])
+        ]
+
+    def __str__(self) -> str:
+        return self.url
+
+
+class Tag(models.Model):
+    link = models.ForeignKey(Link, models.CASCADE, related_name="tags", db_index=False)
+    name = models.CharField(max_length=100)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["link", "name"], name="tag_once")]
+        indexes = [models.Index(fields=["name", "link"], name="tag_name")]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,1 @@
+"""Whose links are whose, and what owners can do with theirs."""

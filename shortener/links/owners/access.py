@@ -1,0 +1,34 @@
+"""Whose links are whose. Every page and call that shows or changes a link asks here."""
+
+from django.db.models import Q, QuerySet
+
+from shortener.identity.actors import Actor
+from shortener.identity.members import teams_of
+from shortener.identity.models import User
+from shortener.links.models import Link
+
+
+def links_of(user: User) -> QuerySet[Link]:
+    """The member's own links and those of their groups, deleted ones included."""
+    # With a subquery in its place, the database would use neither index.
+    team_ids = list(teams_of(user).values_list("pk", flat=True))
+    return Link.objects.filter(Q(owner=user) | Q(group__in=team_ids))
+
+
+def owns(user: User | None, link: Link) -> bool:
+    if user is None:
+        return False
+    if link.owner_id == user.pk:
+        return True
+    return link.group_id is not None and teams_of(user).filter(pk=link.group_id).exists()
+
+
+def may_manage(actor: Actor, link: Link) -> bool:
+    """Whether the actor may see the link's counts and delete it."""
+    return owns(actor.user, link) or actor.is_moderator
+
+
+def may_change(actor: Actor, link: Link) -> bool:
+    """Whether the actor may edit the link and hand it over. Moderating gives no such right."""
+    user = actor.user
+    return owns(user, link) or bool(user and user.has_perm("shortener.change_link"))

@@ -1,0 +1,89 @@
+"""Narrowing a member's links, for their list and for the API."""
+
+from contextlib import suppress
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.encoding import iri_to_uri
+from django.utils.translation import gettext as _
+
+import urlcore
+from shortener.core.refusals import Refusal
+from shortener.core.text import clean_line
+from shortener.identity.members import teams_of
+from shortener.identity.models import User
+from shortener.links.destinations import address_hash, clean_destination
+from shortener.links.lookup import slug_in
+from shortener.links.models import Link, Tag
+from shortener.links.options import MAX_TAG_LENGTH
+from shortener.links.owners.needs_attention import in_trouble
+from shortener.links.slugs import MAX_STORED_LENGTH, fold
+from shortener.links.status import having_status
+
+TROUBLE = "trouble"
+MAX_WORDS = 20
+NEWEST_FIRST = ("-created_at", "-pk")
+
+
+def narrow(
+    links: QuerySet[Link], *, q: str = "", tag: str = "", status: str = ""
+) -> QuerySet[Link]:
+    """Deleted links are left out unless `status` asks for them."""
+    if status == TROUBLE:
+        links = links.filter(in_trouble())
+    elif status:
+        links = links.filter(having_status(status, timezone.now()))
+    else:
+        links = links.filter(deleted_at=None)
+    if tag := clean_line(tag, "tag", MAX_TAG_LENGTH):
+        links = links.filter(_tagged(tag))
+    words = clean_line(q, "q", urlcore.MAX_LENGTH).split()
+    if len(words) > MAX_WORDS:
+        message = _("Search for at most %(max)d words.") % {"max": MAX_WORDS}
+        raise Refusal("invalid-q", message, field="q")
+    return links.filter(*map(_mentioning, words))
+
+
+def newest_ids(links: QuerySet[Link], user: User, count: int) -> list[int]:
+    """The newest of a member's links. Each holder's come from an index, so none are sorted."""
+    holders = [Q(owner=user), *(Q(group=team) for team in teams_of(user))]
+    firsts = (links.filter(holder).order_by(*NEWEST_FIRST)[:count] for holder in holders)
+    own, *shared = (
+        Link.objects.filter(pk__in=first.values("pk")).values_list("created_at", "pk")
+        for first in firsts
+    )
+    return [pk for _created, pk in sorted(own.union(*shared), reverse=True)[:count]]
+
+
+def leading_to(links: QuerySet[Link], text: str, *, remove_tracking: bool) -> Link | None:
+    """The newest of these links that has this very destination and has not ended."""
+    url = clean_destination(text)
+    href = (urlcore.without_tracking(url) if remove_tracking else url).href
+    now = timezone.now()
+    alive = Q(*(having_status(s, now) for s in ("active", "warned", "pending")), _connector=Q.OR)
+    # Ordering by id would tempt the database to walk that index instead.
+    same = links.filter(alive, url_hash=address_hash(href), url=href)
+    return same.order_by(*NEWEST_FIRST).first()
+
+
+def _tagged(name: str) -> Q:
+    return Q(pk__in=Tag.objects.filter(name=name).values("link"))
+
+
+def _mentioning(word: str) -> Q:
+    # No slug is longer than this, and folding is quadratic on a long run of marks.
+    slug = fold(slug_in(word)[: 2 * MAX_STORED_LENGTH])
+    found = Q(folded_slug__contains=slug) | Q(title__icontains=word) | _tagged(word)
+    for spelling in _stored_spellings(word):
+        found |= Q(url__icontains=spelling)
+    return found
+
+
+def _stored_spellings(word: str) -> set[str]:
+    """Addresses are stored in ASCII: müller.de as Punycode, and Grüße percent-encoded."""
+    if word.isascii():
+        return {word}
+    spellings = {iri_to_uri(word)}
+    with suppress(urlcore.InvalidUrl):
+        spellings.add(urlcore.parse(f"https://{word}").host or word)
+    return spellings

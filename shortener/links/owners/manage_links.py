@@ -1,0 +1,35 @@
+"""The secret address with which an anonymous creator sees a link's counts or deletes it."""
+
+import secrets
+
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from shortener.core.addresses import absolute
+from shortener.identity.hashing import digest
+from shortener.links.models import Link, ManageKey
+
+
+def issue_manage_url(link: Link) -> str | None:
+    """The manage link of an anonymous link on the first call, and None ever after."""
+    if not link.made_anonymously or link.owner_id or link.group_id:
+        return None
+    secret = secrets.token_urlsafe(24)
+    _key, is_new = ManageKey.objects.get_or_create(link=link, defaults={"digest": digest(secret)})
+    return absolute(reverse("manage", args=[secret])) if is_new else None
+
+
+def end_manage_links(links: QuerySet[Link]) -> None:
+    """For good, even if the links lose their owner again or their secret was never shown."""
+    anonymous = links.filter(made_anonymously=True).values_list("pk", flat=True)
+    ManageKey.objects.bulk_create(
+        (ManageKey(link_id=pk, digest=None) for pk in anonymous),
+        batch_size=1000,
+        update_conflicts=True,
+        update_fields=["digest"],
+        unique_fields=["link"],
+    )
+
+
+def managed_link(secret: str) -> Link | None:
+    return Link.objects.filter(manage_key__digest=digest(secret), owner=None, group=None).first()

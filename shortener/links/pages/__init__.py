@@ -1,0 +1,1 @@
+"""The forms and pages with which people make and edit a link."""

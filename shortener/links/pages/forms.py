@@ -1,0 +1,144 @@
+from typing import Any, cast
+
+from django import forms
+from django.conf import settings
+from django.contrib.auth.models import Group
+from django.http import QueryDict
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from shortener.core.forms import LITERAL_INPUT, RawText
+from shortener.identity.members import teams_of
+from shortener.identity.models import User
+from shortener.links.change import Changes
+from shortener.links.models import Link
+from shortener.links.pages.expiry_fields import WALL_CLOCK, ZoneSelect, read_expiry
+
+
+class OptionsForm(forms.Form):
+    """What can be set when a link is made, and changed later."""
+
+    title = RawText(
+        label=_("Title"), help_text=_("To find the link again. Visitors do not see it.")
+    )
+    tags = RawText(label=_("Tags"), help_text=_("Separate them with commas."))
+    expires_at = RawText(
+        label=_("Expires"),
+        help_text=_("The link stops working at this time."),
+        widget=forms.TextInput({"type": "datetime-local"}),
+    )
+    time_zone = RawText(label=_("Time zone of the expiry"), widget=ZoneSelect)
+    max_visits = forms.IntegerField(
+        label=_("Visit limit"),
+        required=False,
+        help_text=_(
+            "The link stops working after this many visits. This does not keep the address "
+            "secret: the preview still shows it, and HEAD requests and automated visitors do "
+            "not use up the limit."
+        ),
+        widget=forms.NumberInput({"min": 1}),
+    )
+    preview_first = forms.BooleanField(label=_("Always show the preview first"), required=False)
+    skip_trace = forms.BooleanField(
+        label=_("Do not visit this address to check its redirects"),
+        required=False,
+        help_text=_(
+            "Our visit can use up a one-time link, such as a password reset. The preview will "
+            "say that you chose this."
+        ),
+    )
+
+    def options(self) -> dict[str, Any]:
+        """The options as `create_link` and `change_link` take them."""
+        given = self.cleaned_data
+        return {
+            "title": given["title"],
+            "tags": given["tags"].split(","),
+            "expires_at": read_expiry(given["expires_at"], given["time_zone"]),
+            "max_visits": given["max_visits"],
+            "preview_first": given["preview_first"],
+            "may_trace": not given.get("skip_trace"),
+        }
+
+
+class ShortenForm(OptionsForm):
+    url = RawText(
+        label=_("Long address"),
+        widget=forms.TextInput(
+            LITERAL_INPUT | {"inputmode": "url", "placeholder": _("example.org/a/long/address")}
+        ),
+    )
+    slug = RawText(
+        label=_("Short name (optional)"),
+        help_text=_("Letters, digits, - and _. Leave it empty for a random one."),
+        widget=forms.TextInput(LITERAL_INPUT),
+    )
+    remove_tracking = forms.BooleanField(
+        label=_("Remove tracking parameters, such as utm_source"), required=False
+    )
+    group = forms.ModelChoiceField(
+        Group.objects.none(), label=_("Belongs to"), empty_label=_("me alone"), required=False
+    )
+
+    ALWAYS_SHOWN = ("url", "slug", "remove_tracking")
+
+    def __init__(self, user: User | None, data: QueryDict | None, initial: dict[str, str]) -> None:
+        super().__init__(data, initial=initial)
+        if user and (teams := teams_of(user)).exists():
+            self.fields["group"].queryset = teams  # type: ignore[attr-defined]
+        else:
+            del self.fields["group"]
+        if user is None:
+            del self.fields["skip_trace"]
+
+    def shown_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.ALWAYS_SHOWN]
+
+    def folded_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in self.ALWAYS_SHOWN]
+
+    def is_unfolded(self) -> bool:
+        """Neither an error nor something that will be saved may stay out of sight."""
+        return any(
+            field.errors or (field.value() and field.name != "time_zone")
+            for field in self.folded_fields()
+        )
+
+    def options(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        return super().options() | {
+            "slug": given["slug"],
+            "remove_tracking": given["remove_tracking"],
+            "group": given.get("group"),
+        }
+
+
+class EditForm(OptionsForm):
+    url = RawText(
+        label=_("Destination"),
+        help_text=_("A new destination is checked again, and the preview shows when it changed."),
+        widget=forms.TextInput(LITERAL_INPUT | {"inputmode": "url"}),
+    )
+
+    field_order = ["url"]
+
+    def __init__(self, link: Link, data: QueryDict | None) -> None:
+        expiry = link.expires_at and timezone.localtime(link.expires_at).strftime(WALL_CLOCK)
+        initial = {
+            "url": link.url,
+            "title": link.title,
+            "tags": ", ".join(tag.name for tag in link.tags.all()),
+            "expires_at": expiry,
+            "time_zone": settings.TIME_ZONE,
+            "max_visits": link.max_visits,
+            "preview_first": link.preview_first,
+            "skip_trace": not link.may_trace,
+        }
+        super().__init__(data, initial=initial)
+
+    def changes(self) -> Changes:
+        """Only what was edited: the form cannot hold an expiry's seconds or a comma in a tag."""
+        stands_for = {"time_zone": "expires_at", "skip_trace": "may_trace"}
+        edited = {stands_for.get(name, name) for name in self.changed_data}
+        given = self.options() | {"url": self.cleaned_data["url"]}
+        return cast(Changes, {name: given[name] for name in edited})

@@ -1,0 +1,99 @@
+"""The form that shortens an address, and the page that shows the result."""
+
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.core import signing
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+import urlcore
+from shortener.core.addresses import absolute
+from shortener.core.forms import show_refusal
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.links.create import create_link
+from shortener.links.destinations import link_findings, policy
+from shortener.links.models import Link
+from shortener.links.owners.access import links_of, owns
+from shortener.links.owners.filtering import leading_to
+from shortener.links.owners.manage_links import issue_manage_url
+from shortener.links.pages import qr
+from shortener.links.pages.forms import ShortenForm
+
+EXAMPLES = [
+    (_("An international name"), "www.müller.example/Grüße aus Wien.pdf"),
+    (_("A look-alike with a Cyrillic letter"), "https://exаmple.com/login"),
+    (_("A disguised host"), "https://www.bank.example@example.net/"),
+]
+RESULT_SALT = "created-link"
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    if settings.PLAINLINK_HOME_URL:
+        return HttpResponse(status=302, headers={"Location": settings.PLAINLINK_HOME_URL})
+    return shorten(request)
+
+
+def shorten(request: HttpRequest) -> HttpResponse:
+    by = Actor.of(request)
+    initial = {name: request.GET.get(name, "") for name in ("url", "title")}
+    form = ShortenForm(by.user, request.POST if request.method == "POST" else None, initial)
+    status, existing = 200, None
+    try:
+        if form.is_valid():
+            existing = None if "another" in request.POST else _existing_link(form, by)
+            if existing is None:
+                link = create_link(form.cleaned_data["url"], by=by, **form.options())
+                # Redirecting makes a reload harmless.
+                return redirect("created", signing.dumps(link.pk, salt=RESULT_SALT))
+    except Refusal as refusal:
+        show_refusal(form, refusal)
+        status = 200 if refusal.field else refusal.status
+    kept = urlencode({name: text for name in initial if (text := form[name].value())})
+    context = {
+        "form": form,
+        "existing": existing,
+        "examples": EXAMPLES,
+        "restriction": settings.PLAINLINK_CREATE if by.is_anonymous else "",
+        "after_sign_in": f"{reverse('shorten')}?{kept}".rstrip("?"),
+    }
+    return render(request, "links/shorten.html", context, status=status)
+
+
+def _existing_link(form: ShortenForm, by: Actor) -> Link | None:
+    given = form.cleaned_data
+    if by.user is None or given["slug"].strip():
+        return None
+    return leading_to(links_of(by.user), given["url"], remove_tracking=given["remove_tracking"])
+
+
+def created(request: HttpRequest, token: str) -> HttpResponse:
+    try:
+        link = get_object_or_404(Link, pk=signing.loads(token, salt=RESULT_SALT))
+    except signing.BadSignature:
+        raise Http404 from None
+    if link.edited_at or link.status not in ("active", "warned", "pending"):
+        return redirect(link.preview_url)
+    analysis = urlcore.analyze(link.typed or link.url, policy=policy())
+    removed = analysis.url and analysis.url.href != link.url
+    context = {
+        "link": link,
+        "steps": analysis.steps,
+        "removed": urlcore.tracking_parameters(analysis.url) if analysis.url and removed else [],
+        "findings": link_findings(link),
+        "is_local": qr.is_local(),
+        "is_mine": owns(Actor.of(request).user, link),
+        "manage_url": issue_manage_url(link) if request.method == "GET" else None,
+    }
+    return render(request, "links/created.html", context)
+
+
+def bookmarklet(request: HttpRequest) -> HttpResponse:
+    script = (
+        f"javascript:void(location.href='{absolute(reverse('shorten'))}?url='"
+        "+encodeURIComponent(location.href)+'&title='+encodeURIComponent(document.title))"
+    )
+    return render(request, "links/bookmarklet.html", {"script": script})

@@ -1,0 +1,74 @@
+"""Filters for the admin's list of links."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+
+from shortener.identity.models import User
+from shortener.links.models import Link
+from shortener.links.status import Status, having_status
+
+
+class StatusFilter(admin.SimpleListFilter):
+    title = parameter_name = "status"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return Status.choices[::-1]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Link]) -> QuerySet[Link]:
+        status = self.value()
+        return queryset.filter(having_status(status, timezone.now())) if status else queryset
+
+
+class OwnerFilter(admin.SimpleListFilter):
+    """The list of users links here for each member, as there may be too many to offer."""
+
+    title = "owner"
+    parameter_name = "owned_by"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        chosen = [(str(user.pk), user.username) for user in self._chosen()]
+        return [*chosen, ("nobody", "Nobody"), ("left", "Nobody, and not made anonymously")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Link]) -> QuerySet[Link]:
+        ownerless = queryset.filter(owner=None, group=None)
+        match self.value():
+            case None:
+                return queryset
+            case "nobody":
+                return ownerless
+            case "left":
+                return ownerless.filter(made_anonymously=False)
+        return queryset.filter(owner__in=self._chosen())
+
+    def _chosen(self) -> list[User]:
+        number = self.value() or ""
+        return list(User.objects.filter(pk=number)) if _is_id(number) else []
+
+
+class AuditFilter(admin.SimpleListFilter):
+    """Narrows the list to the links of one row elsewhere, and is shown only while it does."""
+
+    title = "audit entry"
+    parameter_name = "changed_by"
+    relation = "effects__entry"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        number = self.value() or ""
+        return [(number, f"No. {number}")] if _is_id(number) else []
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Link]) -> QuerySet[Link]:
+        return queryset.filter(**{self.relation: self.value()})
+
+
+class ReportFilter(AuditFilter):
+    title = "report"
+    parameter_name = "in_report"
+    relation = "reports"
+
+
+def _is_id(text: str) -> bool:
+    return text.isdecimal() and len(text) < 19

@@ -1,0 +1,1 @@
+"""Whether an address or a request may pass: rules, block lists and rate limits."""

@@ -1,0 +1,122 @@
+"""What rules and feeds say about addresses. Nothing here writes or uses the network."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from django.utils.translation import gettext as _
+
+import urlcore
+from shortener.core.bulk import any_of
+from shortener.screening.address_keys import MARK_LENGTH, AddressKey, anchors
+from shortener.screening.models import FeedEntry, Rule, RuleAction, RuleKind, Verdict
+from urlcore import Url
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A rule or a feed that blocks an address or sends it to review."""
+
+    verdict: str
+    rule: Rule | None = None
+    feed: str = ""
+
+    def __str__(self) -> str:
+        return f"the rule “{self.rule}”" if self.rule else f"the feed “{self.feed}”"
+
+    @property
+    def is_allow_only(self) -> bool:
+        return self.rule is not None and self.rule.kind == RuleKind.EVERYTHING
+
+
+class Rulebook:
+    """The rules and feed entries that bear on some places, read in two queries.
+
+    `proposed` rules count as if they had been saved.
+    """
+
+    def __init__(self, addresses: Iterable[AddressKey], proposed: Sequence[Rule] = ()) -> None:
+        self._pages = {address: address.page_keys() for address in addresses}
+        self._anchors = {host: anchors(host) for host in {address.host for address in self._pages}}
+        above = set[str]().union(*self._anchors.values())
+
+        stored = Rule.objects.filter(anchor__in=any_of(above))
+        self._rules: dict[str, list[Rule]] = defaultdict(list)
+        for rule in {rule.target: rule for rule in [*stored, *proposed]}.values():
+            self._rules[rule.anchor].append(rule)
+
+        pages = set[str]().union(*self._pages.values())
+        entries = FeedEntry.objects.values_list("key", "feed__action", "feed__name")
+        simple = entries.filter(key__in=any_of(above | pages))
+        compound = entries.filter(anchor__isnull=False, anchor__in=any_of(pages))
+        # Each with the marks of the further parameters that an address must have.
+        self._listings: dict[str, list[tuple[list[str], Hit]]] = defaultdict(list)
+        for key, action, name in simple.union(compound, all=True):
+            anchor, *marks = key.split(" ")
+            self._listings[anchor].append((marks, Hit(action, feed=name)))
+
+    def hits(self, addresses: Iterable[AddressKey]) -> list[Hit]:
+        """Blocks first. Each place stands alone, so allowing one never excuses another."""
+        found = [hit for address in addresses for hit in self._hits_at(address)]
+        return sorted(found, key=lambda hit: hit.verdict != Verdict.BLOCK)
+
+    def verdict(self, addresses: Iterable[AddressKey]) -> str:
+        return hits[0].verdict if (hits := self.hits(addresses)) else ""
+
+    def _hits_at(self, address: AddressKey) -> list[Hit]:
+        above = self._anchors[address.host]
+        rule = _deciding(
+            [r for key in above for r in self._rules.get(key, ()) if r.covers(address)]
+        )
+        if rule and rule.action == RuleAction.ALLOW:
+            return []
+        pages = self._pages[address]
+        found = [listing for key in (*above, *pages) for listing in self._listings.get(key, ())]
+        marks = {page[:MARK_LENGTH] for page in pages} if found else set()
+        hits = [hit for needed, hit in found if marks.issuperset(needed)]
+        return [*hits, Hit(rule.action, rule)] if rule else hits
+
+
+def _deciding(covering: list[Rule]) -> Rule | None:
+    """Only an allow rule overrides a wider one, and `*` yields to any other rule."""
+    named = [rule for rule in covering if rule.kind != RuleKind.EVERYTHING]
+    narrowest_first = sorted(named or covering, key=lambda rule: rule.specificity, reverse=True)
+    for rule in takewhile(lambda rule: rule.action != RuleAction.ALLOW, narrowest_first):
+        if rule.action == RuleAction.BLOCK:
+            return rule
+    return next(iter(narrowest_first), None)
+
+
+def with_wrapped(url: Url) -> list[Url]:
+    return [url, *urlcore.unwrap_all(url)]
+
+
+def first_blocks(urls: Sequence[Url]) -> list[Hit | None]:
+    """For each address, what blocks it or an address wrapped inside it."""
+    chains = [[AddressKey.of(inner) for inner in with_wrapped(url)] for url in urls]
+    book = Rulebook(address for chain in chains for address in chain)
+    return [
+        next((h for h in book.hits(chain) if h.verdict == Verdict.BLOCK), None) for chain in chains
+    ]
+
+
+def block_notice(urls: Sequence[Url]) -> str | None:
+    """A sentence for someone who checks a link, if any of its addresses is blocked here."""
+    addresses = {AddressKey.of(inner): inner for url in urls for inner in with_wrapped(url)}
+    book = Rulebook(addresses)
+    for url, hit in (
+        (url, hit) for address, url in addresses.items() for hit in book.hits([address])
+    ):
+        # Being outside an organisation's own sites says nothing against an address.
+        if hit.verdict != Verdict.BLOCK or hit.is_allow_only:
+            continue
+        if hit.feed:
+            message = _(
+                "An address at %(site)s is on the block list “%(feed)s”, so this service blocks "
+                "it. Do not open it."
+            )
+        else:
+            message = _("The moderators of this service have blocked an address at %(site)s.")
+        return message % {"site": url.display_site or url.scheme, "feed": hit.feed}
+    return None
