@@ -1,4 +1,4 @@
-"""Everything there is to say about an address, without the network."""
+"""Checks an address without using the network, and collects the findings."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -20,7 +20,11 @@ from urlcore.wrappers import unwrap, unwrap_all
 
 @dataclass(frozen=True)
 class Analysis:
-    """`url` is set whenever a browser could parse the input, so check `error` before using it."""
+    """The result of `analyze`.
+
+    `url` is set whenever a browser could parse the input, even if we refuse it, so check `error`
+    before using it.
+    """
 
     url: Url | None
     error: InvalidUrl | None
@@ -60,11 +64,11 @@ def _findings(reading: Reading, policy: Policy) -> Iterator[Finding | None]:
     if url is None:
         return
     if reading.error:  # Only the first refusal is the error, but the others matter as much.
-        yield from _hard_dangers(url)
+        yield from _scheme_and_login_dangers(url)
         if not policy.allow_private:
             yield _as_finding(refusals.private_host(url))
     yield from (check(url) for check in ADDRESS_CHECKS)
-    yield from _wrapped(url)
+    yield from _wrapped_findings(url)
 
 
 def _as_finding(error: InvalidUrl | None) -> Finding | None:
@@ -74,26 +78,26 @@ def _as_finding(error: InvalidUrl | None) -> Finding | None:
     return Finding(error.code, Level.DANGER if is_danger else Level.WARNING, error.message)
 
 
-def _hard_dangers(url: Url) -> Iterator[Finding | None]:
+def _scheme_and_login_dangers(url: Url) -> Iterator[Finding | None]:
     if url.scheme in DANGEROUS_SCHEMES:
         yield _as_finding(refusals.dangerous(url.scheme))
     if url.username or url.password:
         yield _as_finding(refusals.credentials(url))
 
 
-def _wrapped(url: Url) -> Iterator[Finding]:
-    """A trusted wrapper must not launder the danger of what it holds."""
-    layers = unwrap_all(url) if len(url.href) <= MAX_LENGTH else []
-    if not layers:
+def _wrapped_findings(url: Url) -> Iterator[Finding]:
+    """Check the wrapped addresses too, so that a trusted wrapper cannot hide a dangerous one."""
+    wrapped = unwrap_all(url) if len(url.href) <= MAX_LENGTH else []
+    if not wrapped:
         return
-    if unwrap(layers[-1]):
+    if unwrap(wrapped[-1]):
         message = _("It is wrapped in so many other links that its destination stays hidden.")
         yield Finding("wrapped-link", Level.DANGER, message)
     message = _("%(wrapper)s only passes the visitor on. The address inside leads to %(site)s.")
-    inner = layers[-1]
+    inner = wrapped[-1]
     details = {"wrapper": url.display_site, "site": excerpt(inner.display_site or inner.display)}
     yield Finding("wrapped-link", Level.WARNING, message % details)
-    for layer in layers:
-        for danger in filter(None, [*_hard_dangers(layer), lookalike_host(layer)]):
+    for address in wrapped:
+        for danger in filter(None, [*_scheme_and_login_dangers(address), lookalike_host(address)]):
             message = _("About the address inside this link: %(finding)s")
             yield Finding(danger.code, danger.level, message % {"finding": danger.message})

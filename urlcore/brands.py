@@ -1,4 +1,7 @@
-"""Names that phishing often borrows. A sample that sharpens two checks, not a block list."""
+"""Brand names that phishing often imitates.
+
+The checks for lookalike hosts and misleading subdomains use this sample. It blocks nothing.
+"""
 
 from urlcore.words import words
 
@@ -11,7 +14,8 @@ BRANDS = words("""
     sharepoint skype sparkasse spotify steamcommunity steampowered swisscom telegram tiktok
     twitter volksbank walmart wellsfargo whatsapp wikipedia yahoo yandex youtube
 """)
-# Too short, or too like ordinary words, to judge by look. They count only before an ending.
+# These are too short, or too much like ordinary words, for the lookalike check. They count only in
+# a subdomain where a domain ending follows them, as in `dhl.de.example.net`.
 SHORT_BRANDS = words("""
     a1 bahn dhl dkb dpd elster finanzonline gmx ing ionos oebb post sbb telekom ubs ups usps visa
     booking chase willhaben

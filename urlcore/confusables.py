@@ -8,7 +8,8 @@ from importlib.resources import files
 import regex
 
 _IGNORABLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
-# A capital I looks like l and folds to i, so a key that ignores both case and look joins them.
+# A capital I looks like l, and its lower case is i. A key that ignores both case and appearance
+# must therefore treat i and l as the same letter.
 _ASCII_LOOKS = str.maketrans(
     {"i": "l", "1": "l", "|": "l", "0": "o", "m": "rn", "`": "'", '"': "''"}
 )
@@ -41,7 +42,10 @@ def skeleton(text: str) -> str:
 
 
 def _folded_look(character: str) -> str:
-    """A small letter's look, or its capital's where only that one passes for Latin (т, Т)."""
+    """The skeleton of a lower-case letter, or of its capital if only that looks Latin.
+
+    For example, Cyrillic т counts as t, because its capital Т looks like a Latin T.
+    """
     small = skeleton(character)
     if small.isascii():
         return small.lower()

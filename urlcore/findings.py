@@ -11,7 +11,7 @@ class Level(StrEnum):
 
     @property
     def severity(self) -> int:
-        """0 for a note, 2 for a danger. Levels themselves compare as text."""
+        """0 for a note, up to 2 for a danger. Sort by this: levels compare alphabetically."""
         return ("note", "warning", "danger").index(self)
 
 

@@ -1,4 +1,4 @@
-"""International host names under the three standards that read them."""
+"""International host names, as browsers (UTS #46), IDNA2008 and IDNA2003 read them."""
 
 import ada_url
 import idna
@@ -24,7 +24,10 @@ def unicode_name(host: str) -> str:
 
 
 def idna2008_problem(label: str) -> str | None:
-    """Why IDNA2008, which binds registries, forbids an ASCII label that browsers open."""
+    """Why IDNA2008 forbids this Punycode label, or None if it does not.
+
+    Registries must follow IDNA2008, but browsers open some names that it forbids.
+    """
     if not label.startswith("xn--"):
         return None
     decoded = unicode_name(label)
@@ -43,7 +46,7 @@ def idna2008_problem(label: str) -> str | None:
 
 
 def idna2003_name(name: str) -> str | None:
-    """Where software that still uses Nameprep goes for a Unicode name; None if it refuses."""
+    """The host that older software (IDNA2003) visits for a Unicode name; None if it refuses."""
     if len(name) > 253:  # Python's Nameprep and Punycode take quadratic time.
         return None
     try:

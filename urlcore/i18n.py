@@ -15,5 +15,5 @@ def ngettext(singular: str, plural: str, number: int) -> str:
 
 
 def gettext_noop(message: str) -> str:
-    """Mark a message in a table; whoever reads the table translates it."""
+    """Mark a message for the catalogue. The code that uses it translates it later."""
     return message

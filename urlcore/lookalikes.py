@@ -58,7 +58,8 @@ _FALSE_PUNCTUATION = regex.compile(
     rf"|(?<![{_EAST_ASIAN}0-9])[ノソゾン丶乀乁丿〳ー一丨ㄧㅡㅣ・](?=[a-z])"
     r"|(?<=[a-z])[ノ丶乀乁丿〳ー・](?=$|[0-9-])|^[ノ丿〳]$"
 )
-# Phonetic letters and small capitals, less those that living alphabets use.
+# These phonetic letters and small capitals imitate ordinary letters. Those that real languages use
+# in their spelling are left out.
 _FALSE_LATIN = regex.compile(
     r"[[\u0250-\u02af\u1d00-\u1dbf\ua730\ua731\uab30-\uab6fĸƅƽǀȷẝ]--[ɓɔɖɗəɛɣɨɲʃʉʊʋʒ]]"
     r"|[ıȷ]\p{Mn}",
@@ -143,7 +144,7 @@ def _label_reason(label: str, top_level: str) -> str | None:
 
 
 def _odd_one_out(label: str) -> str:
-    """A letter of the script that the label has least of."""
+    """A letter from the script that has the fewest letters in the label."""
     letters: dict[str, list[str]] = {}
     for match in _script_pattern().finditer(label):
         if match.lastgroup:
@@ -152,7 +153,10 @@ def _odd_one_out(label: str) -> str:
 
 
 def _passes_for_latin(label: str, script: str, top_level: str) -> bool:
-    """A whole-script confusable, outside the domains where that script is at home."""
+    """Whether a label in another script consists only of letters that look Latin.
+
+    It does not count under a top-level domain where that script is usual, such as Cyrillic in .ru.
+    """
     if script in _NEVER_LATIN_LOOKING or top_level in _HOME_DOMAINS.get(script, ()):
         return False
     if script in _scripts(top_level):

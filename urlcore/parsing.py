@@ -61,7 +61,8 @@ def explain_failure(text: str) -> InvalidUrl:
             return InvalidUrl("invalid-host", problem)
         port = _VALID_PORT.fullmatch(spelling.port)
         if not port or int(port[1] or 0) > 65_535:
-            # Not quoted: in `user:pa/ss@host`, the start of the password is read as the port.
+            # The message does not quote the port, because in `user:pa/ss@host` the start of the
+            # password is read as the port.
             return InvalidUrl(
                 "invalid-port",
                 _("The port, after the colon that follows the host, must be a number up to 65535."),

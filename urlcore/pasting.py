@@ -16,7 +16,8 @@ from urlcore.words import words
 
 _LEADING_BLANKS = regex.compile(rf"[ {INVISIBLE_CLASS}]*", regex.V1)
 _TRAILING_BLANKS = regex.compile(rf"[ {INVISIBLE_CLASS}]*", regex.V1 | regex.REVERSE)
-# The selector or the flag tags that complete a final emoji belong to the address.
+# An emoji can end in invisible characters (a variation selector, or the tags of a flag). At the end
+# of an address, these must not be trimmed.
 _EMOJI_ENDING = regex.compile(
     r"(?<=\p{Extended_Pictographic})(?:[\ufe0e\ufe0f]|[\U000e0061-\U000e007a]{1,8}\U000e007f)"
 )
@@ -30,7 +31,7 @@ _PORT_FOLLOWS = re.compile(r"[0-9]++(?:[/\\?#]|$)")
 _PASSWORD_FOLLOWS = re.compile(r"[^/\\?#@ ]*+@")
 _FULL_START = re.compile(r"[\W_]{0,3}(?:[a-z][a-z0-9+.-]{1,30}://|mailto:)", re.IGNORECASE)
 _BARE_DOMAIN = re.compile(r"(?:[\w-]++\.)++([a-z]{2,24})([/?#]|[,;]?$)")
-_GLUED_ADDRESS = re.compile(r"[\w,;|>\"')](?<!_)[<\"']?https?://", re.IGNORECASE)
+_RUN_ON_ADDRESS = re.compile(r"[\w,;|>\"')](?<!_)[<\"']?https?://", re.IGNORECASE)
 _WORD = re.compile(r"(\s*)(\S+)")
 
 
@@ -50,9 +51,10 @@ def unenclose(text: str) -> str:
 
 
 def refang(text: str) -> str:
-    """Make `hxxps://example[.]org` work again.
+    """Restore an address that was made unclickable ("defanged"), like `hxxps://example[.]org`.
 
-    Brackets are ordinary in a path or query, so only a defanged scheme or host counts.
+    Brackets are ordinary in a path or query, so the text is changed only if its scheme or host is
+    defanged.
     """
     mark = _DEFANGED_MARK.search(text)
     if not mark and not _DEFANGED_SCHEME.match(text):
@@ -92,7 +94,10 @@ def has_scheme(text: str, policy: Policy) -> bool:
 
 
 def holds_several(text: str) -> bool:
-    """Whether blanks divide two addresses. One inside another's query is ordinary."""
+    """Whether the text holds two addresses with whitespace between them.
+
+    An address inside another one's query is ordinary, and does not count.
+    """
     if " " not in text and text.isprintable():
         return False
     seen = in_query = False
@@ -129,10 +134,10 @@ def _domain_ending(word: str) -> str | None:
     return match[2] if match and is_top_level_domain(match[1]) else None
 
 
-def holds_glued(text: str) -> bool:
+def holds_run_together(text: str) -> bool:
     """Whether a second address follows the first without a blank, before any query."""
     if text.count("://") < 2:
         return False
     half = len(text) // 2
     rest = text.partition("://")[2].partition("?")[0].partition("#")[0]
-    return text[:half] == text[half:] or bool(_GLUED_ADDRESS.search(rest))
+    return text[:half] == text[half:] or bool(_RUN_ON_ADDRESS.search(rest))

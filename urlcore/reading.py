@@ -1,4 +1,4 @@
-"""From what a person typed or pasted to an address, or to the reason why not."""
+"""Turns what a person typed or pasted into an address, or into the reason for refusing it."""
 
 import re
 from dataclasses import dataclass, field
@@ -18,13 +18,16 @@ _AMID_TEXT = re.compile(
     r"[^/?#]*?(?:[\s(\[<\"'“„«]|^url:)(?:https?://|www\.)|[(<\"'“„«]", re.IGNORECASE
 )
 _ON_A_LATER_LINE = re.compile(r"[^/?#]*[\r\n\t]https?://", re.IGNORECASE)
-_MOST_HOST_LETTERS = 4 * 253  # Up to four code points compose into one letter.
+_MAX_HOST_LETTERS = 4 * 253  # Up to four code points compose into one letter.
 _REPAIRABLE = ("malformed", "invalid-host", "invalid-port", "scheme-not-allowed")
 
 
 @dataclass(slots=True)
 class Reading:
-    """The record of one attempt. `text` is what the parser was, or would have been, given."""
+    """One attempt to turn typed text into an address, with each clean-up that was applied.
+
+    `text` is the cleaned text. The parser gets it, unless the input is refused before that.
+    """
 
     typed: str
     text: str
@@ -63,7 +66,8 @@ def read(
             message = _("The base is not a complete address, such as https://example.org/page.")
             return Reading(text, well_formed(text), error=InvalidUrl("malformed", message))
     reading = _attempt(text, policy, base_url, refang=False)
-    # Only text that leads nowhere as it stands is refanged, so none gets a second destination.
+    # Undo defanging (`hxxp`, `[.]`) only if the text is unusable as it stands. Otherwise the same
+    # text could be read as two different addresses.
     if refang and reading.error and reading.error.code in _REPAIRABLE:
         reading = _attempt(text, policy, base_url, refang=True)
     if reading.error and reading.error.code in _REPAIRABLE:
@@ -86,11 +90,12 @@ def _interpret(reading: Reading, policy: Policy) -> InvalidUrl | None:
     if not reading.text and reading.base is None:
         return InvalidUrl("empty", _("Enter an address, such as https://example.org/page."))
     several = pasting.holds_several(reading.text)
-    # Joining would make "Title" and the address on the next line one unknown scheme.
+    # Check this before joining the lines: afterwards, "Title" and the "https:" on the next line
+    # would look like one unknown scheme.
     follows_a_line = _ON_A_LATER_LINE.match(reading.text) is not None
     reading.edit("join-lines", without_line_breaks(reading.text))
     text = reading.text
-    several = several or pasting.holds_several(text) or pasting.holds_glued(text)
+    several = several or pasting.holds_several(text) or pasting.holds_run_together(text)
 
     if dangerous_scheme := pasting.dangerous_scheme(text):
         reading.url = try_parse(text)
@@ -98,7 +103,7 @@ def _interpret(reading: Reading, policy: Policy) -> InvalidUrl | None:
     malformed = None if reading.base else _malformed(text, follows_a_line)
     if reading.base is None and not malformed and not pasting.has_scheme(text, policy):
         reading.edit("add-scheme", f"https://{text.removeprefix('//')}")
-    if _has_endless_host(reading.text):
+    if _has_overlong_host(reading.text):
         return refusals.host_too_long()
     if not malformed:
         reading.url = try_parse(reading.text, reading.base)
@@ -110,20 +115,24 @@ def _interpret(reading: Reading, policy: Policy) -> InvalidUrl | None:
         )
         details = {"code": code_point(control[0]), "position": control.start() + 1}
         return InvalidUrl("control-character", message % details)
-    # Parsing can glue what stood apart, and the result must pass when it is read again.
-    if several or (reading.url and pasting.holds_glued(reading.url.href)):
+    # Parsing can turn the text into what looks like two addresses run together. Refuse that now,
+    # because an address that we accept must be accepted again when it is read back.
+    if several or (reading.url and pasting.holds_run_together(reading.url.href)):
         return refusals.several_urls()
     if reading.url is None:
         return malformed or explain_failure(reading.text)
     return _malformed_start(reading.url.href) or refusals.refusal(reading.url, policy)
 
 
-def _has_endless_host(text: str) -> bool:
-    """Punycode takes quadratic time, so keep from the parser what could never fit in DNS."""
+def _has_overlong_host(text: str) -> bool:
+    """Whether the host could never fit in DNS.
+
+    Such a host must not reach the parser, because its Punycode encoding takes quadratic time.
+    """
     if text.isascii():
         return False
     letters = INVISIBLE.sub("", split(text).host)
-    return sum(not letter.isascii() for letter in letters) > _MOST_HOST_LETTERS
+    return sum(not letter.isascii() for letter in letters) > _MAX_HOST_LETTERS
 
 
 def _malformed_start(text: str) -> InvalidUrl | None:

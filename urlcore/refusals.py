@@ -9,7 +9,7 @@ from urlcore.parsing import forbidden_in_host, try_parse
 from urlcore.policy import DANGEROUS_SCHEMES, MAX_LENGTH, Policy
 from urlcore.url import SPECIAL_SCHEMES, Url
 
-_FOREIGN_TO_DNS = re.compile(r"[^a-z0-9_.-]")
+_NOT_ALLOWED_IN_DNS = re.compile(r"[^a-z0-9_.-]")
 
 
 def too_long() -> InvalidUrl:
@@ -68,7 +68,8 @@ def private_host(url: Url) -> InvalidUrl | None:
         # In `notesapp://open`, the single word names an action and not a computer.
         if url.host.isalpha() and url.host.lower() != "localhost":
             return None
-        # The parser leaves such a host as written, but an app will read `0x7f.1` as a number.
+        # With these schemes the parser leaves the host as written, but an app will read `0x7f.1` as
+        # an IP address. Parse it as an http host to see the same.
         url = try_parse(f"http://{url.host}") or url
     if not url.is_private:
         return None
@@ -99,6 +100,6 @@ def _dns_problem(host: str) -> str | None:
         return _("The host name “%(host)s” has a dot too many.") % {"host": host}
     if max(map(len, labels)) > 63:
         return _("Part of the host name is too long. The limit is 63 characters between two dots.")
-    if match := _FOREIGN_TO_DNS.search(name):
+    if match := _NOT_ALLOWED_IN_DNS.search(name):
         return forbidden_in_host(host, match[0])
     return None

@@ -29,7 +29,10 @@ _LEADING_SCHEME = re.compile(
 
 
 class Spelling(NamedTuple):
-    """The pieces keep their delimiters, so that they join to the text."""
+    """The pieces keep their delimiters, so joining them gives the original text.
+
+    `tail` is the query and the fragment.
+    """
 
     scheme: str
     slashes: str
@@ -82,10 +85,10 @@ def mask_passwords(text: str) -> str:
 
 
 def shown(text: str) -> str:
-    """Typed text, fit for a page."""
+    """Typed text for a page, with passwords masked and invisible characters spelled out."""
     return visible(mask_passwords(text))
 
 
 def quoted(text: str) -> str:
-    """Typed text, fit for a message."""
+    """Like `shown`, but cut short so that it can be quoted in a message."""
     return excerpt(mask_passwords(text), 200)

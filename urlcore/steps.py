@@ -1,4 +1,4 @@
-"""The way from what was typed to the normal form, one change at a time."""
+"""Lists the changes that turn what was typed into the normal form, one at a time."""
 
 import re
 from collections.abc import Iterator
@@ -62,7 +62,11 @@ def steps_of(reading: Reading) -> tuple[Step, ...]:
 
 
 def _parser_stages(reading: Reading, url: Url) -> Iterator[tuple[str, str]]:
-    """Swap the typed pieces for the parser's, one by one, so that the last stage is `href`."""
+    """Yield a code and the resulting text for each change that the parser made.
+
+    The parser gives only its final result. To show stages, replace the typed pieces with the parsed
+    ones, one at a time, until the text equals `href`.
+    """
     now, final = split(reading.text), split(url.href)
     if reading.base and not (now.scheme and now.slashes):
         yield "resolve", url.href

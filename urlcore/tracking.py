@@ -16,7 +16,7 @@ _EVERYWHERE = words("""
     rdt_cid s_cid s_kwcid sccid srsltid ttclid twclid vero_conv vero_id wbraid wickedid wt.mc_id
     wt_mc wt_zmc xtor yclid ysclid
 """)
-# Names too ordinary to remove anywhere else.
+# These names track only on the given sites. Elsewhere they may select the page, so they stay.
 _BY_SITE = {
     "linkedin.com": {"trk", "trackingid", "rcm"},
     "spotify.com": {"si"},
@@ -47,7 +47,7 @@ def tracking_parameters(url: Url) -> list[str]:
 
 
 def without_tracking(url: Url) -> Url:
-    """`url` less its tracking parameters. Every other byte stays as it is."""
+    """`url` without its tracking parameters. Every other byte stays as it is."""
     if not tracking_parameters(url):
         return url
     kept = "&".join(field for field, name in _fields(url) if not name)

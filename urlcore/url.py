@@ -35,7 +35,8 @@ _ESCAPED_CHARACTER = regex.compile(
     r"|%F[0-4](?:%[89AB][0-9A-F]){3}",
     regex.IGNORECASE,
 )
-# Unassigned and private characters, and imitations of the punctuation that divides an address.
+# These stay escaped when an address is shown: unassigned and private-use characters, and those that
+# imitate an address's punctuation or the browser's padlock.
 _KEPT_ESCAPED = regex.compile(r"[\p{Cn}\p{Co}\ufffd⁄∕╱⧸／＼＠？＃🔏🔐🔒🔓]")
 
 
@@ -52,7 +53,7 @@ def decode_readable(text: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    """A stretch of an address, for a diagram."""
+    """One piece of an address, such as its scheme or path, for the diagram that explains it."""
 
     kind: str
     text: str
@@ -109,7 +110,7 @@ class Url:
 
     @property
     def unicode_host(self) -> str:
-        """The host in Unicode even where that deceives. Show it only beside `host`."""
+        """The host in Unicode, even if it imitates another name. Show it only beside `host`."""
         return visible(unicode_name(self.host))
 
     @property
@@ -133,7 +134,7 @@ class Url:
 
     @property
     def parts(self) -> tuple[Part, ...]:
-        """The address in pieces that join to `href`, but for a masked password."""
+        """The address in pieces. Joined, they give `href`, except that a password is masked."""
         before, after = self._around_host()
         name = self.host.removesuffix(".")
         start = len(name) - len(self.site or name)

@@ -1,4 +1,4 @@
-"""Links that carry their real destination inside them, opened without the network."""
+"""Finds the wrapped address inside a wrapper, such as a Safe Link, without using the network."""
 
 import base64
 import re
@@ -13,7 +13,8 @@ from urlcore.words import words
 
 MAX_LAYERS = 10
 
-# Listed one by one, since strangers hold names such as `google.com.de`.
+# Google's domain endings are listed one by one, because a pattern would also match names that
+# others own, such as `google.com.de`.
 _GOOGLE_ENDINGS = words("""
     com cat ad ae al am at az ba be bg by ca ch cl cn cz de dk dz ee es fi fr ge gr hr hu ie iq is
     it jo kz li lk lt lu lv md me mk mn nl no pl pt ro rs ru se si sk sm sn tn
@@ -29,11 +30,11 @@ _V3_PLACEHOLDER = re.compile(r"\*(?:\*([A-Za-z0-9_-]))?")
 _V3_RUN_LENGTHS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "-_"
 _ASCII = bytes(range(128))
 
-Opener = Callable[[Url], Url | None]
+Extractor = Callable[[Url], Url | None]
 
 
 def _as_text(data: bytes) -> str:
-    """Escape again what is not ASCII, so that bytes of any encoding survive."""
+    """Percent-encode the bytes that are not ASCII, so that text in any encoding survives."""
     return quote(data, safe=_ASCII)
 
 
@@ -44,8 +45,8 @@ def _raw_value(url: Url, name: str) -> str:
     )
 
 
-def _parameter(*names: str, may_lack_scheme: bool = False) -> Opener:
-    def open_layer(url: Url) -> Url | None:
+def _parameter(*names: str, may_lack_scheme: bool = False) -> Extractor:
+    def extract(url: Url) -> Url | None:
         found = []
         for name in names:
             text = _as_text(unquote_to_bytes(_raw_value(url, name).replace("+", " ")))
@@ -54,10 +55,11 @@ def _parameter(*names: str, may_lack_scheme: bool = False) -> Opener:
                 inner = try_parse(f"http://{text}")
             if inner is not None:
                 found.append(inner)
-        # Google's `q` may hold search words such as `site:example.org`.
+        # Prefer a value that has a host. Google's `q` may hold search words such as
+        # `site:example.org`, which also parse as an address.
         return max(found, key=lambda inner: bool(inner.host), default=None)
 
-    return open_layer
+    return extract
 
 
 def _google_amp(url: Url) -> Url | None:
@@ -71,7 +73,11 @@ def _proofpoint_v2(url: Url) -> Url | None:
 
 
 def _proofpoint_v3(url: Url) -> Url | None:
-    """`__address__;characters!…`: each `*` takes one of the base64 characters, `**X` a run."""
+    """Unwrap Proofpoint's form `/v3/__address__;characters!…`.
+
+    Some characters were taken out of the address and appended in base64. Each `*` in the address
+    stands for the next one of them, and `**X` for several, where X encodes how many.
+    """
     text, marker, rest = url.href.partition("/v3/__")[2].rpartition("__;")
     if not marker:
         return None
@@ -81,7 +87,8 @@ def _proofpoint_v3(url: Url) -> Url | None:
         return None
     pieces = _V3_PLACEHOLDER.split(text)
     lengths = [_V3_RUN_LENGTHS.index(run) + 2 if run else 1 for run in pieces[1::2]]
-    # Decoders disagree on whether a run counts bytes or characters; the total tells.
+    # Decoders disagree on whether the lengths count bytes or characters. Take them as bytes if they
+    # add up to the number of bytes, and as characters otherwise.
     units = [bytes([byte]) for byte in data]
     if sum(lengths) != len(units):
         units = [character.encode() for character in data.decode(errors="replace")]
@@ -94,8 +101,9 @@ def _proofpoint_v3(url: Url) -> Url | None:
     return try_parse("".join(pieces))
 
 
-# Host, path and how to open it. Both patterns must match in full.
-_WRAPPERS: tuple[tuple[str, str, Opener], ...] = (
+# Each wrapper has a host pattern, a path pattern and a function that extracts the wrapped address.
+# Both patterns must match in full.
+_WRAPPERS: tuple[tuple[str, str, Extractor], ...] = (
     (
         r"(?:[a-z0-9-]+\.)?safelinks\.protection\.(?:outlook\.com|office365\.us|outlook\.cn)",
         r"/.*",
@@ -115,11 +123,11 @@ _WRAPPERS: tuple[tuple[str, str, Opener], ...] = (
     (r"steamcommunity\.com", r"/linkfilter/?", _parameter("u", "url")),
     (r"(?:www\.)?duckduckgo\.com", r"/l/?", _parameter("uddg")),
 )
-_ANY_WRAPPER_HOST = re.compile("|".join(host for host, _path, _opener in _WRAPPERS))
+_ANY_WRAPPER_HOST = re.compile("|".join(host for host, _path, _extract in _WRAPPERS))
 
 
 def unwrap(url: Url | str) -> Url | None:
-    """The address inside a wrapper link, one layer deep. It has passed no policy.
+    """The address directly inside a wrapper, or None. It is not checked against any policy.
 
     >>> unwrap("https://www.google.com/url?q=https%3A%2F%2Fexample.org%2Fa").href
     'https://example.org/a'
@@ -132,15 +140,15 @@ def unwrap(url: Url | str) -> Url | None:
         return None
     # Servers read `//%75rl` as `/url`.
     path = re.sub("//+", "/", unquote(url.path))
-    for host_pattern, path_pattern, open_layer in _WRAPPERS:
+    for host_pattern, path_pattern, extract in _WRAPPERS:
         if re.fullmatch(host_pattern, host) and re.fullmatch(path_pattern, path, re.DOTALL):
-            return open_layer(url)
+            return extract(url)
     return None
 
 
 def unwrap_all(url: Url | str) -> list[Url]:
-    """The inner layers, outermost first, at most `MAX_LAYERS` of them."""
-    layers: list[Url] = []
-    while len(layers) < MAX_LAYERS and (inner := unwrap(layers[-1] if layers else url)):
-        layers.append(inner)
-    return layers
+    """The wrapped addresses, outermost first, at most `MAX_LAYERS` of them."""
+    wrapped: list[Url] = []
+    while len(wrapped) < MAX_LAYERS and (inner := unwrap(wrapped[-1] if wrapped else url)):
+        wrapped.append(inner)
+    return wrapped

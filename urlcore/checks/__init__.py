@@ -18,5 +18,5 @@ ADDRESS_CHECKS = (
     content.double_encoding,
     content.has_tracking,
 )
-# These need the spelling, which parsing erases.
+# These checks take the text as it was typed, because parsing removes what they look for.
 SPELLING_CHECKS = (disguises.obfuscated_host, disguises.invisible_character)

@@ -17,7 +17,8 @@ _PROGRAMS = words("""
     docm exe gadget hta ipa iso jar jnlp jse lnk mobileconfig msc msi msix msixbundle msp pif pkg
     pptm ps1 reg rpm run scf scr sh vbe vbs wsf wsh xapk xlam xll xlsm xpi
 """)
-# `example.com` and `three.js` end ordinary paths, but `invoice.pdf.js` does not.
+# Ordinary paths end in `example.com` or `three.js`, so .com and .js count as programs only after a
+# document's extension, as in `invoice.pdf.js`.
 _DISGUISED_PROGRAM = re.compile(r".\.(?:pdf|docx?|xlsx?|jpe?g|png|txt|mp[34])[ _]*\.(?:js|com)$")
 _FILE_PARAMETERS = frozenset({"file", "filename", "download", "attachment"})
 _CODE_HOSTS = frozenset({"github.com", "gitlab.com", "codeberg.org", "bitbucket.org"})

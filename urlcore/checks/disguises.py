@@ -14,20 +14,21 @@ from urlcore.reading import Reading
 from urlcore.spelling import split
 from urlcore.url import SPECIAL_SCHEMES
 
-# Invisible characters that honest text needs: joiners in Persian and Indic words, the glue of
-# emoji, variant forms of ideographs.
+# Ordinary text needs some invisible characters: joiners in Persian and Indic words, joiners and
+# tags inside emoji, and selectors for variant forms of ideographs.
 _JOINING_SCRIPTS = (
     r"\p{scx=Arab}\p{scx=Deva}\p{scx=Beng}\p{scx=Gujr}\p{scx=Guru}\p{scx=Knda}\p{scx=Mlym}"
     r"\p{scx=Orya}\p{scx=Sinh}\p{scx=Taml}\p{scx=Telu}"
 )
-_NEEDED = regex.compile(
+_HARMLESS_INVISIBLE = regex.compile(
     rf"(?<=[{_JOINING_SCRIPTS}])[\u200c\u200d]"
     r"|(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}])\ufe0f?\u200d(?=\p{Extended_Pictographic})"
     r"|(?<=[\p{Extended_Pictographic}\p{Han}])\p{Variation_Selector}|\ufe0f(?=\u20e3)"
     r"|(?<=🏴)[\U000e0061-\U000e007a]{1,8}\U000e007f"
 )
-# Wide and unbreakable spaces can be seen, and escaped control bytes are ordinary data.
-_HIDING = regex.compile(
+# These invisible characters cause a warning. Wide and no-break spaces are left out because they
+# show as a gap, and control bytes other than NUL because they are ordinary data when escaped.
+_SUSPICIOUS_INVISIBLE = regex.compile(
     rf"[{INVISIBLE_CLASS}--[\p{{Zs}}\p{{Cc}}\p{{Cs}}]]|[\x00\u2000-\u200a]", regex.V1
 )
 _OVERRIDE = regex.compile(r"[\u202d\u202e]")
@@ -66,18 +67,22 @@ def obfuscated_host(reading: Reading) -> Finding | None:
 
 
 def _stands_in_for_ascii(character: str) -> bool:
-    """Such as ⓐ, 𝐚 or ａ. The dots of East Asian keyboards are innocent."""
+    """Whether this is a decorative form of an ASCII character, such as ⓐ, 𝐚 or ａ.
+
+    Wide dots do not count, because East Asian keyboards produce them in normal typing.
+    """
     plain = unicodedata.normalize("NFKC", character)
     return not character.isascii() and plain.isascii() and plain != "."
 
 
 def invisible_character(reading: Reading) -> Finding | None:
-    """Escapes count too, so that the stored address warns as the typed one did."""
+    """Look inside escapes too, so that the stored address gets the same warning as when typed."""
     if reading.typed.isascii() and "%" not in reading.typed:
         return None
-    # Trimming removes an override from the ends, but it has already reversed what was read.
-    match = _OVERRIDE.search(reading.typed) or _HIDING.search(
-        _NEEDED.sub("", unquote(reading.text))
+    # Look for a direction override in the untrimmed text. Trimming removes one from the ends, but
+    # by then it has already reversed the text that the person saw.
+    match = _OVERRIDE.search(reading.typed) or _SUSPICIOUS_INVISIBLE.search(
+        _HARMLESS_INVISIBLE.sub("", unquote(reading.text))
     )
     if match is None:
         return None

@@ -16,8 +16,8 @@ _SHORTENERS = words("""
     surl.li t.cn t.co t.ly t1p.de t2m.io tiny.cc tiny.one tinyurl.com tr.im trib.al u.to ur1.ca
     url.cn urlz.fr v.gd v.ht vk.cc wp.me x.co x.gd y2u.be
 """)
-# Hosts where strangers publish under the path, and names that they publish below, which the
-# private section of the Public Suffix List does not cover.
+# Anyone can publish on these sites, yet the Public Suffix List does not say so. On the shared hosts
+# each author gets a path, and on the shared domains a subdomain.
 _SHARED_HOSTS = words("""
     1drv.ms acrobat.adobe.com airtable.com archive.org bitbucket.org canva.com cdn.discordapp.com
     codeberg.org codepen.io dl.dropboxusercontent.com docs.google.com drive.google.com
@@ -55,7 +55,7 @@ def shared_host(url: Url) -> Finding | None:
 
 
 def shortener_host(url: Url) -> Finding | None:
-    """A shortener's home page hides nothing."""
+    """Warn about a short link, but not about a shortener's home page, which hides no address."""
     host = _bare_host(url)
     is_shortener = host in _SHORTENERS or host.endswith((".page.link", ".app.link", ".short.gy"))
     if not is_shortener or (url.path in ("", "/") and not url.query):

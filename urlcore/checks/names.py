@@ -69,7 +69,8 @@ def international_host(url: Url) -> Finding | None:
         return None
     message = _("The name has characters beyond a to z. Computers write %(name)s as %(host)s.")
     if url.display_host == url.host:
-        # Spelling out a deceptive name would vouch for it.
+        # Leave out the Unicode form of a name that may deceive, since showing it would make the
+        # imitation look genuine.
         message = _("The name has characters beyond a to z. Computers write it as %(host)s.")
     details = {"name": excerpt(unicode_name(url.host)), "host": excerpt(url.host)}
     return Finding("international-host", Level.NOTE, message % details)

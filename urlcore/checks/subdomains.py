@@ -14,7 +14,8 @@ from urlcore.words import words
 
 _CLASSIC_ENDINGS = frozenset({"com", "net", "org", "gov", "edu", "mil"})
 _SECOND_LEVELS = _CLASSIC_ENDINGS | {"co", "ac", "or", "gv", "go", "ne", "gob", "gouv"}
-# Endings that readers know, but that also name regions and departments.
+# People recognise these as domain endings, but honest sites also use them as subdomains for regions
+# and departments, so they need further evidence.
 _FAMILIAR_ENDINGS = words("at au be br ca ch cn cz de dk es eu fr io it jp li nl no pl ru se uk us")
 _SERVICE_WORDS = words("""
     admin api app apps archive assets auth beta blog blogs cdn cloud data demo dev dl docs download
@@ -54,7 +55,7 @@ def _embedded_domain(labels: list[str], owner: str) -> str | None:
         if name in _SERVICE_WORDS or name.rstrip("0123456789") in _SERVICE_WORDS:
             continue
         following = labels[index + 1 : index + 3]
-        # `paypal.com-login.example` borrows its ending from the start of the next label.
+        # In `paypal.com-login.example`, the false ending "com" is only the start of the next label.
         ending, hyphen, _rest = [*following, owner][0].partition("-")
         if not following and not hyphen:
             continue
@@ -84,7 +85,10 @@ def _embedded_domain(labels: list[str], owner: str) -> str | None:
 
 
 def _hyphenated_name(labels: list[str], owner: str) -> str | None:
-    """`paypal-com`, `www-bank-com` and `paypal-login`. A brand alone is often just a topic."""
+    """Find a name imitated with hyphens, as in `paypal-com`, `www-bank-com` or `paypal-login`.
+
+    A brand name alone does not count, because it is often just the subject of a site.
+    """
     pieces = "-".join(labels).split("-")
     baited = not _BAIT_WORDS.isdisjoint(pieces)
     for index, word in enumerate(pieces):

@@ -1,15 +1,15 @@
-"""The whole lesson about one address."""
+"""Puts together everything that explains how one address works."""
 
 from dataclasses import dataclass, replace
 
 from urlcore.analysis import Analysis, analysis_of
 from urlcore.characters import visible
-from urlcore.lessons import facts
+from urlcore.lessons import overview
 from urlcore.lessons.escapes import CharacterNote, character_notes, strict_uri
-from urlcore.lessons.facts import Fact
 from urlcore.lessons.labels import HostLabel, host_labels, idna2003
+from urlcore.lessons.overview import Fact
+from urlcore.lessons.path_and_query import PathLesson, QueryRow, path_lesson, query_rows
 from urlcore.lessons.references import Reference, reference
-from urlcore.lessons.resource import PathLesson, QueryRow, path_lesson, query_rows
 from urlcore.policy import DEFAULT_POLICY, MAX_LENGTH, Policy
 from urlcore.reading import read
 from urlcore.spelling import Spelling, mask_passwords, quoted, shown, split
@@ -64,7 +64,7 @@ def anatomy(text: str, base: str | Url | None = None, policy: Policy = DEFAULT_P
         typed=shown(text),
         steps=analysis.steps,
         parts=parts,
-        legend=facts.legend(parts),
+        legend=overview.legend(parts),
         characters=character_notes(spelling, url.scheme if url else "https"),
         reference=reference(reading),
     )
@@ -76,11 +76,11 @@ def anatomy(text: str, base: str | Url | None = None, policy: Policy = DEFAULT_P
         lesson,
         iri=url.display,
         uri=strict_uri(split("".join(part.text for part in parts))),
-        kind=facts.kind(url, reading.text),
-        scheme=facts.scheme(url),
-        origin=facts.origin(url),
-        host_kind=facts.host_kind(url, typed_host),
-        port=facts.port(url),
+        kind=overview.kind(url, reading.text),
+        scheme=overview.scheme(url),
+        origin=overview.origin(url),
+        host_kind=overview.host_kind(url, typed_host),
+        port=overview.port(url),
         path=path_lesson(url),
         query=query_rows(url),
         fragment=next((fact for fact in lesson.legend if fact.code == "fragment"), None),

@@ -123,7 +123,7 @@ def _note(token: str, part: str, scheme: str, spelling: Spelling) -> CharacterNo
 
 
 def _browser_escapes(character: str, part: str, scheme: str, spelling: Spelling) -> bool:
-    """Ask the parser, whose sets differ by part and scheme."""
+    """Try the character in the parser, since what it escapes depends on the part and scheme."""
     if part == "site" or (character.isalnum() and character.isascii()):
         return False
     if part == "user":

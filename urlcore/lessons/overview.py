@@ -13,7 +13,10 @@ from urlcore.url import DEFAULT_PORTS, Part, Url
 
 @dataclass(frozen=True, slots=True)
 class Fact:
-    """One row of a lesson. `code` is stable; `label` and `explanation` are translated."""
+    """One row in a table that explains an address.
+
+    `code` is stable; `label` and `explanation` are translated.
+    """
 
     code: str
     label: str
