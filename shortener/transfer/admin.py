@@ -1,3 +1,5 @@
+"""The admin pages for uploading a file to import and reading its report."""
+
 from typing import Any
 
 from django import forms
@@ -53,7 +55,7 @@ class ImportJobAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return super().has_view_permission(request, obj) or self.has_add_permission(request)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Django would load every piece of the upload in order to list it."""
+        """List only the jobs. Django's default would load every chunk of their uploads."""
         return [str(job) for job in objs], {"imports": len(objs)}, set(), []
 
     def save_model(self, request: HttpRequest, obj: ImportJob, form: Any, change: bool) -> None:

@@ -16,7 +16,8 @@ from shortener.transfer import formulas
 
 CONTENT_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl; charset=utf-8"}
 PAGE_LINKS = 500
-# A page of much-clicked links is split, so that no more of their daily sums are held at once.
+# A page of links is split once it has this many rows of daily and referrer sums, which limits the
+# memory that much-clicked links take.
 PAGE_SUMS = 20_000
 
 COLUMNS = (
@@ -55,7 +56,7 @@ MODERATORS_NOTES = ("block_reason",)
 
 
 def export_links(links: QuerySet[Link], format: str, *, with_notes: bool) -> Iterator[str]:
-    """Pieces of the file. No cursor or transaction stays open between two of them."""
+    """Yield the file in pieces. No cursor or transaction stays open between two of them."""
     columns = [name for name in COLUMNS if with_notes or name not in MODERATORS_NOTES]
     if format == "csv":
         yield _csv([columns])

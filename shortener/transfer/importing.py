@@ -23,16 +23,17 @@ from shortener.transfer.reading.records import Leftovers, excerpt
 from shortener.transfer.reading.rows import DATE_COLUMNS, Row, digest, rows_in
 from shortener.transfer.reading.source import read_records
 from shortener.transfer.report import Outcome, Report
-from shortener.transfer.seen_rows import SeenRows, Sighting
+from shortener.transfer.seen_rows import SeenRow, SeenRows
 from shortener.transfer.storing import Overtaken, store
 
 BATCH_ROWS = 1000
-# A batch of long rows ends sooner, which bounds its memory.
+# A batch also ends once its rows hold about this many characters, which limits its memory.
 BATCH_CHARACTERS = 4_000_000
 ATTEMPTS = 5
 TRACE_SPACING = timedelta(seconds=1)
 
-# Told the rows done and their total, which is None while the file is still being surveyed.
+# A callback that gets the number of rows done and the total. The total is None during the first
+# pass over the file, which counts the rows.
 Progress = Callable[[int, int | None], object]
 
 
@@ -72,7 +73,7 @@ class _Import:
         self.trace_times = (start + n * TRACE_SPACING for n in count(1))
 
     def run(self) -> None:
-        total, date_order = self._survey()
+        total, date_order = self._first_pass()
         self.progress(0, total)
         batch: list[Entry] = []
         size = 0
@@ -80,19 +81,22 @@ class _Import:
             read_records(self.file, self.options.encoding, Leftovers()), 1
         ):
             for row in rows_in(record, date_order):
-                batch += self._admit(row)
+                batch += self._entry_for(row)
                 size += (
                     len(row.address) + len(row.typed) + 50 * (len(row.days) + len(row.referrers))
                 )
             if done % BATCH_ROWS == 0 or size > BATCH_CHARACTERS:
-                self._settle(batch)
+                self._import_batch(batch)
                 batch, size = [], 0
                 self.progress(done, total)
-        self._settle(batch)
+        self._import_batch(batch)
         self.progress(total, total)
 
-    def _survey(self) -> tuple[int, str]:
-        """Read the whole file for what only the whole can tell."""
+    def _first_pass(self) -> tuple[int, str]:
+        """Read the file once without storing anything, and return its row count and date order.
+
+        This pass also notes which slugs the file has on our own domain.
+        """
         leftovers, dates, total = Leftovers(), DateSurvey(), 0
         for total, record in enumerate(
             read_records(self.file, self.options.encoding, leftovers), 1
@@ -101,22 +105,23 @@ class _Import:
                 dates.see(str(record.cells[name]), record.place, is_past=name == "created_at")
             slug, domain, _other = source_name(record.cells)
             if slug and domain and self.is_ours(domain) and not unservable(slug):
-                self.seen.earlier(f"ours {slug}", Sighting(record.place, domain, ""))
+                self.seen.find_or_add(f"ours {slug}", SeenRow(record.place, domain, ""))
             if total % (10 * BATCH_ROWS) == 0:
                 self.progress(total, None)
         self.report.notes += _notes(leftovers, total)
         return total, self.options.date_order or dates.order()
 
-    def _admit(self, row: Row) -> Iterator[Entry]:
-        """Yield the row unless the file alone already settles what becomes of it."""
-        # By the owner as the file names it, which no new account and no --owner changes.
+    def _entry_for(self, row: Row) -> Iterator[Entry]:
+        """Yield the row for planning, unless its slug is unusable or it repeats another row."""
+        # Recognise a row without a slug by its address and the owner's name in the file, so that a
+        # second run finds it even if that account was created in between or --owner differs.
         identity = "" if row.slug else digest(row.address, row.owner.casefold())
         self.owners.assign(row)
         entry = Entry(row, row.fingerprint())
-        if row.slug and (refusal := unservable(row.slug) or self._yields_to_our_domain(row)):
+        if row.slug and (refusal := unservable(row.slug) or self._clash_with_our_domain(row)):
             return self._refuse(row, refusal)
         key = f"slug {row.slug}" if row.slug else f"row {identity} {entry.fingerprint}"
-        earlier = self.seen.earlier(key, Sighting(row.place, row.domain, entry.fingerprint))
+        earlier = self.seen.find_or_add(key, SeenRow(row.place, row.domain, entry.fingerprint))
         if earlier is None or (not row.slug and (row.refusal or not row.address)):
             if not row.slug:
                 entry.row_key = digest(identity, self.seen.count(identity))
@@ -130,8 +135,12 @@ class _Import:
             self.report.remark(row, "repeated", f"The same as {earlier.place}.")
         return None
 
-    def _yields_to_our_domain(self, row: Row) -> Refusal | None:
-        """Links printed with our own address must keep their meaning, wherever their row stands."""
+    def _clash_with_our_domain(self, row: Row) -> Refusal | None:
+        """Refuse a row from another domain if the file has the same slug on our own domain.
+
+        Short links on our domain may be in print, so their row wins even if it comes later in the
+        file.
+        """
         if not row.domain or self.is_ours(row.domain):
             return None
         ours = self.seen.find(f"ours {row.slug}")
@@ -141,7 +150,8 @@ class _Import:
         self.report.outcomes[Outcome.REFUSED] += 1
         self.report.refuse(row, refusal.code, refusal.message)
 
-    def _settle(self, batch: list[Entry]) -> None:
+    def _import_batch(self, batch: list[Entry]) -> None:
+        """Plan, store and report a batch. If the links change after planning, plan it again."""
         for attempt in range(1, ATTEMPTS + 1):
             steps = plan(batch, update=self.options.update)
             try:
@@ -152,9 +162,9 @@ class _Import:
                 if attempt == ATTEMPTS:
                     raise
         for step in steps:
-            self._tell(step)
+            self._report_step(step)
 
-    def _tell(self, step: Step) -> None:
+    def _report_step(self, step: Step) -> None:
         row, report = step.entry.row, self.report
         report.stored += step.writes
         if step.refusal:

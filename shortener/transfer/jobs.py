@@ -95,7 +95,7 @@ def _renew(job: ImportJob, **changes: object) -> None:
 @transaction.atomic
 def _finish(job: ImportJob, state: str, report: str) -> None:
     _renew(job, state=state, report=report)
-    # The file may hold the addresses of the links' creators.
+    # Delete the upload, because it may hold the IP addresses of the links' creators.
     job.chunks.all().delete()
 
 

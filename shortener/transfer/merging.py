@@ -1,7 +1,9 @@
-"""Fields that moderators and visitors change without editing a link.
+"""Merges a later import into a link without undoing what has happened to the link here.
 
-An update takes the source's value only where the field still has the value that it was
-imported with, so it never undoes a decision made here. Only a new password overrides one.
+Some fields change here, as when a moderator blocks the link or a visitor uses up a visit. An update
+overwrites such a field only if it still has the value from the last import. There are two
+exceptions: a new password at the source always sends the link to review, and visits used here are
+subtracted from the source's `visits_left`.
 """
 
 from datetime import UTC, datetime
@@ -13,7 +15,7 @@ from shortener.links.models import Link, ReviewReason
 from shortener.transfer.models import ImportedLink
 from shortener.transfer.reading.rows import UNDATED
 
-FACTS = frozenset(
+CHANGEABLE_HERE = frozenset(
     {"blocked_at", "block_reason", "deleted_at", "review_reason", "warned_at", "approved_at"}
     | {"site_changed_at", "edited_at", "expires_at", "visits_left", "owner_id", "group_id"}
 )
@@ -23,8 +25,8 @@ def changed_here(link: Link, earlier: ImportedLink) -> bool:
     return not all(_is_as_imported(link, earlier, name) for name in ("edited_at", "deleted_at"))
 
 
-def new_closures(earlier: ImportedLink, fields: dict[str, Any]) -> dict[str, Any]:
-    """Those of `fields` that hold a ban or a password which the last import did not have."""
+def new_restrictions(earlier: ImportedLink, fields: dict[str, Any]) -> dict[str, Any]:
+    """The entries of `fields` for a ban or a password that is new since the last import."""
     names = []
     if fields.get("blocked_at") and not earlier.facts.get("blocked_at"):
         names += ["blocked_at", "block_reason"]
@@ -36,7 +38,7 @@ def new_closures(earlier: ImportedLink, fields: dict[str, Any]) -> dict[str, Any
 def merge(link: Link, earlier: ImportedLink, fields: dict[str, Any]) -> None:
     """Set the source's values on `link`, and remember them in `earlier`. Saves neither."""
     for name, value in fields.items():
-        if name not in FACTS:
+        if name not in CHANGEABLE_HERE:
             setattr(link, name, value)
             continue
         before = earlier.facts.get(name, "")

@@ -9,15 +9,17 @@ class ImportedLink(models.Model):
     link = models.OneToOneField(
         "shortener.Link", models.CASCADE, primary_key=True, related_name="imported"
     )
-    # Stands in for the slug of a row that had none.
+    # If the row had no slug, a later import recognises it by this hash instead.
     row_key = models.CharField(max_length=32, blank=True)
     fingerprint = models.CharField(max_length=32)
     domain = models.TextField(blank=True)
     clicks = models.BigIntegerField(default=0)
     bot_clicks = models.BigIntegerField(default=0)
-    # The source's value, as text, of each field that can also change here without an edit.
+    # The value at the last import, as text, of each field that can also change here. `merging`
+    # compares with it to find out which side has changed.
     facts = models.JSONField(default=dict)
-    # Names that matched nobody here. An export passes them on.
+    # The file's names for the owner and group, if no account or group here has them. An export
+    # writes them out again, so that they are not lost.
     unknown_owner = models.TextField(blank=True)
     unknown_group = models.TextField(blank=True)
 
@@ -79,7 +81,8 @@ class ImportJob(models.Model):
     )
 
     state = models.CharField(max_length=12, choices=State, default=State.WAITING, editable=False)
-    # Each claim counts up, which tells an earlier holder of the lease that it has lost it.
+    # This goes up each time a node claims the job, so a node whose lease ran out can tell that
+    # another has taken over.
     attempt = models.PositiveIntegerField(default=0, editable=False)
     leased_until = models.DateTimeField(null=True, editable=False)
     rows_done = models.PositiveIntegerField(default=0, editable=False)

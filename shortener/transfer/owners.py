@@ -1,4 +1,4 @@
-"""Whose imported links are. An import never creates an account or a group."""
+"""Finds the account and group that own an imported link. An import never creates either."""
 
 from functools import lru_cache
 

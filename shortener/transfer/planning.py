@@ -1,11 +1,11 @@
-"""Decides what each row of a batch would do. It writes nothing, so a dry run decides alike."""
+"""Decides what to do with each row of a batch. It writes nothing, so a dry run uses it too."""
 
 from dataclasses import dataclass
 
 from shortener.core.refusals import Refusal
 from shortener.links.destinations import clean_destination, destination_refusals
 from shortener.links.models import Link
-from shortener.transfer.merging import changed_here, new_closures
+from shortener.transfer.merging import changed_here, new_restrictions
 from shortener.transfer.models import ImportedLink
 from shortener.transfer.reading.records import excerpt
 from shortener.transfer.reading.rows import Row
@@ -15,7 +15,7 @@ from urlcore import Url
 
 @dataclass(slots=True)
 class Entry:
-    """A row that is the first of its file with its slug, or with its `row_key` if it has none."""
+    """A row to be planned. No earlier row of its file has its slug, or its `row_key`."""
 
     row: Row
     fingerprint: str
@@ -24,6 +24,8 @@ class Entry:
 
 @dataclass(slots=True)
 class Step:
+    """What the import will do with one row, and what the report will say about it."""
+
     entry: Entry
     outcome: Outcome
     link: Link | None = None
@@ -31,7 +33,7 @@ class Step:
     url: Url | None = None
     refusal: Refusal | None = None
     remark: str = ""
-    # The link was edited here, so its row has been cut down to a new ban or password.
+    # True if the link was edited here, so that only a new ban or password is taken from its row.
     only_closes: bool = False
 
 
@@ -50,17 +52,17 @@ def plan(entries: list[Entry], *, update: bool) -> list[Step]:
         if link is None:
             steps.append(Step(entry, Outcome.ADDED, writes=True))
         else:
-            steps.append(_meet(entry, link, update))
-    _check([step for step in steps if step.writes and not step.only_closes])
+            steps.append(_plan_existing(entry, link, update))
+    _check_destinations([step for step in steps if step.writes and not step.only_closes])
     for step in steps:
         if step.refusal:
             step.outcome = Outcome.REFUSED
-            step.writes = step.writes and _keeps_something(step, update)
+            step.writes = step.writes and _is_written_though_refused(step, update)
     return steps
 
 
-def _meet(entry: Entry, link: Link, update: bool) -> Step:
-    """What a row means for a link that is already here."""
+def _plan_existing(entry: Entry, link: Link, update: bool) -> Step:
+    """Decide what to do with a row whose link already exists."""
     row, known = entry.row, Step(entry, Outcome.KNOWN, link)
     earlier: ImportedLink | None = getattr(link, "imported", None)
     created_at = row.fields.get("created_at")
@@ -70,7 +72,8 @@ def _meet(entry: Entry, link: Link, update: bool) -> Step:
             known.refusal = Refusal("slug-taken", "A link made here has this slug.")
         return known
     has_other_date = created_at not in (None, link.created_at)
-    # A file that names no domain may be from the same source. The date tells.
+    # If only one of the two imports names a domain, both may come from the same source. Then only a
+    # different creation date shows that this is another link.
     is_other_link = has_other_date or (row.domain and earlier.domain)
     if row.domain != earlier.domain and is_other_link and not is_its_own_export:
         known.refusal = on_two_domains(row, earlier.domain, "an earlier import")
@@ -78,10 +81,14 @@ def _meet(entry: Entry, link: Link, update: bool) -> Step:
 
     is_unchanged = entry.fingerprint == earlier.fingerprint
     if changed_here(link, earlier):
-        if update and not link.deleted_at and (closures := new_closures(earlier, row.fields)):
-            closing = Entry(Row(row.place, row.slug, row.domain, row.address, closures), "")
+        if (
+            update
+            and not link.deleted_at
+            and (restrictions := new_restrictions(earlier, row.fields))
+        ):
+            restricting = Entry(Row(row.place, row.slug, row.domain, row.address, restrictions), "")
             remark = "closed-at-source"
-            return Step(closing, Outcome.UPDATED, link, True, remark=remark, only_closes=True)
+            return Step(restricting, Outcome.UPDATED, link, True, remark=remark, only_closes=True)
         known.remark = "" if is_unchanged else "edited-here"
     elif (not link.url and not row.awaited_repair) or (update and not is_unchanged):
         return Step(entry, Outcome.UPDATED, link, writes=True)
@@ -102,8 +109,8 @@ def on_two_domains(row: Row, other_domain: str, where: str) -> Refusal:
     return Refusal("two-domains", f"This one is on {this}; the one on {other} ({where}) counts.")
 
 
-def _check(steps: list[Step]) -> None:
-    """The same checks as for any new link."""
+def _check_destinations(steps: list[Step]) -> None:
+    """Check each destination as for any new link, and set the step's `url` or `refusal`."""
     passed: list[tuple[Step, Url]] = []
     for step in steps:
         row = step.entry.row
@@ -119,8 +126,11 @@ def _check(steps: list[Step]) -> None:
         step.url, step.refusal = (None, verdict) if verdict else (url, None)
 
 
-def _keeps_something(step: Step, update: bool) -> bool:
-    """A refused row still reserves its slug, and still passes on a ban or a count."""
+def _is_written_though_refused(step: Step, update: bool) -> bool:
+    """Whether a refused row must be written all the same.
+
+    A new one reserves its slug. In an update, it can bring a ban or new clicks to its link.
+    """
     if step.link is None:
         return bool(step.entry.row.slug)
     return update

@@ -1,10 +1,13 @@
-"""What one import has seen so far in its file. A scratch file holds it, so memory stays flat."""
+"""Remembers the rows that an import has seen so far, in order to find duplicates.
+
+They are kept in a temporary SQLite file, so that memory use does not grow with the import.
+"""
 
 import sqlite3
 from typing import NamedTuple
 
 
-class Sighting(NamedTuple):
+class SeenRow(NamedTuple):
     place: str
     domain: str
     fingerprint: str
@@ -23,15 +26,15 @@ class SeenRows:
             """
         )
 
-    def earlier(self, key: str, sighting: Sighting) -> Sighting | None:
-        """The first sighting under `key`. If there is none, this one becomes it."""
+    def find_or_add(self, key: str, row: SeenRow) -> SeenRow | None:
+        """Return the row already stored under `key`. If there is none, store this one."""
         insert = "INSERT OR IGNORE INTO seen VALUES (?, ?, ?, ?)"
-        return None if self._scratch.execute(insert, (key, *sighting)).rowcount else self.find(key)
+        return None if self._scratch.execute(insert, (key, *row)).rowcount else self.find(key)
 
-    def find(self, key: str) -> Sighting | None:
+    def find(self, key: str) -> SeenRow | None:
         select = "SELECT place, domain, fingerprint FROM seen WHERE key = ?"
         found = self._scratch.execute(select, (key,)).fetchone()
-        return Sighting(*found) if found else None
+        return SeenRow(*found) if found else None
 
     def count(self, key: str) -> int:
         """How often `key` has been counted, this time included."""

@@ -1,3 +1,5 @@
+"""The page from which members download their own links."""
+
 from collections.abc import AsyncIterator, Iterator
 
 from asgiref.sync import sync_to_async

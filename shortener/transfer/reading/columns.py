@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-# Where a file has two names for one thing, the earlier one wins.
+# These are the column names for each of our fields. If a file has two columns for one field, the
+# name that is listed first here wins.
 _NAMES = {
     "url": """long_url original_url destination_url target_url destination target long_link
         original_link full_url redirect_url redirect_to ziel ziel_url zieladresse url urls
@@ -37,11 +38,11 @@ _NAMES = {
         device_long_urls.desktop""",
     "owner": "owner username user created_by besitzer",
 }
-_OURS_ALONE = """status group typed visits_left preview_first may_trace made_anonymously edited_at
+_OUR_COLUMNS = """status group typed visits_left preview_first may_trace made_anonymously edited_at
     destination_changed_at site_changed_at deleted_at blocked_at block_reason review_reason
     warned_at dangers approved_at daily_clicks referrers"""
 
-# The columns from which a link's name at its source is taken.
+# These columns give the slug and domain that a link had at its source.
 NAMING = frozenset({"slug", "vague_slug", "short_url", "vague_short_url", "domain"})
 
 
@@ -52,18 +53,20 @@ def _key(name: str) -> str:
 
 _MEANINGS = {
     _key(name): (meaning, rank)
-    for meaning, names in (_NAMES | {name: name for name in _OURS_ALONE.split()}).items()
+    for meaning, names in (_NAMES | {name: name for name in _OUR_COLUMNS.split()}).items()
     for rank, name in enumerate(names.split())
 }
-# Beside a clearer name for the destination, these may name the short link instead.
+# These names usually mean the destination. If another column has a clearer name for the
+# destination, they may hold the short link instead.
 _SECOND_MEANINGS = {"address": "slug", "link": "vague_short_url", "url": "vague_short_url"}
-# Beside a short link, these may as well hold a cost centre or a search term.
+# These names usually mean the slug, but may also hold a cost centre or a search term. If the file
+# has a column of short links too, that one is trusted more.
 _VAGUE_SLUGS = frozenset({"keyword", "alias", "code", "key", "short"})
 
 
 @lru_cache(maxsize=64)
 def recognise(names: Sequence[str]) -> dict[str, int]:
-    """The position of each thing we know among a tuple of column names."""
+    """Map our name for each recognised column to its position. `names` must be a tuple."""
     keys = [_key(name) for name in names]
     positions: dict[str, int] = {}
     for (meaning, _rank), position in sorted(
@@ -72,7 +75,8 @@ def recognise(names: Sequence[str]) -> dict[str, int]:
         positions.setdefault(meaning, position)
     destination = keys[positions["url"]] if "url" in positions else ""
     for position, key in enumerate(keys):
-        # A person's "address" beside "url" is as likely to be a street.
+        # Kutt calls the slug "address" and the destination "target". In any other file, an extra
+        # "address" column may well be a postal address.
         is_street = key == "address" and destination != "target"
         if key in _SECOND_MEANINGS and key != destination and not is_street:
             positions.setdefault(_SECOND_MEANINGS[key], position)
@@ -85,7 +89,7 @@ def recognise(names: Sequence[str]) -> dict[str, int]:
 
 
 def repeated_name(names: Sequence[str]) -> str | None:
-    """A destination or slug column that stands twice, so that either may be meant."""
+    """The name of a destination or slug column that appears twice, which makes it ambiguous."""
     keys = [_key(name) for name in names]
     for meaning, position in recognise(names).items():
         if meaning in ("url", "slug", "vague_slug") and keys.count(keys[position]) > 1:

@@ -10,7 +10,8 @@ from django.utils import timezone
 from shortener.transfer.models import DateOrder
 from shortener.transfer.reading.records import UnreadableFile, excerpt
 
-# Three numbers whose order is open, perhaps after a weekday or a time.
+# This matches a date such as 01/02/2024, whose order of day and month is unknown. A weekday or a
+# time may come before it.
 _NUMERIC = re.compile(
     r"(?<![\d:./+-])(?P<first>\d\d?)(?P<mark>[./ -]) ?(?P<second>\d\d?)"
     r"(?:[./, -] ?(?P<year>\d{4})|(?P=mark) ?(?P<third>\d\d)(?!:))(?!\d),?"
@@ -22,7 +23,7 @@ _HOURS_EAST = {"CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7}
 
 
 class DateSurvey:
-    """Settles whether 01/02/2024 is in January or February by the other dates of its file."""
+    """Decides whether 01/02/2024 is in January or February from the other dates in its file."""
 
     def __init__(self) -> None:
         self.evidence: dict[str, str] = {}
@@ -41,7 +42,7 @@ class DateSurvey:
             self._note(DateOrder.DAY_FIRST, text, place)
         elif first <= 12 < second <= 31:
             self._note(DateOrder.MONTH_FIRST, text, place)
-        elif not self.doubt and _is_open(match):
+        elif not self.doubt and _is_ambiguous(match):
             self.doubt = _example(text, place)
 
     def _note(self, order: str, text: str, place: str) -> None:
@@ -49,7 +50,11 @@ class DateSurvey:
             self.evidence[order] = _example(text, place)
 
     def _see_short_year(self, match: re.Match[str], place: str, latest: int) -> None:
-        """A year of two digits is taken to come last, unless dashes or the result speak against."""
+        """Note whether a date such as 24-01-31 might start with the year.
+
+        A two-digit year is assumed to come last. That is in doubt if the date has dashes, if its
+        first number is too large for a day, or if the year would be later than `latest`.
+        """
         first, second, third = (int(match[name]) for name in ("first", "second", "third"))
         if len(match["first"]) < 2 or second > 12 or not 0 < third <= 31 or _year(first) > latest:
             self.year_may_lead = False
@@ -80,8 +85,11 @@ def _numeric(text: str) -> re.Match[str] | None:
     return None if text[:4].isdecimal() else _NUMERIC.search(text, 0, 80)
 
 
-def _is_open(match: re.Match[str]) -> bool:
-    """With dots, the day comes first unless the file shows otherwise."""
+def _is_ambiguous(match: re.Match[str]) -> bool:
+    """Whether day and month could be swapped.
+
+    A date with dots does not count: its day comes first unless the file shows otherwise.
+    """
     first, second = int(match["first"]), int(match["second"])
     return first != second and 0 < first <= 12 and 0 < second <= 12 and match["mark"] != "."
 
@@ -91,7 +99,10 @@ def _year(two_digits: int) -> int:
 
 
 def read_date(text: str, order: str) -> datetime | None:
-    """In UTC. A time without a zone is in the service's own. Raises `ValueError`."""
+    """Read a date and return it in UTC, or None for "never". Raises `ValueError`.
+
+    A time without a zone is taken to be in the service's time zone.
+    """
     if text.lower() in ("", "0", "never") or text.startswith("0000-00-00"):
         return None
     try:
@@ -117,8 +128,9 @@ def _parse(text: str, order: str) -> datetime | None:
             return datetime.fromisoformat(text)
     # In GMT+0200, dateutil would reverse the sign as POSIX does. No export means that.
     text = re.sub(r"(?:GMT|UTC)(?=[+-])| \(.*\)$|(?<=\d{4}) UTC$(?<=[+-]\d{4} UTC)", "", text)
-    # Whatever the text leaves out comes from the default, so two defaults expose a partial date.
-    # Likewise, two orders expose a day and month that dateutil would have to guess.
+    # dateutil silently fills in missing parts from the default, and guesses the order of day and
+    # month. So parse twice, with different defaults and orders, and accept the date only if both
+    # results agree.
     one, other = (
         parser.parse(text, default=datetime(n, n, n), dayfirst=swap, tzinfos=_offset)  # noqa: DTZ001
         for n, swap in ((1, False), (3, not _YEAR_LEADS.search(text)))
@@ -131,7 +143,7 @@ def _iso_day(match: re.Match[str], order: str) -> str:
     if order == DateOrder.YEAR_FIRST:
         if match["third"]:
             return f"{_year(day)}-{month:02}-{match['third']}"
-        if _is_open(match):
+        if _is_ambiguous(match):
             raise ValueError(match[0])
     if month > 12 or (day <= 12 and order == DateOrder.MONTH_FIRST):
         day, month = month, day

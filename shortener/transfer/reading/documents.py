@@ -17,21 +17,25 @@ from shortener.transfer.reading.records import (
 from shortener.transfer.reading.tables import numbered_lines
 
 # The keys under which an API wraps its list of links.
-WRAPPERS = frozenset({"data", "items", "links", "results", "shorturls", "short_urls", "urls"})
+LIST_KEYS = frozenset({"data", "items", "links", "results", "shorturls", "short_urls", "urls"})
 NESTED = frozenset({"meta", "visitssummary", "devicelongurls"})
 MAX_DEPTH = 20
-# Lines that cling to JSON which was copied from a page.
-ASIDES = ("```", "//", "#")
+# JSON that was copied from a web page often comes with code fences and comments. Lines that start
+# like this are skipped.
+COMMENT_STARTS = ("```", "//", "#")
 
 
 def read_json(text: TextIO, leftovers: Leftovers) -> Iterator[Record]:
-    one_a_line = _has_a_link_a_line(text)
+    one_a_line = _is_json_lines(text)
     text.seek(0)
     return _read_lines(text, leftovers) if one_a_line else _Document(text, leftovers).records()
 
 
-def _has_a_link_a_line(text: TextIO) -> bool:
-    """Judged by the first lines. Only JSON Lines start an object in the first column."""
+def _is_json_lines(text: TextIO) -> bool:
+    """Whether the file is JSON Lines, judged by its first lines.
+
+    The sign is a whole link on one unindented line. In a formatted document, links are indented.
+    """
     for _line in range(5):
         line = text.readline(1024 * 1024)
         if line.startswith("["):
@@ -50,12 +54,12 @@ def _is_link(value: dict[str, Any]) -> bool:
 
 
 def _is_page(value: dict[str, Any]) -> bool:
-    return any(key.lower() in WRAPPERS and isinstance(value[key], list | dict) for key in value)
+    return any(key.lower() in LIST_KEYS and isinstance(value[key], list | dict) for key in value)
 
 
 def _read_lines(text: TextIO, leftovers: Leftovers) -> Iterator[Record]:
     for number, line in numbered_lines(text):
-        if line.startswith(ASIDES):
+        if line.startswith(COMMENT_STARTS):
             leftovers.skip(number)
         elif line.strip():
             try:
@@ -123,7 +127,7 @@ class _Document:
                     f"Line {self.line} is part of a value of more than {MAX_RECORD_LENGTH:,} "
                     "characters that is not a list of links."
                 )
-            if starts_line and piece.startswith(ASIDES):
+            if starts_line and piece.startswith(COMMENT_STARTS):
                 self.leftovers.skip(self.line)
             else:
                 self._feed(parser.send, piece.encode(errors="replace"))
@@ -142,7 +146,7 @@ class _Document:
             raise UnreadableFile(f"The JSON is broken at line {self.line} ({cause}).") from error
 
     def _item(self, event: str, value: Any, depth: int, *, listed: bool) -> Iterator[Record]:
-        """A link, or a list or page that holds links."""
+        """Yield the records in one JSON value: a link, a list of links, or a page of an API."""
         self._check(depth)
         line, lists = self.line, self.lists
         if event == "start_array":
@@ -165,7 +169,7 @@ class _Document:
         members: dict[str, Any] = {}
         while (key := next(self.events)[1]) is not None:
             event, value = next(self.events)
-            if event.startswith("start") and key.lower() in WRAPPERS and not _is_link(members):
+            if event.startswith("start") and key.lower() in LIST_KEYS and not _is_link(members):
                 yield from self._item(event, value, depth + 1, listed=False)
             else:
                 members[key] = self._build(event, value, depth + 1)

@@ -20,8 +20,12 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def source_name(cells: dict[str, Any]) -> tuple[str, str, str]:
-    """The slug, the domain, and another slug that the row gives in vain. Each may be empty."""
-    # In our own export, NULL is somebody's slug.
+    """Return the row's slug, its domain, and a discarded slug. Each may be empty.
+
+    A slug is discarded when two columns disagree, and the report then mentions it.
+    """
+    # Other products write NULL for an empty cell, but in our own export it is a real slug. Only our
+    # export has the column `made_anonymously`.
     absent = () if "made_anonymously" in cells else _ABSENT
     clear, short_url = str(cells.get("slug", "")), str(cells.get("short_url", ""))
     slug = clear or str(cells.get("vague_slug", ""))
@@ -43,14 +47,15 @@ def source_name(cells: dict[str, Any]) -> tuple[str, str, str]:
             slug, other = (slug, linked) if clear else (linked, slug)
     domain = "" if domain in _ABSENT or domain == "DEFAULT" else printable(domain[:255]).lower()
     slug = slug.lstrip("/")
-    # Both spellings of an accent find a slug stored in NFC. Far past the limit, it would be slow.
+    # Store the slug in NFC, so that visitors find it with either Unicode spelling of an accent.
+    # Skip a slug far over the length limit: it is refused anyway, and normalising it would be slow.
     if len(slug) < 5 * slugs.MAX_STORED_LENGTH:
         slug = unicodedata.normalize("NFC", slug)
     return slug, domain, other
 
 
 def _slug_in(domain: str, path: str) -> str:
-    """Below our own address, the path prefix is not part of the slug."""
+    """The slug in a short link's path. On our own address, the path prefix is not part of it."""
     path = path.rstrip("/")
     return (_path_here(domain, path) if "/" in path else None) or unquote(path)
 

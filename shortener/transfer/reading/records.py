@@ -6,10 +6,11 @@ from typing import Any
 
 import urlcore
 
-# Leaves room for years of daily sums in one cell of our own export.
+# The limit is this high because one cell of our own export can hold years of daily sums.
 MAX_RECORD_LENGTH = 16 * 1024 * 1024
 
-# One that stands alone may be a person's. As the host of a URL it is a destination.
+# This matches an IP address that stands alone, which may identify a person. It does not match the
+# host of a URL, which is part of a destination.
 IP_ADDRESS = re.compile(
     r"(?<![\w./@])(?:(?:::ffff:)?\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)"
     r"|(?<!//\[)(?<!:)(?:(?:[\da-f]{1,4}:){7}[\da-f]{1,4}|[\da-f:]{0,37}::[\da-f:]{0,37})(?!\w))",
@@ -18,15 +19,17 @@ IP_ADDRESS = re.compile(
 
 
 class UnreadableFile(Exception):
-    """The file as a whole cannot be imported. The message names the cause and the way out."""
+    """The file as a whole cannot be imported. The message says why, and what to do."""
 
 
 @dataclass(slots=True)
 class Record:
+    """One row of a file. `place` says where it is, such as "line 12", for the report."""
+
     place: str
-    # By our name for the column. Text, except for lists and objects from JSON.
+    # The keys are our names for the columns. The values are text, or lists and objects from JSON.
     cells: dict[str, Any]
-    # Why the row cannot be taken apart reliably, if so.
+    # If the row could not be split into cells reliably, this says why.
     damage: str = ""
 
 
@@ -51,7 +54,7 @@ class Leftovers:
 def excerpt(text: object, limit: int = 100) -> str:
     """Text from a file, fit for a terminal and without anybody's IP address."""
     whole = str(text)
-    # The margin keeps the cut from leaving half an address.
+    # Mask a little beyond the limit, so that cutting the text cannot leave half an IP address.
     text = IP_ADDRESS.sub("[IP address]", whole[: limit + 50])
     is_whole = len(text) <= limit and len(whole) <= limit + 50
     return urlcore.visible(text if is_whole else f"{text[:limit]}…")

@@ -1,4 +1,4 @@
-"""From a record's cells to what they say about a link. Nothing here needs the database."""
+"""Interprets a record's cells as the values of a link. Nothing here needs the database."""
 
 import hashlib
 from collections.abc import Callable, Iterator
@@ -27,8 +27,9 @@ _LINK_DATES = (
     "warned_at",
 )
 DATE_COLUMNS = frozenset({*_LINK_DATES, "valid_since"})
-# Without one of these a closed link might open, so its row is refused if it cannot be read.
-_GUARDS = frozenset(
+# These columns restrict a link. If one cannot be read, the row is refused, because ignoring the
+# value could make a blocked or expired link work again.
+_RESTRICTIONS = frozenset(
     {"expires_at", "deleted_at", "blocked_at", "warned_at", "valid_since"}
     | {"max_visits", "visits_left", "review_reason"}
     | {"banned", "disabled", "active", "enabled", "deleted"}
@@ -42,7 +43,8 @@ _CLOSED_STATUSES = {
     "blocked_at": ("blocked", "banned", "disabled", "inactive"),
     "warned_at": ("warned",),
 }
-# Each flag, the value with which it closes a link, and the fact that then does so here.
+# Each entry names a flag column, the value that means the link is disabled, and the `Link` field
+# that is then set.
 _CLOSING_FLAGS = (
     ("banned", True, "blocked_at"),
     ("disabled", True, "blocked_at"),
@@ -50,13 +52,17 @@ _CLOSING_FLAGS = (
     ("enabled", False, "blocked_at"),
     ("deleted", True, "deleted_at"),
 )
-# Stands for the time of a decision that the source gives no time for.
+# This takes the place of a time when the source says that a link is blocked, deleted, warned or
+# expired, but not since when. `merging` replaces it with a real time.
 UNDATED = "undated"
 
 
 @dataclass(slots=True)
 class Row:
-    """A value is absent from `fields`, or None, where the file does not speak of it."""
+    """What the file says about one link.
+
+    A value that the file does not give is None, or absent from `fields`.
+    """
 
     place: str
     slug: str
@@ -167,7 +173,8 @@ _LIST_READERS: dict[str, Callable[[Any], Any]] = {
 
 def _read_cells(record: Record, row: Row, date_order: str) -> dict[str, Any]:
     said = {}
-    # Other products' databases write NULL for nothing. In our own export it is somebody's text.
+    # Other products' databases write NULL for an empty cell. In our own export, which alone has the
+    # column `made_anonymously`, NULL is text that somebody typed.
     is_foreign = "made_anonymously" not in record.cells
     for name, cell in record.cells.items():
         if is_foreign and isinstance(cell, str) and cell in values.ABSENT:
@@ -181,7 +188,7 @@ def _read_cells(record: Record, row: Row, date_order: str) -> dict[str, Any]:
                 said[name] = _LIST_READERS[name](cell)
         except ValueError as error:
             message = f"The {name} value “{excerpt(cell)}” {error}."
-            if name in _GUARDS:
+            if name in _RESTRICTIONS:
                 row.refusal = row.refusal or Refusal("unreadable-restriction", message)
             else:
                 row.remarks.append(("unreadable-value", message))
@@ -207,7 +214,7 @@ def _fit_title_and_tags(row: Row, said: dict[str, Any]) -> None:
 
 
 def _derive_status(row: Row, said: dict[str, Any]) -> None:
-    """Turn whatever closed the link at its source into facts that close it here."""
+    """Set the fields that keep a link disabled or limited here if it was so at its source."""
     fields, status = row.fields, said.get("status", "").lower()
     if "status" in said:
         for name, statuses in _CLOSED_STATUSES.items():

@@ -1,4 +1,7 @@
-"""A file to import. It is read twice, so that one which cannot be used is refused untouched."""
+"""Decodes a file to import and passes it to the CSV or the JSON reader.
+
+An import reads its file twice, so that an unusable file is refused before anything is stored.
+"""
 
 import codecs
 import io

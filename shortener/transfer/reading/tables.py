@@ -76,7 +76,8 @@ def _find_header(top: list[tuple[int, str]]) -> Header | None:
             continue
         for separator in SEPARATORS:
             names = tuple(name.strip() for name in _split(line, separator))
-            # Names ignore punctuation, so "url;" would pass for one name under another separator.
+            # Column names are matched without punctuation, so with the wrong separator the whole
+            # line "url;" would match as a single column.
             if len(names) == 1 and any(other in line for other in SEPARATORS):
                 continue
             positions = recognise(names)
@@ -93,7 +94,11 @@ def _find_header(top: list[tuple[int, str]]) -> Header | None:
 
 
 def _is_better(later: Header, earlier: Header, top: list[tuple[int, str]]) -> bool:
-    """A title such as "Links" passes for a header, but has no rows before the real one."""
+    """Whether `later` is more likely to be the header than `earlier`.
+
+    A title such as "Links" also looks like a header, but no addresses stand between it and the real
+    header.
+    """
     if len(later.positions) != len(earlier.positions):
         return len(later.positions) > len(earlier.positions)
     between = (line for _number, line in top[earlier.line : later.line - 1])
@@ -119,7 +124,8 @@ def _start_of_list(top: list[tuple[int, str]]) -> int:
             "“url”, “long url”, “destination” or “target”, and any short name “slug”. "
             f"Line {filled[0][0]} reads: {excerpt(filled[0][1])}"
         )
-    # What comes before is a title, unless it may be a bad address, which is refused instead.
+    # Lines before the first address are skipped as titles. A line such as `javascript:…` starts the
+    # list too, so that it is reported as refused instead of skipped.
     return next(n for n, line in filled if _ADDRESS.match(line) or re.match(r"\w+:\S", line))
 
 
@@ -198,7 +204,10 @@ def _rows(
 def _lacking_cells(
     number: int, cells: list[str], header: Header, may_be_cut: bool
 ) -> Record | None:
-    """A short row as a damaged one, unless it seems only to leave out empty cells at its end."""
+    """Return a damaged record for a row that has too few cells.
+
+    Return None if the row seems only to leave out empty cells at its end, which is harmless.
+    """
     ip_column = next((n for n, name in enumerate(header.names) if _IP_COLUMN.search(name)), 0)
     if any(map(IP_ADDRESS.fullmatch, cells[:ip_column])):
         trusted, cause = 1, "Its cells have moved to the left. Add the missing one."
@@ -215,7 +224,7 @@ def _lacking_cells(
 
 
 def _is_decoration(cells: list[str], header: Header) -> bool:
-    """A repeated header, a row of units or totals, or the fence around pasted text."""
+    """Whether the row is no link but a repeated header, units, totals or a code fence."""
     words = [cell for cell in cells if not _FIGURE.fullmatch(cell)]
     has_figure = len(words) < sum(map(bool, cells))
     return (
@@ -229,9 +238,9 @@ def _is_decoration(cells: list[str], header: Header) -> bool:
 def _split_rows(
     lines: Iterator[tuple[int, str]], separator: str
 ) -> Iterator[tuple[int, list[str], bool]]:
-    """Each row with its first line, and whether a line break ends it.
+    """Yield each row's line number, its cells, and whether a line break ends it.
 
-    A stray quotation mark never swallows the rows after it.
+    A quotation mark that is never closed raises an error, so that it cannot hide the rows after it.
     """
     taken: list[tuple[int, str]] = []
     length = 0

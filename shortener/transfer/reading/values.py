@@ -1,4 +1,7 @@
-"""Cells other than dates. A `ValueError` completes the sentence "The value …"."""
+"""Readers for cells other than dates.
+
+The text of a `ValueError` goes into the report after "The clicks value “x”" or the like.
+"""
 
 import json
 import re
