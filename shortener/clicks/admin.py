@@ -1,3 +1,5 @@
+"""A link's click statistics as HTML, for its page in the admin."""
+
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 

@@ -6,7 +6,8 @@ They stand apart from `Link`, without foreign key constraints, so that counting 
 from django.db import models
 
 MAX_SITES_A_DAY = 50
-# Stands for all sites that referred to a link on one day beyond that number.
+# Once a link has that many referring sites on one day, further sites are counted together under
+# this name.
 OTHER_SITES = "*"
 
 
@@ -56,7 +57,10 @@ class ReferrerClicks(models.Model):
 
 
 class ClickWriter(models.Model):
-    """The last batch of clicks that one worker stored, so that a repeat of it adds nothing."""
+    """The number of the last batch of clicks that a worker stored.
+
+    A worker sends a batch again if it got no answer. This row keeps it from being counted twice.
+    """
 
     id = models.CharField(max_length=32, primary_key=True)
     batch = models.BigIntegerField()

@@ -85,5 +85,6 @@ def click_statistics(link: Link) -> Statistics:
 
 
 def _height(count: int, peak: int) -> int:
-    # A single click stays visible beside thousands, and there is room to stack it.
+    # Any count gets at least one unit of height, so that it stays visible beside thousands. One
+    # unit is kept free so that such a bar still fits on top of the tallest one.
     return max(1, count * (CHART_HEIGHT - 1) // peak) if count else 0

@@ -9,19 +9,24 @@ from crawleruseragents import CRAWLER_USER_AGENTS_DATA
 MAX_AGENT_BYTES = 400
 MAX_REMEMBERED = 10_000
 
-# The list also names browsers inside apps, and words that occur in the names of devices.
+# We leave these patterns out of the crawler list, because they also match people: browsers inside
+# apps, and words in the names of devices.
 PEOPLE = {"MetaIAB Facebook", r"Code\/1\.", r"Trae\/", "Fluid", "Sonic"}
 FEDIVERSE = (
     "Akkoma Bonfire BookWyrm Calckey Firefish FoundKey Friendica GoToSocial Hubzilla Iceshrimp "
     "Lemmy Mastodon Mbin Misskey Mitra PeerTube PieFed Pixelfed Pleroma Sharkey Takahe snac/"
 )
 LIBRARIES = r"http\.rb/ Dart/ Deno/ Faraday GuzzleHttp Java/ Python/ python- undici ^node ^Ruby"
-# No browser names a web address, or calls itself a robot. Cubot makes phones.
-TELLTALES = r"http:// https:// bot\b(?<![Cc]ubot) Bot\b Crawler crawler Spider spider Preview\b"
+# No browser puts a web address in its User-Agent, or calls itself a bot. The exception is Cubot,
+# which is a brand of phones.
+BOT_WORDS = r"http:// https:// bot\b(?<![Cc]ubot) Bot\b Crawler crawler Spider spider Preview\b"
 
 
 def _factored(patterns: Iterable[str]) -> str:
-    """`ab|ac` as `a(?:b|c)`. A flat choice of 1,500 patterns would try each at every position."""
+    """Join patterns into one, sharing their common starts: `ab|ac` becomes `a(?:b|c)`.
+
+    With a flat list of alternatives, `re` would try all 1,500 patterns at every position.
+    """
     endings = defaultdict(list)
     choices = []
     for pattern in patterns:
@@ -35,7 +40,7 @@ def _factored(patterns: Iterable[str]) -> str:
 
 def _compile() -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
     patterns = {crawler["pattern"] for crawler in CRAWLER_USER_AGENTS_DATA} - PEOPLE
-    patterns.update(FEDIVERSE.split(), LIBRARIES.split(), TELLTALES.split())
+    patterns.update(FEDIVERSE.split(), LIBRARIES.split(), BOT_WORDS.split())
     anchored = {pattern for pattern in patterns if pattern.startswith("^")}
     return (
         re.compile("|".join(sorted(anchored)).encode()),
@@ -44,7 +49,7 @@ def _compile() -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
 
 
 _AT_THE_START, _ANYWHERE = _compile()
-# Keyed by hash, so that an agent is not kept even in memory.
+# The keys are hashes, so that no visitor's User-Agent is kept, even in memory.
 _verdicts: dict[int, bool] = {}
 
 

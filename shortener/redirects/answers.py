@@ -1,4 +1,7 @@
-"""The fast lane's answers. Django renders its pages once for each language."""
+"""Ready-made answers for the fast lane (`lane.py`).
+
+Django renders each page once for each language when the worker starts.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,7 +32,7 @@ class Answer:
 
 
 class Page:
-    """What a view answers to any anonymous visitor."""
+    """A page that is the same for every anonymous visitor, rendered ahead in each language."""
 
     def __init__(self, view: Callable[[HttpRequest], HttpResponse], path: str = "/") -> None:
         self.answers = {code: _render(view, path, code) for code, _name in settings.LANGUAGES}
@@ -44,7 +47,7 @@ class Answers:
         self.unknown = Page(lambda request: link_page(request, None))
         self.unavailable = Page(errors.unavailable)
         self.api_unavailable = Page(errors.unavailable, "/api/")
-        self.redirect_headers = _complete({"Content-Length": "0"})
+        self.redirect_headers = _with_common_headers({"Content-Length": "0"})
 
     def redirect(self, location: bytes) -> Answer:
         return Answer(302, [*self.redirect_headers, (b"location", location)])
@@ -62,9 +65,9 @@ def _render(view: Callable[[HttpRequest], HttpResponse], path: str, language: st
         "Content-Length": str(len(response.content)),
         "Vary": "Accept-Language",
     }
-    return Answer(response.status_code, _complete(headers), response.content)
+    return Answer(response.status_code, _with_common_headers(headers), response.content)
 
 
-def _complete(headers: dict[str, str]) -> Headers:
+def _with_common_headers(headers: dict[str, str]) -> Headers:
     headers = security_headers() | {"Cache-Control": "no-store"} | headers
     return [(name.encode(), value.encode()) for name, value in headers.items()]

@@ -1,4 +1,4 @@
-"""A worker's cache of active links, keyed by the exact slug. It never holds absence."""
+"""A worker's cache of active links, keyed by the exact slug. Unknown slugs are never cached."""
 
 # The link's id, its destination, and the Unix time at which it expires.
 Target = tuple[int, bytes, float]
@@ -9,7 +9,11 @@ ENTRY_BYTES = 260
 
 
 class Cache:
-    """Two generations: what was not used during a whole one is dropped, and a hit moves nothing."""
+    """Drops the least recently used links, approximately, by keeping two dictionaries.
+
+    New entries go into `young`. When that is full it becomes `old`, and the former `old` is
+    dropped. A hit in `old` moves the entry back to `young`; a hit in `young` costs only the lookup.
+    """
 
     def __init__(self, max_bytes: int = MAX_BYTES) -> None:
         self.generation_bytes = max_bytes // 2

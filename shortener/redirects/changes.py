@@ -1,4 +1,4 @@
-"""Following the change log, to keep one cache true."""
+"""Reads the change log and removes changed links from a worker's cache."""
 
 from datetime import datetime
 
@@ -19,7 +19,8 @@ class ChangeFollower:
     def __init__(self, cache: Cache) -> None:
         self.cache = cache
         self.number = 0
-        # After a restore, the same number may stand for another change.
+        # The time of change `number`. It reveals a restored backup, after which the same number may
+        # stand for a different change.
         self.made_at: datetime | None = None
 
     async def poll(self, channel: Channel) -> None:

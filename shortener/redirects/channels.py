@@ -1,4 +1,8 @@
-"""The fast lane's own database connections: no ORM, no session state, and no endless wait."""
+"""The fast lane's own database connections, called channels.
+
+They run plain SQL without the ORM, keep no session state (so PgBouncer works), and give up on a
+database that does not answer.
+"""
 
 import asyncio
 import os
@@ -56,13 +60,18 @@ def run_through_django(*statements: Statement) -> list[Row]:
 
 
 def sever(connection: psycopg.BaseConnection[Any]) -> None:
-    """Wake whoever waits on a connection. Cancelling would need the server's help."""
+    """Shut down a connection's socket, so that code waiting on it gets an error at once.
+
+    Cancelling the query instead would need an answer from the server, which may be the one that
+    hangs.
+    """
     with suppress(OSError, psycopg.Error), socket.socket(fileno=os.dup(connection.fileno())) as end:
         end.shutdown(socket.SHUT_RDWR)
 
 
 def _joined(statements: Sequence[Statement]) -> tuple[str, list[Any]]:
-    # PostgreSQL runs one message as one transaction, so no lock ever waits for this process.
+    # PostgreSQL runs statements that are sent together as one transaction. It commits without
+    # waiting for us again, so a stalled worker never holds locks.
     text = ";".join(sql for sql, _values in statements)
     return text, [value for _sql, values in statements for value in values]
 
@@ -75,7 +84,7 @@ class PostgresChannel:
     def __init__(self, patience_seconds: float) -> None:
         self.ticks = round(patience_seconds / TICK_SECONDS)
         self.ticks_left = 0
-        # Without it, a statement that we gave up on would go on waiting in the server.
+        # Without a lock timeout, a statement that we gave up on would go on waiting in the server.
         self.preamble = (f"SET LOCAL lock_timeout = {round(patience_seconds * 2000)}", ())
         self.connection: psycopg.AsyncConnection[Row] | None = None
 
@@ -105,7 +114,7 @@ class PostgresChannel:
     async def _execute(
         self, connection: psycopg.AsyncConnection[Row], statements: Sequence[Statement]
     ) -> list[Row]:
-        self._watch(connection)
+        self._count_down(connection)
         try:
             cursor = await connection.execute(*_joined([self.preamble, *statements]))
         finally:
@@ -113,18 +122,19 @@ class PostgresChannel:
         await cursor.set_result(-1)
         return await cursor.fetchall() if cursor.rownumber is not None else []
 
-    def _watch(self, connection: psycopg.AsyncConnection[Row]) -> None:
-        # Counting ticks instead of reading the clock keeps our own stalls from looking like its.
+    def _count_down(self, connection: psycopg.AsyncConnection[Row]) -> None:
+        # Count timer ticks, not elapsed time: if this process stalls, we must not blame the
+        # database.
         self.ticks_left -= 1
         if self.ticks_left:
             loop = asyncio.get_running_loop()
-            self.timer = loop.call_later(TICK_SECONDS, self._watch, connection)
+            self.timer = loop.call_later(TICK_SECONDS, self._count_down, connection)
         else:
             sever(connection)
 
 
 class SqliteChannel:
-    """One thread, and so one Django connection."""
+    """Runs statements in a single thread of its own, and so on a single Django connection."""
 
     def __init__(self) -> None:
         self.thread = ThreadPoolExecutor(1)

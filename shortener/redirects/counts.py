@@ -12,20 +12,21 @@ from shortener.clicks.models import MAX_SITES_A_DAY, OTHER_SITES
 from shortener.redirects.channels import Statement, run_through_django
 from shortener.redirects.visitors import AUTOMATED, DIRECT
 
-# Clicks by link id, day in ISO form, and source.
+# The keys are a link's id, the day in ISO form, and the visit's source (see `visitors.py`).
 Sums = Mapping[tuple[int, str, str], int]
 
 _TYPES = {"link_id": "bigint", "day": "date", "site": "text", "clicks": "int", "bot_clicks": "int"}
 _ADD = "clicks = sums.clicks + excluded.clicks, bot_clicks = sums.bot_clicks + excluded.bot_clicks"
 
-# A batch that is not newer than the writer's last one sets NULL, which fails the transaction.
+# This records the number of the writer's latest batch. If the batch was stored before, it sets a
+# NOT NULL column to NULL, which fails the whole transaction, so no click is counted twice.
 _RECEIPT = """
 INSERT INTO shortener_clickwriter AS writer (id, batch, day) VALUES (%s, %s, %s)
 ON CONFLICT (id) DO UPDATE
 SET batch = CASE WHEN writer.batch < excluded.batch THEN excluded.batch END, day = excluded.day
 """
-# Totals come first and in order. Their row locks then guard the links' other sums, so that
-# writers cannot deadlock and the number of sites is exact.
+# Update the totals first, in order of link id. Each total's row lock then also protects that link's
+# other sums, so writers cannot deadlock or exceed the limit on referring sites.
 _TOTALS = f"""
 INSERT INTO shortener_clicktotal AS sums (link_id, clicks, bot_clicks)
 SELECT * FROM {{rows}} WHERE true ORDER BY link_id
@@ -63,7 +64,10 @@ ON CONFLICT (link_id, day, site) DO UPDATE SET clicks = sums.clicks + excluded.c
 
 @dataclass(frozen=True)
 class Batch:
-    """Sums that are added once, however often they are sent. A writer sends its own in order."""
+    """Click sums that are added only once, however often they are sent.
+
+    This relies on each writer (a worker process) sending its batches in order of `number`.
+    """
 
     writer: str
     number: int
@@ -91,16 +95,18 @@ def _additions(sums: Sums) -> list[Statement]:
         bots[link_id] = bots.get(link_id, 0) + bot_clicks
     totals = list(zip(people, people.values(), bots.values(), strict=True))
     statements = [
-        _over(_TOTALS, "link_id clicks bot_clicks", totals),
-        _over(_DAYS, "link_id day clicks bot_clicks", [(*key, *two) for key, two in days.items()]),
+        _with_rows(_TOTALS, "link_id clicks bot_clicks", totals),
+        _with_rows(
+            _DAYS, "link_id day clicks bot_clicks", [(*key, *two) for key, two in days.items()]
+        ),
     ]
     if sites:
-        statements.append(_over(_SITES, "link_id day site clicks", sites))
+        statements.append(_with_rows(_SITES, "link_id day site clicks", sites))
     return statements
 
 
-def _over(sql: str, columns: str, rows: object) -> Statement:
-    """Put `rows` into a statement as one JSON value, which is far quicker than a value a cell."""
+def _with_rows(sql: str, columns: str, rows: object) -> Statement:
+    """Pass `rows` to a statement as one JSON value, far quicker than one parameter per cell."""
     names = list(enumerate(columns.split()))
     if connection.vendor == "postgresql":
         cells = [f"(value->>{at})::{_TYPES[name]} AS {name}" for at, name in names]

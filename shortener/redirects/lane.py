@@ -1,4 +1,7 @@
-"""The fast lane: it answers visits to active links and unknown slugs, and passes the rest on."""
+"""The fast lane: an ASGI application in front of Django that answers the common visits.
+
+It redirects visits to active links and answers unknown slugs. All other requests go on to Django.
+"""
 
 import asyncio
 import gc
@@ -62,7 +65,7 @@ class FastLane:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
-            return await self._live(scope, receive, send)
+            return await self._run_lifespan(scope, receive, send)
         path = local_path(scope["path"], self.prefix)
         if answer := await self._answer(scope["method"], path, dict(scope["headers"])):
             return await answer.send(send)
@@ -121,12 +124,13 @@ class FastLane:
             headers
         )
 
-    async def _live(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def _run_lifespan(self, scope: Scope, receive: Receive, send: Send) -> None:
         await receive()
         scope["state"][SHORTCUT] = self.shortcut
         reading = asyncio.create_task(self.reader.run())
         flushing = asyncio.create_task(self.tally.run())
-        # A full collection would otherwise walk through all of Django while visitors wait.
+        # Exempt everything loaded so far from garbage collection. Otherwise each full collection
+        # would scan all of Django's objects while visitors wait.
         gc.collect()
         gc.freeze()
         await send({"type": "lifespan.startup.complete"})

@@ -1,4 +1,7 @@
-"""Click sums that a stopping worker could not store wait in the data folder."""
+"""Saves click sums to the data folder when a stopping worker cannot reach the database.
+
+A background job stores them later.
+"""
 
 import json
 import logging
@@ -20,7 +23,7 @@ def _folder() -> Path:
 
 
 def spool(batches: Sequence[Batch]) -> None:
-    """Keep the batches of one writer."""
+    """Write the batches to a file. They must all come from the same writer."""
     draft = _folder() / f"{batches[0].writer}.draft"
     content = [(batch.number, list(batch.sums.items())) for batch in batches]
     try:
@@ -34,7 +37,8 @@ def spool(batches: Sequence[Batch]) -> None:
 
 def store_spooled_clicks() -> None:
     for path in _folder().glob("*.json"):
-        # Another node on the same folder may be quicker, with the file or with a batch.
+        # Another node that shares the folder may have deleted the file or stored a batch already.
+        # Both errors are harmless.
         with suppress(FileNotFoundError):
             for number, sums in json.loads(path.read_text()):
                 batch = Batch(path.stem, number, {tuple(key): count for key, count in sums})

@@ -1,4 +1,4 @@
-"""Clicks that a worker has summed in memory, and their way to the database."""
+"""Sums a worker's clicks in memory and writes them to the database in batches."""
 
 import asyncio
 import logging
@@ -18,13 +18,15 @@ from shortener.redirects.spool import spool
 from shortener.redirects.visitors import AUTOMATED, DIRECT
 
 FLUSH_SECONDS = 0.25
-# A flush costs by the row, not by the click, so a busy worker saves work by waiting longer.
+# The cost of a flush depends on the number of rows, not of clicks. A busy worker therefore waits
+# longer, so that more clicks share a row.
 BUSY_FLUSH_SECONDS = 0.6
 BUSY_SUMS = 500
 PATIENCE_SECONDS = 5
 LAST_FLUSH_SECONDS = 3
 MAX_SUMS_A_BATCH = 10_000
-# Beyond this, as in a long outage, further referring sites lose their names.
+# With this many sums in memory, as in a long database outage, new referring sites are counted
+# together as "other sites". That limits memory use.
 MAX_NAMED_SUMS = 30_000
 
 logger = logging.getLogger(__name__)
@@ -67,7 +69,7 @@ class Tally:
         await self.flush()
 
     async def stop(self, running: asyncio.Task[None]) -> None:
-        """Store every click: in the database, or else in a file that waits for it."""
+        """Store the remaining clicks in the database, or in a spool file if that fails."""
         self.stopping.set()
         await asyncio.wait([running], timeout=LAST_FLUSH_SECONDS)
         running.cancel()
@@ -76,7 +78,8 @@ class Tally:
             spool(self.unconfirmed)
 
     async def flush(self) -> None:
-        # While one batch waits, new clicks go on adding up instead of forming more batches.
+        # Send waiting batches before making new ones. During an outage the first step fails, so new
+        # clicks keep adding up in `sums` instead of piling up as batches.
         try:
             await self._send()
             self._seal()
@@ -90,12 +93,14 @@ class Tally:
 
     async def _send(self) -> None:
         while self.unconfirmed:
-            # A refusal means that an earlier attempt arrived, though its answer did not.
+            # `Refused` means that this batch is stored already: an earlier attempt succeeded, but
+            # its answer did not reach us.
             with suppress(Refused):
                 await self.channel.run(*self.unconfirmed[0].statements())
             self.unconfirmed.popleft()
 
     def _seal(self) -> None:
+        """Move the current sums into numbered batches, which no longer change."""
         sums, self.sums = iter(self.sums.items()), {}
         while part := dict(islice(sums, MAX_SUMS_A_BATCH)):
             self.batches += 1

@@ -16,7 +16,10 @@ _DOMAIN = re.compile(r"[a-z0-9._-]{1,253}")
 
 
 def source_of(method: str, headers: Mapping[bytes, bytes]) -> str | None:
-    """None if the request is no click. Header names are in lower case."""
+    """The source to count a visit under, or None for a HEAD request or a browser's prefetch.
+
+    The names in `headers` must be in lower case.
+    """
     if (
         method != "GET"
         or b"sec-purpose" in headers
