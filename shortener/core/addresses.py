@@ -19,7 +19,8 @@ def short_url(slug: str) -> str:
 
 def absolute(path: str) -> str:
     """The public address of a path that `reverse` gave, in a request, a command or a job."""
-    # `reverse` leaves the prefix out in a thread that neither Django's set-up nor a request ran in.
+    # Django keeps the path prefix per thread, so `reverse` omits it in a thread that ran neither
+    # `django.setup()` nor a request. Remove it if present, since PLAINLINK_URL includes it.
     return f"{settings.PLAINLINK_URL}/{path.removeprefix(get_script_prefix())}"
 
 
@@ -50,5 +51,6 @@ def _server(url: Url) -> tuple[str, int | None]:
     if url.ip is not None:
         ip = urlcore.plain_address(url.ip)
         host = "localhost" if str(ip) in ("127.0.0.1", "::1") or ip.is_unspecified else str(ip)
-    # One private machine often runs several unrelated services.
+    # The port counts only for a private host, since one such machine often runs several unrelated
+    # services. A public host is ours on any port.
     return host, (url.port or DEFAULT_PORTS.get(url.scheme)) if url.is_private else None

@@ -53,7 +53,8 @@ def sqlite(path: Path | str) -> dict[str, Any]:
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": path,
         "OPTIONS": {
-            # A transaction that starts by reading cannot wait for the write lock later.
+            # Take the write lock at the start. If a transaction reads first and then finds the lock
+            # taken, SQLite fails at once instead of waiting.
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
             "init_command": "PRAGMA journal_mode=WAL",

@@ -134,7 +134,8 @@ def data_folder(text: str) -> Path:
 def stored_secret_key(folder: Path) -> str:
     path = folder / "secret-key"
     if not path.exists():
-        # Linking a finished file lets processes that start together agree on one key.
+        # Write the key to a temporary file and hard-link it into place. Only the first link
+        # succeeds, so processes that start together all read the same, complete key.
         with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
             draft.write(secrets.token_urlsafe(48))
             draft.flush()

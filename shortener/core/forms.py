@@ -10,7 +10,10 @@ LITERAL_INPUT = {"autocapitalize": "none", "autocomplete": "off", "spellcheck": 
 
 
 class RawText(forms.CharField):
-    """Leaves every check to the link functions, whose messages name the cause."""
+    """A text field that validates nothing.
+
+    The function that receives the value checks it, and its messages say more than Django's would.
+    """
 
     def __init__(self, **options: Any) -> None:
         super().__init__(required=False, strip=False, **options)

@@ -26,9 +26,11 @@ Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 Application = Callable[..., Awaitable[None]]
 
-# The key in the lifespan state under which an application may offer a `Shortcut`.
+# An application may put a `Shortcut` under this key in the ASGI lifespan state. The worker then
+# tries it first, which saves the cost of an ASGI call.
 SHORTCUT = "shortcut"
-# From a GET's path and headers to the status line and headers of an answer without a body.
+# A shortcut takes the path and headers of a GET. It returns the status line and headers of an
+# answer without a body, or None if the request must go to the application.
 Shortcut = Callable[[str, dict[bytes, bytes]], bytes | None]
 
 MAX_HEADER_BYTES = 64 * 1024
@@ -58,7 +60,10 @@ def _language(accepted: bytes) -> str:
 
 
 def client_address(peer: str, forwarded_for: list[str]) -> str:
-    """The nearest address that is not a trusted proxy. What lies beyond it is hearsay."""
+    """The client's IP address: the nearest one that is not a trusted proxy.
+
+    Entries further left in X-Forwarded-For are ignored, because the client can forge them.
+    """
     address = peer
     for earlier in reversed(forwarded_for):
         if not _is_trusted(address):
@@ -102,7 +107,8 @@ class Gateway:
         if int(dict(headers).get(b"content-length", 0)) > limit:
             return await _refuse_size(send, path, dict(headers), 413, limit)
 
-        # Django decodes `name*=charset''value` before any middleware runs, and fails on odd ones.
+        # Django decodes a Content-Type parameter such as `name*=charset''value` before any
+        # middleware runs, and crashes on a malformed one. Without the `*`, it is not decoded.
         scope["headers"] = [
             (name, value.replace(b"*", b"") if name == b"content-type" and b"'" in value else value)
             for name, value in headers
@@ -110,8 +116,8 @@ class Gateway:
 
         if scope.get("client"):
             forwarded = b",".join(value for name, value in headers if name == b"x-forwarded-for")
-            hops = forwarded.decode("latin-1").split(",") if forwarded else []
-            scope["client"] = (client_address(scope["client"][0], hops), 0)
+            senders = forwarded.decode("latin-1").split(",") if forwarded else []
+            scope["client"] = (client_address(scope["client"][0], senders), 0)
 
         received = 0
 
@@ -129,7 +135,11 @@ class Gateway:
 
 @sync_to_async
 def _comes_from_staff(headers: list[tuple[bytes, bytes]]) -> bool:
-    """Django would write the whole body to disk before it asks who sent it."""
+    """Whether a staff member sent the request, judged by its session cookie.
+
+    We must know before allowing a large upload, because Django writes the whole body to disk before
+    it checks who sent it.
+    """
     cookies = parse_cookie(dict(headers).get(b"cookie", b"").decode("latin-1"))
     request = HttpRequest()
     request.session = SessionStore(cookies.get(settings.SESSION_COOKIE_NAME))

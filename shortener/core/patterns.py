@@ -1,3 +1,5 @@
+"""Adds a decorator to views that a library defines."""
+
 from collections.abc import Callable, Iterable
 from typing import Any
 

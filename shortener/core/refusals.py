@@ -1,3 +1,6 @@
+"""The exception for a refused request. Pages, APIs and commands all show its message."""
+
+
 class Refusal(Exception):
     """Why a request cannot be met: a stable code, and a message for people.
 

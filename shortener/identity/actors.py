@@ -10,9 +10,10 @@ from shortener.identity.models import User
 @dataclass(frozen=True)
 class Actor:
     user: User | None = None
-    # Feeds rate limits only, and is never stored.
+    # The client's IP address. It is used only for rate limits, and is never stored.
     address: str = ""
-    # Set when no visitor or member acts: the operator at a command line, or Plainlink itself.
+    # This names who acts when it is not a visitor or member: the operator at a command line, or
+    # Plainlink itself.
     system: str = ""
 
     @classmethod
@@ -22,7 +23,7 @@ class Actor:
 
     @classmethod
     def visitor(cls, request: HttpRequest) -> "Actor":
-        """The sender of a request, whatever its cookies say."""
+        """The sender of a request as an anonymous visitor, even if they are signed in."""
         return cls(None, request.META.get("REMOTE_ADDR", ""))
 
     @property

@@ -11,13 +11,13 @@ from shortener.identity.models import User
 
 
 def signed_in(request: HttpRequest) -> User:
-    """The member behind a view that requires one."""
+    """The signed-in member. Call it only in a view that requires signing in."""
     assert isinstance(request.user, User)
     return request.user
 
 
 def teams() -> QuerySet[Group]:
-    """The built-in groups grant rights in the admin, and own no links."""
+    """The groups that can own links: all but the built-in ones, which only grant admin rights."""
     return Group.objects.exclude(name__in=GROUPS).order_by("name")
 
 
@@ -30,5 +30,9 @@ def has_second_factor(user: User) -> bool:
 
 
 def is_provider_only(user: User) -> bool:
-    """A password would get round the provider's second factor, and outlast removal there."""
+    """Whether the member signs in only through the OpenID Connect provider.
+
+    Such an account must not get a password. It would bypass the provider's second factor, and would
+    keep working after the provider has removed the person.
+    """
     return not user.has_usable_password() and bool(SocialAccount.objects.filter(user=user).exists())

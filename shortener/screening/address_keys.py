@@ -1,4 +1,7 @@
-"""An address as rules see it: spellings that reach the same place come out the same."""
+"""Turns addresses into keys for matching against rules and feeds.
+
+Different spellings of the same address get the same key.
+"""
 
 import hashlib
 import re
@@ -11,7 +14,8 @@ from urllib.parse import quote, unquote_to_bytes
 import urlcore
 from urlcore import Url
 
-# Of a listed page's parameters, an address must have this many, the longest, to match.
+# To match a page in a feed, an address must have all of that page's query parameters. If the page
+# has more than this many, only the longest are required.
 MAX_PARAMETERS = 16
 MARK_LENGTH = 12
 
@@ -41,7 +45,11 @@ def network_key(network: IPv4Network | IPv6Network) -> str:
 
 
 def anchors(key: str) -> list[str]:
-    """The keys above `key`, the widest first: parent domains, or networks of whole bytes."""
+    """The keys under which a rule for this host may be stored, the widest first.
+
+    They are the empty key (for `*`), then the parent domains and the host itself. For an IP address
+    they are the networks that contain it, in steps of eight bits.
+    """
     if key.startswith("@"):
         return ["", *(key[:end] for end in range(2, len(key) + 1, 8))]
     return ["", *accumulate(f"{label}." for label in key.split(".")[:-1])]
@@ -53,7 +61,8 @@ class AddressKey:
     port: int | None
     # Path and query.
     resource: str
-    # It never reaches the server, but a site's front page often picks its content by it.
+    # The fragment, kept only if the path is `/`. A fragment never reaches the server, but scripts
+    # on a site's front page often choose the content by it.
     front_fragment: str
 
     @classmethod
@@ -70,10 +79,12 @@ class AddressKey:
 
     @property
     def page_key(self) -> str:
-        """What a feed's entry for this very page is stored under.
+        """The key under which a feed's entry for this exact page is stored.
 
-        The key of the page with its longest parameter, which few other entries will share,
-        then the first characters of the key for each further parameter: its mark.
+        Its first word is a hash of the page with its longest parameter, which few other entries
+        will share, so it is good for looking the entry up. Each further parameter adds a word,
+        called a mark: the first `MARK_LENGTH` characters of the hash of the page with that
+        parameter.
         """
         longest = sorted(self._parameters(), key=lambda each: (-len(each), each))
         first, *others = self._keys(longest[:MAX_PARAMETERS] or [""])
@@ -98,7 +109,11 @@ class AddressKey:
 
 
 def _respell(resource: str) -> str:
-    """Escape each byte in one way. An escaped `/`, `?`, `&` or `=` is not the plain one."""
+    """Normalise percent-escapes, so that different spellings compare equal.
+
+    An escaped `/`, `?`, `&` or `=` stays escaped, because it means something other than the plain
+    character.
+    """
     if not _NEEDS_RESPELLING.search(resource):
         return resource
     pieces = _ESCAPED_DIVIDER.split(resource)

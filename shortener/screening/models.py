@@ -25,7 +25,11 @@ class RuleAction(models.TextChoices):
 
 
 class Rule(models.Model):
-    """Made by `targets.rule_for`, and stored only by the functions in `rules`."""
+    """A moderator's rule that blocks, allows or sends to review the addresses that it covers.
+
+    Build one with `moderation.targets.rule_for`, and save it only through `moderation.rules`, which
+    also applies it to existing links.
+    """
 
     target = models.TextField(unique=True)
     kind = models.CharField("covers", max_length=10, choices=RuleKind)
@@ -33,7 +37,8 @@ class Rule(models.Model):
     reason = models.TextField(blank=True)
     created_at = models.DateTimeField("created", default=timezone.now)
 
-    # The target in the terms of `places`. A check finds the rule by its anchor.
+    # These fields hold the target as keys (see `address_keys`). A check looks rules up by `anchor`,
+    # which is one of the keys that `anchors` gives, and then asks `covers`.
     anchor = models.CharField(max_length=260, db_index=True)
     host = models.CharField(max_length=260)
     port = models.PositiveIntegerField(null=True)
@@ -65,14 +70,15 @@ class Feed(models.Model):
     action = models.CharField(max_length=10, choices=Verdict, default=Verdict.BLOCK)
     refresh_minutes = models.PositiveIntegerField("minutes between refreshes", default=60)
 
-    # When to refresh next, and the lease of the process that does.
+    # The time of the next refresh. A process that starts one moves this forward first, so that no
+    # other process refreshes the feed at the same time.
     due_at = models.DateTimeField(default=timezone.now, editable=False)
     refreshed_at = models.DateTimeField("last good refresh", null=True, editable=False)
     entry_count = models.PositiveIntegerField("entries", default=0, editable=False)
     skipped_count = models.PositiveIntegerField("lines skipped", default=0, editable=False)
     problem = models.TextField(blank=True, editable=False)
     may_shrink = models.BooleanField(default=False, editable=False)
-    # Of the list that has been applied in full; empty while one is being applied.
+    # A hash of the last list that was applied in full. It is empty while a list is being applied.
     digest = models.CharField(max_length=32, blank=True, editable=False)
 
     def __str__(self) -> str:
@@ -81,9 +87,10 @@ class Feed(models.Model):
 
 class FeedEntry(models.Model):
     pk = models.CompositePrimaryKey("key", "feed_id")
-    # A host key for a host with its subdomains, or a page key.
+    # Either a `host_key`, which covers a host with its subdomains, or an `AddressKey.page_key`.
     key = models.CharField(max_length=260)
-    # The first word of a key that has several. A check finds such an entry by it.
+    # If `key` has several words (a page with several parameters), this is the first. A check looks
+    # the entry up by it.
     anchor = models.CharField(max_length=32, null=True)  # noqa: DJ001
     feed = models.ForeignKey(Feed, models.DO_NOTHING, db_constraint=False, related_name="entries")
 

@@ -25,7 +25,7 @@ class Limit:
     seconds: int = 600
 
 
-# Each leaves room for a class of thirty behind one address.
+# Each limit is high enough for a school class of thirty who share one IP address.
 CREATE = Limit("create", 120)
 FOLLOW = Limit("follow", 120)
 REPORT = Limit("report", 60)
@@ -39,7 +39,8 @@ def spend(limit: Limit, by: Actor) -> None:
     now = int(time.time())
     expires = (now // limit.seconds + 1) * limit.seconds
     who = f"member {by.user.pk}" if by.user else _network(by.address)
-    # The window is part of the key, so one window's rows cannot be matched to the next one's.
+    # The time window is hashed into the key, so that stored rows cannot be used to follow a visitor
+    # from one window to the next.
     key = salted_hmac(limit.name, f"{expires} {who}", algorithm="sha256").hexdigest()[:32]
     with connection.cursor() as cursor:
         cursor.execute(
@@ -66,5 +67,5 @@ def _network(address: str) -> str:
     if not address:
         return ""
     ip = urlcore.plain_address(ipaddress.ip_address(address))
-    # One IPv6 customer holds at least a /64.
+    # Count IPv6 clients by their /64 network, since one customer has at least that many addresses.
     return ip.packed[:8].hex()

@@ -31,7 +31,7 @@ class Hit:
 
 
 class Rulebook:
-    """The rules and feed entries that bear on some places, read in two queries.
+    """The rules and feed entries that may apply to the given addresses, read in two queries.
 
     `proposed` rules count as if they had been saved.
     """
@@ -50,14 +50,18 @@ class Rulebook:
         entries = FeedEntry.objects.values_list("key", "feed__action", "feed__name")
         simple = entries.filter(key__in=any_of(above | pages))
         compound = entries.filter(anchor__isnull=False, anchor__in=any_of(pages))
-        # Each with the marks of the further parameters that an address must have.
+        # Each feed entry is kept with its marks, which stand for the further query parameters that
+        # an address must have to match (see `AddressKey.page_key`).
         self._listings: dict[str, list[tuple[list[str], Hit]]] = defaultdict(list)
         for key, action, name in simple.union(compound, all=True):
             anchor, *marks = key.split(" ")
             self._listings[anchor].append((marks, Hit(action, feed=name)))
 
     def hits(self, addresses: Iterable[AddressKey]) -> list[Hit]:
-        """Blocks first. Each place stands alone, so allowing one never excuses another."""
+        """The hits for all the addresses, blocks first.
+
+        Each address is judged alone, so a rule that allows one never lifts a block on another.
+        """
         found = [hit for address in addresses for hit in self._hits_at(address)]
         return sorted(found, key=lambda hit: hit.verdict != Verdict.BLOCK)
 
@@ -66,7 +70,7 @@ class Rulebook:
 
     def _hits_at(self, address: AddressKey) -> list[Hit]:
         above = self._anchors[address.host]
-        rule = _deciding(
+        rule = _deciding_rule(
             [r for key in above for r in self._rules.get(key, ()) if r.covers(address)]
         )
         if rule and rule.action == RuleAction.ALLOW:
@@ -78,8 +82,12 @@ class Rulebook:
         return [*hits, Hit(rule.action, rule)] if rule else hits
 
 
-def _deciding(covering: list[Rule]) -> Rule | None:
-    """Only an allow rule overrides a wider one, and `*` yields to any other rule."""
+def _deciding_rule(covering: list[Rule]) -> Rule | None:
+    """Choose the rule that decides, among those that cover an address.
+
+    The narrowest rule wins, except that a review rule does not lift a wider block: only an allow
+    rule does. The rule `*` counts only if there is no other.
+    """
     named = [rule for rule in covering if rule.kind != RuleKind.EVERYTHING]
     narrowest_first = sorted(named or covering, key=lambda rule: rule.specificity, reverse=True)
     for rule in takewhile(lambda rule: rule.action != RuleAction.ALLOW, narrowest_first):
@@ -108,7 +116,8 @@ def block_notice(urls: Sequence[Url]) -> str | None:
     for url, hit in (
         (url, hit) for address, url in addresses.items() for hit in book.hits([address])
     ):
-        # Being outside an organisation's own sites says nothing against an address.
+        # A block by the rule `*` only means that the address is not on this service's allow list.
+        # That is no reason to warn anyone about it.
         if hit.verdict != Verdict.BLOCK or hit.is_allow_only:
             continue
         if hit.feed:
