@@ -1,4 +1,4 @@
-"""The member's own account: its overview, its API tokens and its end."""
+"""The pages on which members see their account, manage its API tokens and delete it."""
 
 from allauth.account.decorators import reauthentication_required
 from django import forms
@@ -60,7 +60,8 @@ def tokens(request: HttpRequest) -> HttpResponse:
     form, new_token = TokenForm(request.POST or None), None
     if form.is_valid():
         try:
-            # Shown without a redirect, which would have to store it on the way.
+            # Show the token in this response. To show it after a redirect we would have to store
+            # it, and we keep only its hash.
             new_token, form = issue_token(user, form.cleaned_data["name"]), TokenForm()
         except Refusal as refusal:
             show_refusal(form, refusal)

@@ -1,4 +1,4 @@
-"""The released path of `Actor`, kept for other programs."""
+"""Keeps `Actor` importable from its earlier path, which other programs may use."""
 
 from shortener.identity.actors import AUTOMATIC, OPERATOR, Actor
 

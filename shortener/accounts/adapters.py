@@ -1,4 +1,4 @@
-"""Where django-allauth behaves differently here."""
+"""Adapters that change django-allauth's default behaviour."""
 
 import logging
 from typing import Any
@@ -33,7 +33,8 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return ""
 
     def is_safe_url(self, url: str) -> bool:
-        # Sent there after signing in, a browser would seem to have pressed a preview's button.
+        # Never go to /-/go/ after signing in. The request would come from our own site, so it would
+        # look as if the visitor had pressed the button on a link's preview.
         target = urlcore.analyze(url, absolute(self.request.path)).url
         is_button = target is not None and (own_path(target) or "").startswith("-/go/")
         return not is_button and bool(super().is_safe_url(url))
@@ -43,7 +44,8 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         User.objects.filter(pk=user.pk).update(language=get_language())
 
     def is_reauthentication_required(self, **options: Any) -> bool:
-        # Someone who only ever signs in at the provider has nothing that we could ask for.
+        # Someone who signs in only through the provider has no password or code that we could ask
+        # for.
         return bool(self.get_reauthentication_methods(self.request.user))
 
     def set_password(self, user: User, password: str) -> None:
@@ -51,14 +53,16 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         super().set_password(user, password)
 
     def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
-        # In silence, so that the form tells no stranger whose address this is.
+        # Skip a provider-only account without saying so. Otherwise the form would tell a stranger
+        # that this e-mail address has an account.
         if not is_provider_only(user):
             super().send_password_reset_mail(user, email, context)
 
     def add_message(
         self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **more: Any
     ) -> None:
-        # The page that follows may show no messages, and these would then turn up much later.
+        # Drop the "signed in" and "signed out" messages. The next page may not show messages, and
+        # they would then appear much later.
         if not (message_template or "").endswith(("/logged_in.txt", "/logged_out.txt")):
             super().add_message(request, level, message_template, *args, **more)
 
@@ -79,7 +83,8 @@ class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
         return settings.PLAINLINK_SIGNUP != "closed"
 
     def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
-        # Some providers put the person's address among their claims, so we keep only the name.
+        # Some providers put the person's IP address among their claims, so we keep only the claims
+        # that name the account.
         account = sociallogin.account
         claims = account.extra_data.get("userinfo", {})
         kept = {key: claims[key] for key in ("sub", "preferred_username") if key in claims}
@@ -100,7 +105,8 @@ class SecondFactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]
         return str(settings.PLAINLINK_NAME)
 
     def build_totp_svg(self, url: str) -> str:
-        # Ours has a white ground, without which no camera reads it in the dark theme.
+        # Our own QR code has a white background. Without one, cameras cannot read it in the dark
+        # theme.
         return qr.image(url, "svg").decode()
 
 

@@ -1,7 +1,7 @@
-"""Messages of django-allauth that our own catalogue translates anew.
+"""Messages of django-allauth that we translate ourselves.
 
-Its German says "du" in these and "Sie" elsewhere. Naming them here keeps them in our catalogue,
-which Django prefers. The English is allauth's and must match it letter for letter.
+allauth's German uses the informal "du" in these and the formal "Sie" elsewhere. Listing them here
+keeps them in our catalogue, which Django prefers. The English must match allauth's exactly.
 """
 
 from django.utils.translation import gettext_noop

@@ -27,7 +27,8 @@ def my_link(request: HttpRequest, pk: int) -> HttpResponse:
     form = EditForm(link, request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
-            # A copy, so that a refused change leaves no trace on the page.
+            # Change a fresh copy of the link, so that the page still shows the saved values if the
+            # change is refused.
             change_link(mine.get(pk=pk), by=Actor.of(request), **form.changes())
         except Refusal as refusal:
             show_refusal(form, refusal)

@@ -1,4 +1,4 @@
-"""The page behind a manage link."""
+"""The page at the secret address with which an anonymous creator deletes or claims a link."""
 
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login

@@ -6,12 +6,16 @@ from shortener.links.owners.needs_attention import Trouble
 
 
 class Notice(models.Model):
-    """A member is to be mailed about a link, or has been. It lasts as long as the trouble."""
+    """Records that a member must be told, or has been told, about a problem with a link.
+
+    The row stays until the problem ends, so that the member gets only one mail about it.
+    """
 
     link = models.ForeignKey("shortener.Link", models.CASCADE, related_name="+", db_index=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     trouble = models.CharField(max_length=10, choices=Trouble)
-    # When to try sending, and the sender's lease. None once sent.
+    # The time of the next attempt to send, or None once sent. A process that starts sending moves
+    # this forward first, so that no other process sends the same mail.
     due_at = models.DateTimeField(null=True, default=timezone.now)
 
     class Meta:

@@ -68,7 +68,7 @@ class ListForm(forms.Form):
             del self.fields["group"]
 
     def links(self) -> QuerySet[Link]:
-        """What matches. Nothing does while the form has an error."""
+        """The links that match the filters, or none if the form has an error."""
         if not self.is_valid():
             return self.mine.none()
         wanted = self.cleaned_data
@@ -88,7 +88,7 @@ def my_links(request: HttpRequest) -> HttpResponse:
     form = ListForm(user, request.GET)
     links = form.links()
     order = ORDERS[form.cleaned_data.get("sort", "")]
-    # Sorting and skipping bare ids keeps a late page nearly as quick as the first.
+    # Page through ids only, not whole rows, so that a late page is nearly as quick as the first.
     paginator = Paginator(links.order_by(*order).values_list("pk", flat=True), PAGE_SIZE)
     page = paginator.get_page(request.GET.get("page"))
     if order == NEWEST_FIRST and 0 < page.end_index() <= RECENT:

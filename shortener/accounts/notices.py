@@ -1,6 +1,7 @@
-"""Mail to owners whose links are in trouble: once for each trouble, and one message for many.
+"""Mails owners about problems with their links.
 
-It compares states instead of listening for events, so no way of blocking a link can miss it.
+Each problem is mentioned once, and one mail covers all of a member's new problems. The job looks at
+the links' current state instead of reacting to events, so it notices a block whatever caused it.
 """
 
 import logging
@@ -32,7 +33,7 @@ def mail_notices() -> None:
     if not settings.PLAINLINK_SENDS_MAIL:
         return
     _drop_outdated()
-    _note_new()
+    _create_new_notices()
     due = Notice.objects.filter(due_at__lte=timezone.now())
     for user in User.objects.filter(pk__in=due.values("user")):
         lease = timezone.now() + RETRY_AFTER
@@ -46,7 +47,7 @@ def _drop_outdated() -> None:
     Notice.objects.exclude(Exists(same.filter(Q(trouble=OuterRef("trouble"))))).delete()
 
 
-def _note_new() -> None:
+def _create_new_notices() -> None:
     troubled = with_trouble(Link.objects.filter(in_trouble()))
     for member, links in (
         ("owner", troubled.exclude(owner=None)),

@@ -46,7 +46,8 @@ CACHES = {
         "OPTIONS": {"MAX_ENTRIES": 1_000_000},
     }
 }
-# These count by account. Counting by address is left to `ratelimits.SIGN_IN`, which stores none.
+# Only allauth's limits per account stay on. Limits per IP address are left to `ratelimits.SIGN_IN`,
+# which does not store the address.
 _BY_ACCOUNT = {
     "login_failed": "10/5m/key",
     "reset_password": "3/10m/key",
@@ -59,7 +60,8 @@ _BY_ACCOUNT = {
 ACCOUNT_RATE_LIMITS = env.read("PLAINLINK_RATE_LIMIT", env.switch, "on") and _BY_ACCOUNT
 
 MFA_ADAPTER = "shortener.accounts.adapters.SecondFactorAdapter"
-# Without a mail server no address can be verified.
+# Allow a second factor without a verified e-mail address, since an installation without a mail
+# server cannot verify any.
 MFA_ALLOW_UNVERIFIED_EMAIL = True
 MFA_TOTP_TOLERANCE = 1
 

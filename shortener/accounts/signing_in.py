@@ -1,4 +1,4 @@
-"""What every way of signing in has in common, the admin's own form included."""
+"""Checks that all sign-in pages share, including the admin's own form."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -24,12 +24,17 @@ View = Callable[..., HttpResponse]
 
 
 def guarded(view: View) -> View:
-    """Count each attempt, keep provider-only accounts so, and say if the provider is away."""
+    """Wrap a sign-in view with our own checks.
+
+    Attempts are rate-limited, a provider-only account cannot set a password, and an unreachable
+    provider gives a clear error.
+    """
 
     @wraps(view)
     def wrapper(request: HttpRequest, **parameters: str) -> HttpResponse:
         name = request.resolver_match and request.resolver_match.url_name
-        # Routes with a parameter take a code or key by GET.
+        # A GET counts as an attempt too if its path has a parameter, since it may carry a code or
+        # key that could be guessed.
         if name != "account_logout" and (request.method == "POST" or parameters):
             ratelimits.spend(ratelimits.SIGN_IN, Actor.visitor(request))
         if name == "account_set_password" and isinstance(request.user, User):
@@ -43,7 +48,7 @@ def guarded(view: View) -> View:
 
 
 class StaffForm(AdminAuthenticationForm):
-    """Shares its count of wrong passwords with the members' form."""
+    """The admin's sign-in form. It asks allauth, so both forms share a wrong-password limit."""
 
     def clean(self) -> dict[str, Any]:
         if not self.errors:

@@ -10,7 +10,7 @@ sign_in_patterns: list[URLPattern | URLResolver] = [
     path("-/account/2fa/", include("allauth.mfa.urls")),
     path("-/account/provider/", include("allauth.socialaccount.urls")),
     path("-/account/", include("allauth.socialaccount.providers.openid_connect.urls")),
-    # Stands before the admin's own view, which knows no second factor.
+    # This takes the place of the admin's own sign-in view, which would not ask for a second factor.
     path("admin/login/", StaffLogin.as_view()),
 ]
 decorate_views(sign_in_patterns, guarded)

@@ -1,3 +1,5 @@
+"""Finds out who calls the JSON API, from the bearer token."""
+
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from ninja.security import HttpBearer
@@ -8,7 +10,7 @@ from shortener.identity.actors import Actor
 
 
 class Token(HttpBearer):
-    """No token makes a caller anonymous. A wrong one is refused, so that a typo is noticed."""
+    """A caller without a token is anonymous. A wrong token is refused, so a typo is noticed."""
 
     def __call__(self, request: HttpRequest) -> Actor:
         header = request.headers.get("Authorization")

@@ -1,3 +1,5 @@
+"""The API call that explains an address."""
+
 from django.http import HttpRequest
 from ninja import Router, Schema
 

@@ -1,3 +1,5 @@
+"""The API call that reports links to the moderators."""
+
 from typing import Annotated
 
 from django.http import HttpRequest

@@ -1,4 +1,4 @@
-"""Who calls /yourls-api.php. The first rule that fits decides, and cookies never count."""
+"""Finds out who calls /yourls-api.php, from a signature or a password. Cookies are ignored."""
 
 from collections.abc import Callable
 from copy import copy
@@ -19,9 +19,11 @@ from shortener.identity.models import User
 from shortener.screening import ratelimits
 
 CREDENTIALS = frozenset({"signature", "timestamp", "username", "password"})
-# Apart from SIGN_IN, so that a forgotten client with a revoked signature locks no person out.
+# This limit is separate from SIGN_IN, so that a forgotten client that keeps sending a revoked
+# signature does not stop people at its IP address from signing in.
 SIGNATURE_GUESSES = ratelimits.Limit("yourls-signature", 100)
-# Longer than any account's name. SQLite cannot even look for a very long one.
+# No account's name is this long. Longer names are refused early, because SQLite fails on a very
+# long search pattern.
 MAX_NAME_LENGTH = 1000
 ACCOUNT_LOCK_SECONDS = 300
 
@@ -52,18 +54,24 @@ def sign_in_needed(parameters: Parameters) -> Answer:
 
 
 def _attempt(check: Callable[[], User | None], limit: ratelimits.Limit, by: Actor) -> Actor | None:
-    """Only failures count, but once they are used up a right guess is refused like a wrong one."""
-    _require_unspent(limit, by)
+    """Check credentials, and count only failures against the rate limit.
+
+    Once the limit is reached, correct credentials are refused too. Otherwise the answer would still
+    tell an attacker which guess was right.
+    """
+    _require_below_limit(limit, by)
     user = check()
     if user is None:
         ratelimits.spend(limit, by)
         return None
-    # Guesses sent all at once pass the first check together.
-    _require_unspent(limit, by)
+    # Check the limit again, because guesses that are sent in parallel all pass the first check
+    # before any of them has been counted.
+    _require_below_limit(limit, by)
     return Actor(user, by.address)
 
 
-def _require_unspent(limit: ratelimits.Limit, by: Actor) -> None:
+def _require_below_limit(limit: ratelimits.Limit, by: Actor) -> None:
+    """Raise `rate-limited` if the limit is used up, without counting this call."""
     with transaction.atomic():
         ratelimits.spend(limit, by)
         transaction.set_rollback(True)
@@ -72,7 +80,8 @@ def _require_unspent(limit: ratelimits.Limit, by: Actor) -> None:
 def _password_holder(request: HttpRequest, username: str, password: str) -> User | None:
     if "\0" in username or len(username) > MAX_NAME_LENGTH:
         return None
-    # allauth counts each account's wrong passwords from all addresses, but never those of a GET.
+    # allauth limits each account's wrong passwords across all IP addresses, but it ignores GET
+    # requests, which YOURLS clients use. So present the request as a POST.
     request = copy(request)
     request.method = "POST"
     try:

@@ -10,14 +10,16 @@ class YourlsSignature(models.Model):
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="yourls_signatures", db_index=False
     )
     name = models.CharField(max_length=100, blank=True)
-    # Both need the secret key: a keyed hash to find the signature by, and its encrypted text.
+    # `fingerprint` is a keyed hash for looking the signature up, and `sealed` is the signature
+    # encrypted. Neither is of use without the installation's secret key.
     fingerprint = models.CharField(max_length=64)
     sealed = models.BinaryField()
-    # Another member had it first, so this copy never signs anyone in.
+    # True if another member registered the same signature first. This copy never signs anyone in.
     shadowed = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     last_used_on = models.DateField(null=True)
-    # The row stays, so that no one else can collect the calls of clients that still send it.
+    # A revoked signature keeps its row. Otherwise another member could register it and receive the
+    # links of clients that still send it.
     revoked_at = models.DateTimeField(null=True)
 
     class Meta:

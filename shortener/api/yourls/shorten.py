@@ -29,7 +29,11 @@ def shorturl(parameters: Parameters, by: Actor) -> Answer:
 
 
 def _earlier_link(href: str, keyword: str, by: Actor) -> Link | None:
-    """Clients ask again instead of remembering. Only the caller's own lasting links can answer."""
+    """The caller's oldest working link to this destination that has no expiry or visit limit.
+
+    YOURLS clients shorten an address again instead of remembering its short link, and expect to get
+    the same link back.
+    """
     if by.user is None:
         return None
     now = timezone.now()

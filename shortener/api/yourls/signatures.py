@@ -1,4 +1,8 @@
-"""YOURLS signatures. The timed form hashes the secret itself, so they are stored encrypted."""
+"""Signatures, the secrets with which YOURLS clients sign in.
+
+A client may send a hash of the secret and a timestamp (a timed signature). Checking that needs the
+secret itself, so we store it encrypted instead of only hashed.
+"""
 
 import hashlib
 import logging
@@ -24,7 +28,7 @@ MAX_NAME_LENGTH = 100
 TIMED_LIFE_SECONDS = 43_200
 NONCE_BYTES = 12
 
-# By their names in PHP.
+# This maps PHP's names for hash algorithms, which clients send, to Python's.
 HASHES = {
     name: name.replace("-", "_")
     for name in ("md5", "sha1", "sha224", "sha256", "sha384", "sha512")
@@ -49,7 +53,8 @@ def issue_signature(user: User, name: str = "") -> str:
 def register_signature(user: User, secret: str, name: str = "") -> None:
     """Store a signature that clients already have.
 
-    The member can see no difference if it is another's: it is listed, and stays the other's.
+    If another member has the same one, it is listed as usual but keeps signing in that other
+    member. An error here would let members test guesses at other people's signatures.
     """
     if not re.fullmatch("[0-9A-Za-z]{10,64}", secret):
         message = _("A signature has 10 to 64 letters and digits, and nothing else.")
@@ -57,7 +62,7 @@ def register_signature(user: User, secret: str, name: str = "") -> None:
     fingerprint = _fingerprint(secret)
     values = {
         "name": clean_line(name, "name", MAX_NAME_LENGTH),
-        "sealed": _seal(secret),
+        "sealed": _encrypt(secret),
         "revoked_at": None,
     }
     with transaction.atomic():
@@ -124,7 +129,7 @@ def _fingerprint(secret: str) -> str:
     return salted_hmac("yourls-fingerprint", secret, algorithm="sha256").hexdigest()
 
 
-def _seal(secret: str) -> bytes:
+def _encrypt(secret: str) -> bytes:
     nonce = secrets.token_bytes(NONCE_BYTES)
     return nonce + _cipher().encrypt(nonce, secret.encode(), None)
 

@@ -15,7 +15,8 @@ from shortener.identity.actors import Actor
 from shortener.identity.members import signed_in
 from shortener.screening import ratelimits
 
-# A member has ten times this. It stops one from claiming old signatures before their holders do.
+# Members get ten times this count (`MEMBER_FACTOR`). The limit stops a member from registering many
+# guessed YOURLS signatures before their real holders do.
 ADD_SIGNATURE = ratelimits.Limit("yourls-add-signature", 2)
 
 

@@ -29,7 +29,7 @@ def worker_count(text: str) -> int:
 
 
 def require_free(bind: str) -> None:
-    """gunicorn would find out too, but only after migrating and five attempts."""
+    """Fail early if the port is taken. gunicorn would say so only after migrations and retries."""
     host, _colon, port = bind.rpartition(":")
     with socket.socket(socket.AF_INET6 if host.startswith("[") else socket.AF_INET) as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -69,7 +69,8 @@ class Command(PlainlinkCommand):
         self.stdout.flush()
         connection.close()
 
-        # A checkout is not installed, and the server may run in another folder.
+        # Put our own folder on the server's import path: in a checkout the package is not
+        # installed, and the server may run in another working directory.
         import_path = [str(Path(shortener.__file__).parents[1]), os.environ.get("PYTHONPATH", "")]
         environment = os.environ | {
             "PLAINLINK_URL": address,

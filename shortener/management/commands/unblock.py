@@ -14,7 +14,7 @@ class Command(block.Command):
     decide = staticmethod(decisions.unblock)
 
     def add_own_arguments(self, parser: ArgumentParser) -> None:
-        """It has none."""
+        """Add nothing, because --dry-run and --yes belong only to `block`."""
 
     def handle_rule(self, rule: Rule, options: dict[str, Any]) -> None:
         standing = Rule.objects.filter(target=rule.target, action=rule.action)
