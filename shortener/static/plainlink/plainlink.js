@@ -16,7 +16,7 @@ for (const button of document.querySelectorAll("button[data-copy]")) {
   });
 }
 
-// A new expiry is meant in the browser's own time zone; one that is already set keeps its zone.
+// Preselect the browser's time zone for a new expiry. An expiry that is already set keeps its zone.
 for (const select of document.querySelectorAll("select[name=time_zone]")) {
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const known = [...select.options].some((option) => option.value === zone);
