@@ -17,6 +17,7 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from aiohttp.client_proto import ResponseHandler
 from aiohttp.http import HttpProcessingError
 
+from shortener.core.library_internals import require_internals
 from urlcore import MAX_LENGTH, Url
 
 from .limits import Limits
@@ -35,6 +36,7 @@ MAX_HEADERS = 128
 SPARE_WIRE_BYTES = 1024 * 1024
 CHUNK_BYTES = 64 * 1024
 
+_REQUEST_ERRORS = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
 _CHARSET = re.compile(rb';\s*charset="?([\w-]+)', re.IGNORECASE)
 
 # A lookup cannot be cancelled. In the loop's own pool, slow ones would hold up other work.
@@ -102,9 +104,22 @@ async def get(url: Url, reach: Reach, body_bytes: int) -> AsyncIterator[Answer]:
         force_close=True,
     )
     allowance = 2 * body_bytes + SPARE_WIRE_BYTES
+    # aiohttp has no public way to count the bytes that arrive before or between parts of a body.
+    require_internals("aiohttp", connector, "_factory")
     connector._factory = partial(_MeteredProtocol, allowance)  # type: ignore[assignment]
+
+    async def send_once(
+        request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+    ) -> aiohttp.ClientResponse:
+        # aiohttp sends a dropped request again, unless the error is one that it does not know.
+        try:
+            return await send(request)
+        except _REQUEST_ERRORS as error:
+            raise guard.refusal or Halt(Outcome.UNREACHABLE, _reason(error)) from error
+
     async with aiohttp.ClientSession(
         connector=connector,
+        middlewares=[send_once],
         cookie_jar=aiohttp.DummyCookieJar(),
         trust_env=False,
         auto_decompress=False,
@@ -113,7 +128,6 @@ async def get(url: Url, reach: Reach, body_bytes: int) -> AsyncIterator[Answer]:
         max_field_size=MAX_HEADER_BYTES,
         max_headers=MAX_HEADERS,
     ) as session:
-        session._retry_connection = False  # Otherwise a dropped request is sent twice.
         try:
             # With the query passed as path, even a bare "?" goes out as it was stored.
             address = yarl.URL.build(
@@ -122,8 +136,8 @@ async def get(url: Url, reach: Reach, body_bytes: int) -> AsyncIterator[Answer]:
             response = await session.get(
                 address, headers={"Host": authority, **HEADERS}, allow_redirects=False
             )
-        except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
-            raise guard.refusal or Halt(Outcome.UNREACHABLE, _reason(error)) from error
+        except _REQUEST_ERRORS as error:
+            raise Halt(Outcome.UNREACHABLE, _reason(error)) from error
         try:
             yield Answer(response)
         finally:
@@ -194,6 +208,7 @@ class _MeteredProtocol(ResponseHandler):
 
     def __init__(self, allowance: int) -> None:
         super().__init__(asyncio.get_running_loop())
+        require_internals("aiohttp", self, "_payload", "set_exception", "abort")
         self._allowance = allowance
 
     def data_received(self, data: bytes) -> None:

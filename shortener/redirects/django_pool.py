@@ -8,6 +8,7 @@ from weakref import WeakSet
 import psycopg
 from django.db import connection
 
+from shortener.core.library_internals import require_internals
 from shortener.redirects.channels import sever
 
 _connections: WeakSet[psycopg.Connection[Any]] = WeakSet()
@@ -25,6 +26,8 @@ class _KnownConnection(psycopg.Connection[Any]):
 
 def watch_connections() -> None:
     if pool_options := connection.settings_dict["OPTIONS"].get("pool"):
+        # `replace_pool` needs this. Find out when the worker starts, not during an outage.
+        require_internals("Django", connection, "_connection_pools")
         pool_options["connection_class"] = _KnownConnection
 
 
@@ -38,6 +41,9 @@ def sever_connections(after_seconds: float = 0) -> None:
 
 def replace_pool() -> None:
     """A pool that has seen an outage waits ever longer, up to minutes, before it tries again."""
-    # Django's `close_pool` would leave the closed pool in use while it waits for its threads.
-    if pool := getattr(connection, "_connection_pools", {}).pop(connection.alias, None):
+    if not connection.settings_dict["OPTIONS"].get("pool"):
+        return
+    # Django's public `close_pool` would keep handing out the closed pool while it waits for the
+    # pool's threads to end. So take the pool away first, and close it afterwards.
+    if pool := connection._connection_pools.pop(connection.alias, None):  # type: ignore[attr-defined]
         threading.Thread(target=pool.close, daemon=True).start()

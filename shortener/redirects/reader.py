@@ -11,6 +11,7 @@ import time
 from collections import defaultdict, deque
 from contextlib import suppress
 from enum import Enum, auto
+from inspect import get_annotations
 from itertools import islice
 from types import SimpleNamespace
 from typing import Any
@@ -30,7 +31,7 @@ POLL_SECONDS = 0.25
 PATIENCE_SECONDS = 1.5
 MAX_VISITS_A_QUERY = 200
 
-_COLUMNS = ["id", "slug", "folded_slug", "url", "preview_first", *StatusFields.__annotations__]
+_COLUMNS = ["id", "slug", "folded_slug", "url", "preview_first", *get_annotations(StatusFields)]
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM shortener_link WHERE folded_slug IN "
 
 logger = logging.getLogger(__name__)

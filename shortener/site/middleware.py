@@ -11,11 +11,14 @@ from django.utils.deprecation import MiddlewareMixin
 from whitenoise.middleware import WhiteNoiseMiddleware
 
 from shortener.core import errors, headers
+from shortener.core.library_internals import require_internals
 from shortener.core.refusals import Refusal
 
 View = Callable[[HttpRequest], HttpResponse]
 
 logger = logging.getLogger(__name__)
+
+require_internals("whitenoise", WhiteNoiseMiddleware, "serve")
 
 
 def public_address(get_response: View) -> View:

@@ -12,6 +12,9 @@ from typing import Any
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 from gunicorn.util import import_app
+from gunicorn.workers.workertmp import WorkerTmp
+
+from shortener.core.library_internals import require_internals
 
 APPLICATION = "shortener.site.asgi:application"
 GUNICORN_SETTINGS = {
@@ -25,6 +28,9 @@ GUNICORN_SETTINGS = {
 }
 RESTART_PAUSE_SECONDS = 2
 HANDOVER_SECONDS = 20
+
+require_internals("gunicorn", Arbiter, "manage_workers", "reload", "stop", "WORKERS")
+require_internals("gunicorn", WorkerTmp, "last_update")
 
 
 class Gunicorn(BaseApplication):  # type: ignore[misc]

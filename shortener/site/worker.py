@@ -10,9 +10,23 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn_worker import UvicornWorker
 
 from shortener.core.gateway import SHORTCUT, Shortcut
+from shortener.core.library_internals import require_internals
 
 MAX_UNFINISHED_HEAD_BYTES = 256 * 1024
 MAX_SHORTCUT_BYTES = 16 * 1024
+
+require_internals(
+    "uvicorn",
+    HttpToolsProtocol,
+    "on_message_begin",
+    "on_headers_complete",
+    "on_message_complete",
+    "on_response_complete",
+    "send_400_response",
+)
+require_internals(
+    "uvicorn-worker", UvicornWorker, "CONFIG_KWARGS", "handle_exit", "callback_notify"
+)
 
 
 class BoundedProtocol(HttpToolsProtocol):
@@ -20,11 +34,20 @@ class BoundedProtocol(HttpToolsProtocol):
 
     head_bytes = 0
     chunk_bytes = 0
+    is_reading_head = False
+
+    def on_message_begin(self) -> None:
+        self.is_reading_head = True
+        super().on_message_begin()
+
+    def on_headers_complete(self) -> None:
+        self.is_reading_head = False
+        super().on_headers_complete()
 
     def data_received(self, data: bytes) -> None:
         self.chunk_bytes = len(data)
         super().data_received(data)
-        if self.scope is None or "method" in self.scope:
+        if not self.is_reading_head:
             self.head_bytes = 0
             return
         self.head_bytes += len(data)
@@ -42,7 +65,7 @@ class ShortcutProtocol(BoundedProtocol):
     def on_headers_complete(self) -> None:
         if not (head := self._shortcut()):
             return super().on_headers_complete()
-        self.scope["method"] = "GET"
+        self.is_reading_head = False
         for header in self.server_state.default_headers:
             head += b"\r\n%b: %b" % header
         self.transport.write(head + b"\r\n\r\n")
