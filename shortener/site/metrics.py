@@ -1,7 +1,7 @@
-"""Prometheus metrics. Each worker leaves its figures in a file every second; a scrape adds them up.
+"""Prometheus metrics. Each worker writes its figures to a file every second; a scrape sums them.
 
-Not prometheus-client's shared memory: that takes a lock for each count, and a mapped file on a
-full disk kills the process that writes to it.
+prometheus-client writes the answer, but we do not use its multiprocess mode. That takes a lock for
+every count, and its memory-mapped files kill the process that writes to them on a full disk.
 """
 
 import asyncio
@@ -11,10 +11,11 @@ import secrets
 import shutil
 import socket
 import time
-from collections import Counter
-from collections.abc import Awaitable
+from collections import defaultdict
+from collections.abc import Awaitable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
@@ -23,38 +24,47 @@ from django.utils.crypto import constant_time_compare
 from shortener.core.gateway import Application, Message, Receive, Scope, Send
 from shortener.redirects.lane import FastLane
 
+if TYPE_CHECKING:
+    from prometheus_client import Metric
+
 PUBLISH_SECONDS = 1
-# A worker that has been silent for longer no longer counts in a gauge.
+# A worker whose file is older than this is taken to have ended, and is left out of the gauges.
 SILENT_SECONDS = 5
 FORGOTTEN_SECONDS = 24 * 3600
 BUCKETS = ("0.01", "0.03", "0.1", "0.3", "1", "3", "+Inf")
-FAMILIES = {
-    "lane_answers_total": ("counter", "Requests that the fast lane answered, by answer."),
-    "cache_lookups_total": ("counter", "Visits by whether the worker's cache had the link."),
-    "pages_total": ("counter", "Requests that Django answered, by class of status."),
-    "page_seconds": ("histogram", "How long Django took to begin its answer."),
-    "workers": ("gauge", "Workers that are running."),
-    "workers_without_database": ("gauge", "Workers that cannot reach the database."),
-    "cached_links": ("gauge", "Entries in the workers' caches."),
-    "unstored_clicks": ("gauge", "Clicks that are only in memory."),
-    "cache_age_seconds": ("gauge", "The longest time since a worker read the change log."),
+# Each counter has a description, one label, and the values of that label.
+COUNTERS = {
+    "lane_answers_total": (
+        "Requests that the fast lane answered, by answer.",
+        "answer",
+        ("redirect", "unknown", "unavailable"),
+    ),
+    "cache_lookups_total": (
+        "Visits by whether the worker's cache had the link.",
+        "result",
+        ("hit", "miss"),
+    ),
+    "pages_total": (
+        "Requests that Django answered, by class of status.",
+        "status",
+        ("2xx", "3xx", "4xx", "5xx"),
+    ),
+}
+GAUGES = {
+    "workers": "Workers that are running.",
+    "workers_without_database": "Workers that cannot reach the database.",
+    "cached_links": "Entries in the workers' caches.",
+    "unstored_clicks": "Clicks that are only in memory.",
+    "cache_age_seconds": "The longest time since a worker read the change log.",
 }
 
 
 class TimedPages:
-    """Counts what Django answers."""
+    """Wraps Django's ASGI application to count and time its answers."""
 
     def __init__(self, django: Application) -> None:
         self.django = django
-        self.samples: dict[str, float] = dict.fromkeys(
-            [
-                *(f'pages_total{{status="{digit}xx"}}' for digit in "2345"),
-                *(f'page_seconds_bucket{{le="{bound}"}}' for bound in BUCKETS),
-                "page_seconds_sum",
-                "page_seconds_count",
-            ],
-            0,
-        )
+        self.samples: defaultdict[str, float] = defaultdict(float)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = time.monotonic()
@@ -68,14 +78,16 @@ class TimedPages:
 
     def _count(self, status: int, seconds: float) -> None:
         self.samples[f'pages_total{{status="{status // 100}xx"}}'] += 1
-        self.samples["page_seconds_count"] += 1
         self.samples["page_seconds_sum"] += seconds
         for bound in BUCKETS:
             self.samples[f'page_seconds_bucket{{le="{bound}"}}'] += seconds <= float(bound)
 
 
 class Publisher:
-    """Stands in front of the lane only to learn when the worker starts and stops."""
+    """Writes this worker's figures to its file for as long as the worker runs.
+
+    It wraps the fast lane only to receive the ASGI lifespan events, and passes every request on.
+    """
 
     def __init__(self, lane: FastLane, pages: TimedPages) -> None:
         self.lane = lane
@@ -124,7 +136,7 @@ class Publisher:
 
     def _write(self, samples: dict[str, float]) -> None:
         draft = self.file.with_suffix(".draft")
-        # On a full disk the gauge of workers falls, which says enough.
+        # A full disk needs no log line: the file grows old, so the `workers` gauge falls.
         with suppress(OSError):
             draft.parent.mkdir(parents=True, exist_ok=True)
             draft.write_text(json.dumps(samples))
@@ -136,22 +148,42 @@ def metrics(request: HttpRequest) -> HttpResponse:
     offered = request.headers.get("Authorization", "")
     if not token or not constant_time_compare(offered, f"Bearer {token}"):
         raise Http404
-    samples = _sum_of_workers()
-    lines = []
-    for family, (kind, meaning) in FAMILIES.items():
-        lines += [f"# HELP plainlink_{family} {meaning}", f"# TYPE plainlink_{family} {kind}"]
-        lines += [f"plainlink_{key} {samples[key]}" for key in samples if _family(key) == family]
-    return HttpResponse("\n".join([*lines, ""]), content_type="text/plain; version=0.0.4")
+    # Imported here, so that a worker that is never scraped spends no time or memory on it.
+    from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+
+    return HttpResponse(generate_latest(_NodeCollector()), content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
-def _sum_of_workers() -> Counter[str]:
-    """Counters include workers that have ended, so they never fall."""
-    total = Counter({family: 0 for family, (kind, _) in FAMILIES.items() if kind == "gauge"})
+class _NodeCollector:
+    """Gives prometheus-client the sums of all the workers of this server."""
+
+    def collect(self) -> Iterator["Metric"]:
+        from prometheus_client import core
+
+        total = _sum_of_workers()
+        for name, (meaning, label, values) in COUNTERS.items():
+            counter = core.CounterMetricFamily(f"plainlink_{name}", meaning, labels=[label])
+            for value in values:
+                counter.add_metric([value], total[f'{name}{{{label}="{value}"}}'])
+            yield counter
+        yield core.HistogramMetricFamily(
+            "plainlink_page_seconds",
+            "How long Django took to begin its answer.",
+            buckets=[(bound, total[f'page_seconds_bucket{{le="{bound}"}}']) for bound in BUCKETS],
+            sum_value=total["page_seconds_sum"],
+        )
+        for name, meaning in GAUGES.items():
+            yield core.GaugeMetricFamily(f"plainlink_{name}", meaning, total[name])
+
+
+def _sum_of_workers() -> defaultdict[str, float]:
+    """Add up the workers' files. Workers that have ended stay in the counters, which never fall."""
+    total: defaultdict[str, float] = defaultdict(float)
     for file in _node_folder().glob("*.json"):
         is_running = time.time() - file.stat().st_mtime < SILENT_SECONDS
         # A power cut can leave an empty file.
         for key, value in json.loads(file.read_text() or "{}").items():
-            if FAMILIES.get(key, ("",))[0] == "gauge" and not is_running:
+            if key in GAUGES and not is_running:
                 continue
             total[key] = (
                 max(total[key], value) if key == "cache_age_seconds" else total[key] + value
@@ -159,12 +191,8 @@ def _sum_of_workers() -> Counter[str]:
     return total
 
 
-def _family(key: str) -> str:
-    return "page_seconds" if key.startswith("page_seconds") else key.partition("{")[0]
-
-
 def _node_folder() -> Path:
-    """Named after gunicorn's master, because nodes may share a data folder."""
+    """Servers may share a data folder, so each has a subfolder named by host and master process."""
     return Path(settings.PLAINLINK_DATA_DIR, "metrics", f"{socket.gethostname()}-{os.getppid()}")
 
 

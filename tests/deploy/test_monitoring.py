@@ -1,9 +1,11 @@
+import json
 import os
 import signal
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from shortener.site.metrics import _node_folder
 from tests.drills.processes import workers_of
 from tests.support.postgres import Cluster
 from tests.support.server import Server
@@ -15,9 +17,13 @@ TOKEN = {"Authorization": "Bearer scraper"}
 def scrape(server):
     answer = server.request("/-/metrics", headers=TOKEN)
     assert answer.status == 200
+    return figures_in(answer.text)
+
+
+def figures_in(text):
     return {
         (sample.name.removeprefix("plainlink_"), *sample.labels.values()): sample.value
-        for family in text_string_to_metric_families(answer.text)
+        for family in text_string_to_metric_families(text)
         for sample in family.samples
     }
 
@@ -41,6 +47,51 @@ def test_metrics_are_summed_over_workers_and_outlive_them(new_server):
         eventually(lambda: scrape(server)["workers",] == 2)
         figures = scrape(server)
         assert figures["page_seconds_bucket", "+Inf"] == figures["page_seconds_count",] > 0
+
+
+def test_scrape_has_every_metric_with_its_type_and_labels(client, settings, db, tmp_path):
+    settings.PLAINLINK_METRICS_TOKEN, settings.PLAINLINK_DATA_DIR = "scraper", tmp_path
+    worker = {
+        'pages_total{status="4xx"}': 3,
+        'page_seconds_bucket{le="1"}': 2,
+        'page_seconds_bucket{le="+Inf"}': 3,
+        "page_seconds_sum": 4.5,
+        "workers": 1,
+        "cache_age_seconds": 0.25,
+    }
+    _node_folder().mkdir(parents=True)
+    for name in "first", "second", "ended":
+        (_node_folder() / f"{name}.json").write_text(json.dumps(worker))
+    os.utime(_node_folder() / "ended.json", (0, 0))
+
+    answer = client.get("/-/metrics", headers=TOKEN)
+    assert answer["Content-Type"].startswith("text/plain; version=0.0.4")
+    types = [family.type for family in text_string_to_metric_families(answer.text)]
+    assert types == ["counter"] * 3 + ["histogram"] + ["gauge"] * 5
+    assert figures_in(answer.text) == {
+        **{("lane_answers_total", each): 0 for each in ("redirect", "unknown", "unavailable")},
+        **{("cache_lookups_total", each): 0 for each in ("hit", "miss")},
+        **{("pages_total", each): 0 for each in ("2xx", "3xx", "5xx")},
+        **{("page_seconds_bucket", each): 0 for each in ("0.01", "0.03", "0.1", "0.3", "3")},
+        ("pages_total", "4xx"): 9,
+        ("page_seconds_bucket", "1"): 6,
+        ("page_seconds_bucket", "+Inf"): 9,
+        ("page_seconds_count",): 9,
+        ("page_seconds_sum",): 13.5,
+        ("workers",): 2,
+        ("workers_without_database",): 0,
+        ("cached_links",): 0,
+        ("unstored_clicks",): 0,
+        ("cache_age_seconds",): 0.25,
+    }
+
+
+def test_worker_does_not_import_prometheus_client_before_a_scrape(tmp_path):
+    program = (
+        "import sys, shortener.site.asgi, shortener.site.urls;"
+        "sys.exit('prometheus_client' in sys.modules)"
+    )
+    Server(tmp_path).manage("shell", "--no-imports", "--command", program)
 
 
 @pytest.mark.parametrize(
