@@ -8,7 +8,7 @@ services:
     environment:
       DATABASE_URL: postgresql://plainlink@database/plainlink
       PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}
-      # A proxy on the host arrives from this network's gateway.
+      # Requests from a proxy on the host come from the gateway of the network defined below.
       PLAINLINK_TRUSTED_PROXIES: 172.29.71.0/24
     ports:
       - 127.0.0.1:8000:8000
@@ -34,7 +34,7 @@ services:
     volumes:
       - database:/var/lib/postgresql/data
     healthcheck:
-      # Over TCP, because the server that sets up a new volume listens on its socket alone.
+      # Check over TCP. While a new volume is set up, a temporary server answers on the Unix socket.
       test: [CMD, pg_isready, --host=127.0.0.1, --username=plainlink]
       interval: 3s
       retries: 20

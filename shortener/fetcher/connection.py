@@ -1,4 +1,7 @@
-"""One guarded GET. Only this module imports aiohttp, and only a fetch imports this module."""
+"""Sends one GET request, and checks each IP address before connecting to it.
+
+Only this module imports aiohttp, which is slow to load. It is itself imported at the first fetch.
+"""
 
 import asyncio
 import re
@@ -32,14 +35,15 @@ HEADERS = {
 }
 MAX_HEADER_BYTES = 2 * MAX_LENGTH
 MAX_HEADERS = 128
-# Room on the wire for headers, framing, and what arrives ahead of our reading.
+# Besides the body, a server may send this much: headers, chunk sizes, and data we have yet to read.
 SPARE_WIRE_BYTES = 1024 * 1024
 CHUNK_BYTES = 64 * 1024
 
 _REQUEST_ERRORS = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
 _CHARSET = re.compile(rb';\s*charset="?([\w-]+)', re.IGNORECASE)
 
-# A lookup cannot be cancelled. In the loop's own pool, slow ones would hold up other work.
+# A DNS lookup cannot be cancelled, so lookups have their own threads. In the event loop's default
+# thread pool, slow ones would hold up other work.
 _lookups = ThreadPoolExecutor(Limits().connections, thread_name_prefix="fetcher-dns")
 
 
@@ -60,9 +64,9 @@ class Answer:
         return found[1].decode() if found else None
 
     async def chunks(self) -> AsyncGenerator[bytes, None]:
-        """The body, never inflated further than it is read.
+        """Yield the body, decompressing only as much of it as the caller reads.
 
-        aiohttp could inflate it, but takes a gzip stream that was cut short for a whole one.
+        aiohttp could decompress it, but would not notice a gzip stream that was cut short.
         """
         encoding = b",".join(self.header(b"content-encoding")).strip().lower()
         compressed = encoding in (b"gzip", b"x-gzip", b"deflate")
@@ -92,7 +96,7 @@ class Answer:
 
 @asynccontextmanager
 async def get(url: Url, reach: Reach, body_bytes: int) -> AsyncIterator[Answer]:
-    """Request an http(s) address on a connection of its own, which shares nothing."""
+    """Request an http(s) address on a new connection, without cookies, credentials or proxy."""
     authority, _, target = without_fragment(url).partition("://")[2].partition("/")
     authority = authority.rpartition("@")[2]
     guard = _Guard(reach)
@@ -129,7 +133,7 @@ async def get(url: Url, reach: Reach, body_bytes: int) -> AsyncIterator[Answer]:
         max_headers=MAX_HEADERS,
     ) as session:
         try:
-            # With the query passed as path, even a bare "?" goes out as it was stored.
+            # Pass the query as part of the path: yarl would drop a "?" that nothing follows.
             address = yarl.URL.build(
                 scheme=url.scheme, authority=authority, path=f"/{target}", encoded=True
             )
@@ -161,7 +165,7 @@ def _reason(error: Exception) -> str:
 
 
 class _Guard:
-    """Judges the very address that a socket is about to connect to, wherever it came from."""
+    """Checks the IP address as each socket opens, so a changed DNS answer cannot get past it."""
 
     def __init__(self, reach: Reach) -> None:
         self._reach = reach
@@ -170,7 +174,7 @@ class _Guard:
 
     @property
     def refusal(self) -> Halt | None:
-        """Set if the host had addresses and every one was refused."""
+        """The error to report if we refused every IP address of the host, and otherwise None."""
         return Halt(Outcome.REFUSED, self._reason) if self._reason and not self._opened else None
 
     def open_socket(self, info: aiohttp.AddrInfoType) -> socket.socket:
@@ -188,7 +192,8 @@ class _Resolver(AbstractResolver):
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC
     ) -> list[ResolveResult]:
-        # As bytes, the name does not pass through Python's IDNA2003 codec.
+        # The name is ASCII already. Pass it as bytes, or Python would apply its outdated
+        # IDNA 2003 codec, which rejects some names that browsers accept.
         found = await asyncio.get_running_loop().run_in_executor(
             _lookups, socket.getaddrinfo, host.encode(), port, family, socket.SOCK_STREAM
         )
@@ -204,7 +209,10 @@ class _Resolver(AbstractResolver):
 
 
 class _MeteredProtocol(ResponseHandler):
-    """Hangs up on floods that never become a body: endless 1xx answers, empty gzip blocks."""
+    """Closes the connection once the server has sent more than `allowance` bytes.
+
+    A limit on the body is not enough: endless 1xx answers or empty gzip blocks add nothing to it.
+    """
 
     def __init__(self, allowance: int) -> None:
         super().__init__(asyncio.get_running_loop())

@@ -1,4 +1,4 @@
-"""Streams a whole file, such as a block list, through the same guard as a trace."""
+"""Streams a whole file, such as a block list, with the same address checks as a trace."""
 
 from contextlib import aclosing
 from typing import TYPE_CHECKING, BinaryIO
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class DownloadFailed(Exception):
-    """Its text names the cause for people. It never holds the address, which may hold a key."""
+    """The message is for people to read. It leaves out the address, which may contain a key."""
 
 
 async def download(

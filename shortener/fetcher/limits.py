@@ -1,4 +1,4 @@
-"""What one trace may spend, and the connection slots that all fetches share."""
+"""The limits on one trace, and on the number of connections that are open at once."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -16,8 +16,8 @@ class Limits:
     connections_per_host: int = 4
 
 
-# A semaphore belongs to one event loop. Each lives only while a fetch holds or awaits it,
-# so neither finished loops nor visited hosts pile up.
+# A semaphore works in only one event loop, so the loop is part of the key. The references are weak,
+# so an entry disappears once no fetch uses it, and the dict does not grow with every host visited.
 _semaphores: WeakValueDictionary[
     tuple[asyncio.AbstractEventLoop, str | None, int], asyncio.Semaphore
 ] = WeakValueDictionary()
@@ -29,7 +29,8 @@ def _semaphore(host: str | None, size: int) -> asyncio.Semaphore:
 
 @asynccontextmanager
 async def connection_slot(host: str, limits: Limits) -> AsyncIterator[None]:
-    # The host's slot comes first, so that a queue for one host takes nothing from the others.
+    # Wait for the host's limit first. Otherwise requests that queue for one busy host would use up
+    # the overall limit and block requests to other hosts.
     async with (
         _semaphore(host.rstrip("."), limits.connections_per_host),
         _semaphore(None, limits.connections),

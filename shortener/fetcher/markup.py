@@ -16,7 +16,8 @@ _NAME = rf"[^{_SPACE}/>][^{_SPACE}/>=]*+"
 _EQUALS = rf"[{_SPACE}]*+=[{_SPACE}]*+"
 _VALUE = rf""" "[^"]*+"? | '[^']*+'? | [^{_SPACE}>]*+ """
 _ATTRIBUTE = re.compile(rf"({_NAME}) (?:{_EQUALS} ({_VALUE}))?", _FLAGS | re.VERBOSE)
-# Every branch that starts also matches, at worst up to the end, so nothing is read twice.
+# Once an alternative has begun to match it cannot fail; at worst it runs to the end of the page.
+# So the search never reads the same text twice, and a hostile page cannot make it slow.
 _TOKEN = re.compile(
     rf"""
       <!-- (?: -?> | .*? (?: --!?> | \Z ) )
@@ -48,7 +49,7 @@ class Element:
 
 
 def metadata_elements(source: str) -> Iterator[Element]:
-    """In order, leaving out what comments, scripts, templates and drawings contain."""
+    """Yield the elements in order, except those in comments, scripts, templates, SVG or MathML."""
     depth = dict.fromkeys(("template", "noscript", "svg", "math"), 0)
     position = 0
     while token := _TOKEN.search(source, position):
@@ -84,7 +85,7 @@ def _end_of_text(source: str, name: str, start: int) -> int:
 
 
 def _end_of_script(source: str, start: int) -> int:
-    """Inside `<!--`, a `<script>` hides the next `</script>`."""
+    """Find where a script ends. After `<!--` and `<script>`, browsers skip one `</script>`."""
     commented = nested = False
     for mark in _SCRIPT_MARK.finditer(source, start):
         match mark[0].lower():
@@ -113,11 +114,13 @@ def _unescape(text: str, *, in_attribute: bool) -> str:
     def character(reference: re.Match[str]) -> str:
         hex_digits, digits, name = reference.groups()
         if hex_digits or digits:
-            # Eight digits are past Unicode already, and int() refuses thousands.
+            # Read at most eight digits: that is beyond Unicode already, and int() raises an
+            # error for a number with thousands of digits.
             code = int(digits[:8]) if digits else int(hex_digits.lstrip("0")[:8] or "0", 16)
-            # Python drops the controls and noncharacters that browsers keep.
+            # html.unescape drops control characters and noncharacters, but browsers keep them.
             return html.unescape(f"&#{code};") or chr(code)
-        if name and in_attribute and name not in html5:  # "?a=1&copy=2" holds no ©.
+        # In an attribute, browsers leave the "&copy" of "?a=1&copy=2" as it is.
+        if name and in_attribute and name not in html5:
             return reference[0]
         return html.unescape(reference[0])
 

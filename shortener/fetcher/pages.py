@@ -11,7 +11,7 @@ from .markup import Element, metadata_elements
 from .targets import refresh_target
 
 MAX_TITLE_LENGTH = 300
-# Each try parses the base address again, so their number has to be bounded.
+# Each refresh element makes us parse the base address again, so thousands would be slow.
 MAX_REFRESH_ELEMENTS = 100
 
 
@@ -25,13 +25,13 @@ def read_page(body: bytes, charset: str | None, url: Url) -> Page:
     html, _encoding = webencodings.decode(body, webencodings.lookup(charset or "") or "utf-8")
     elements = list(metadata_elements(html))
     title = next((element.text for element in elements if element.name == "title"), "")
-    # Most visitors run scripts and never see <noscript>, so what stands outside it comes first.
+    # Most visitors run scripts and never see <noscript>, so a refresh outside it wins.
     scripted = [element for element in elements if not element.in_noscript]
     return Page(_tidy(title), _refresh(scripted, url) or _refresh(elements, url))
 
 
 def _refresh(elements: list[Element], url: Url) -> Url | None:
-    """The first valid instruction wins, against the <base> that was known by then."""
+    """The target of the first valid refresh element, relative to a <base> that precedes it."""
     base = None
     tries = 0
     for element in elements:

@@ -1,4 +1,4 @@
-"""Where the fetcher may connect. The settings import this, so it must not need them."""
+"""Where the fetcher may connect. settings.py imports this, so it must not read the settings."""
 
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_network
@@ -33,7 +33,7 @@ class Reach:
         return not (self.public or self.networks)
 
     def allows(self, ip: IPv4Address | IPv6Address, port: int) -> bool:
-        """Listed networks are open on any port, public addresses on web ports only."""
+        """Allow listed networks on any port, and public addresses only on ports 80 and 443."""
         address = plain_address(ip)
         if any(address in network for network in self.networks):
             return True

@@ -68,7 +68,7 @@ class RedirectFollower:
 
 
 def _load_client() -> None:
-    """aiohttp and the root certificates are too slow to load on a loop that serves redirects."""
+    """Load aiohttp and the root certificates. Call in a thread, or redirects would have to wait."""
     global _loaded
     from .connection import tls_context
 

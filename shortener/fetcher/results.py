@@ -1,4 +1,4 @@
-"""What a trace found, and the words for it."""
+"""What a trace found, and the sentences that explain it to a visitor."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -35,7 +35,7 @@ class Trace:
 
 
 class Halt(Exception):
-    """Ends a fetch short of a page."""
+    """Raised to end a trace or a download before it has arrived at a page."""
 
     def __init__(self, outcome: Outcome, reason: str = "") -> None:
         super().__init__(outcome, reason)
@@ -44,7 +44,7 @@ class Halt(Exception):
 
 
 def explain(outcome: Outcome | str, reason: str = "") -> str:
-    """One plain sentence in the active language. An unknown reason gives the outcome's own."""
+    """A translated sentence that explains the reason, or the outcome if the reason is unknown."""
     reasons = {
         "off": _("This service is set not to follow links."),
         "scheme": _("We follow only http and https addresses, so we stopped here."),

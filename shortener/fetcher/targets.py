@@ -34,7 +34,7 @@ def redirect_target(url: Url, status: int, locations: Sequence[bytes]) -> Url | 
     if len(values) > 1:
         raise Halt(Outcome.UNREACHABLE, "bad-location")
     try:
-        # Escaping rather than decoding keeps the server's bytes, UTF-8 or not.
+        # Percent-encode non-ASCII bytes instead of decoding them: they may not be UTF-8.
         target = parse(quote_from_bytes(values.pop(), safe=_ASCII), url.href)
     except InvalidUrl:
         raise Halt(Outcome.UNREACHABLE, "bad-location") from None
@@ -44,7 +44,7 @@ def redirect_target(url: Url, status: int, locations: Sequence[bytes]) -> Url | 
 
 
 def refresh_target(content: str, url: Url, base: Url) -> Url | None:
-    """The HTML standard's "shared declarative refresh steps".
+    """Where a refresh leads, by the HTML standard's "shared declarative refresh steps".
 
     A reload gives `url` itself. None means that browsers ignore this instruction.
     """

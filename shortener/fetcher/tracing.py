@@ -18,7 +18,7 @@ from .targets import redirect_target, refresh_target, without_fragment
 if TYPE_CHECKING:
     from .connection import Answer
 
-# Browsers sniff an answer with one of the last four types, and may well find HTML.
+# For the last four types, browsers guess from the content, so the answer may be shown as HTML.
 _HTML_TYPES = frozenset(
     {
         b"text/html",
@@ -29,7 +29,7 @@ _HTML_TYPES = frozenset(
         b"application/unknown",
     }
 )
-# One thread, so that the event loop competes with at most one reader for the interpreter.
+# Pages are parsed in a single thread, so that the event loop shares the GIL with only one parser.
 _reader = ThreadPoolExecutor(1, thread_name_prefix="fetcher-html")
 
 
@@ -57,7 +57,7 @@ async def trace(
 
 
 async def _visit(follower: RedirectFollower, page_bytes: int) -> Page | None:
-    """Give the page at the current hop, or move the follower on and give None."""
+    """Request the current hop. Return its page, or None after moving on to the next hop."""
     url = follower.url
     page = Page()
     async with follower.request() as answer:
@@ -72,7 +72,8 @@ async def _visit(follower: RedirectFollower, page_bytes: int) -> Page | None:
             return None
         if _main_value(answer, b"content-type") in _HTML_TYPES:
             body = await _beginning(answer, page_bytes)
-            # Still inside the connection's slot, which thereby bounds the bodies in memory.
+            # Parse before the connection is released, so that the limit on connections also
+            # limits how many bodies are in memory.
             page = await asyncio.get_running_loop().run_in_executor(
                 _reader, read_page, body, answer.charset, url
             )
@@ -87,7 +88,7 @@ def _leaves(url: Url, target: Url) -> bool:
 
 
 def _is_shown(answer: "Answer") -> bool:
-    """Downloads and empty answers make no document, so nothing in them can refresh."""
+    """Browsers show no page for a download or an empty answer, and ignore a refresh in it."""
     is_download = _main_value(answer, b"content-disposition") == b"attachment"
     return answer.status not in (204, 205) and not is_download
 
@@ -106,7 +107,7 @@ async def _beginning(answer: "Answer", size: int) -> bytes:
                 if len(body) >= size:
                     break
     except Halt as halt:
-        # Browsers show a page that broke off, as far as it came.
+        # If the connection breaks, browsers show the part that arrived, so we read it too.
         if halt.reason != "connection" or not body:
             raise
     return bytes(body[:size])

@@ -1,4 +1,4 @@
-"""Helping Django's connection pool through an outage that the fast lane has noticed."""
+"""Resets Django's pool of database connections when the fast lane notices an outage."""
 
 import asyncio
 import threading
@@ -25,6 +25,7 @@ class _KnownConnection(psycopg.Connection[Any]):
 
 
 def watch_connections() -> None:
+    """Remember each connection that the pool opens, so that `sever_connections` can find it."""
     if pool_options := connection.settings_dict["OPTIONS"].get("pool"):
         # `replace_pool` needs this. Find out when the worker starts, not during an outage.
         require_internals("Django", connection, "_connection_pools")
@@ -32,7 +33,7 @@ def watch_connections() -> None:
 
 
 def sever_connections(after_seconds: float = 0) -> None:
-    """Turn requests that wait on a hung server into errors, and so into 503s."""
+    """Cut the pool's connections, so that requests waiting on a hung database get a 503."""
     with _lock:
         for known in _connections:
             asyncio.get_running_loop().call_later(after_seconds, sever, known)
@@ -40,7 +41,7 @@ def sever_connections(after_seconds: float = 0) -> None:
 
 
 def replace_pool() -> None:
-    """A pool that has seen an outage waits ever longer, up to minutes, before it tries again."""
+    """Make Django open a new pool. After an outage the old one may wait minutes to reconnect."""
     if not connection.settings_dict["OPTIONS"].get("pool"):
         return
     # Django's public `close_pool` would keep handing out the closed pool while it waits for the

@@ -1,7 +1,8 @@
-"""Everything that the fast lane reads: links that miss its cache, and the change log.
+"""Everything that the fast lane reads: links that are not in its cache, and the change log.
 
-One task does both in turn, on one connection. An eviction therefore never overtakes a cache
-fill, and all the misses that arrive during one query share the next.
+One task does both in turn, on one connection. If they ran at the same time, a link could be read,
+then changed and removed from the cache, and only then be cached with its old destination. Taking
+turns also lets all the lookups that arrive during one query share the next query.
 """
 
 import asyncio
@@ -53,12 +54,12 @@ class Reader:
         self.is_down = False
         self.failures = 0
         self.has_hung = False
-        # Both on the monotonic clock.
+        # These two times are readings of time.monotonic().
         self.polled_at = time.monotonic() - POLL_SECONDS
         self.trusted_until = 0.0
 
     async def find(self, spellings: list[str]) -> Target | NoTarget:
-        """Ask a query that starts after this call, so that it sees every link made before."""
+        """Look a link up in a query that starts after this call, so that a new link is found."""
         if self.is_down:
             return NoTarget.UNAVAILABLE
         answer = asyncio.get_running_loop().create_future()
@@ -122,7 +123,7 @@ class Reader:
             logger.error("The fast lane could not read.", exc_info=error)
         self.failures += 1
         self.has_hung |= isinstance(error, TimedOut)
-        # A connection that was closed while idle deserves another try before anyone is refused.
+        # The database may only have closed an idle connection, so retry once before giving up.
         if self.failures == 1 and not self.has_hung:
             return
         if not self.is_down:
@@ -136,10 +137,11 @@ class Reader:
             django_pool.sever_connections()
 
     def _recover(self) -> None:
-        # This may be another server, or a restored one.
+        # The database may have been replaced or restored from a backup, so the cache may be wrong.
         self.cache.clear()
         if self.has_hung:
-            # Requests may still wait on the old server. If it was only slow, they finish first.
+            # Django's requests may still be waiting on the server that hung. Cut them off after a
+            # delay, so that they can finish if it was only slow.
             django_pool.sever_connections(after_seconds=2 * PATIENCE_SECONDS)
         django_pool.replace_pool()
         if self.is_down:

@@ -42,7 +42,7 @@ def repeat(job: Job, stopping: threading.Event) -> None:
 
 def main() -> None:
     parent = os.getppid()
-    # Visitors come first when the cores are busy.
+    # Lower our priority, so that the workers that serve visitors come first on a busy machine.
     os.nice(5)
     django.setup()
     stopping = threading.Event()

@@ -11,7 +11,7 @@ from django.core.management import execute_from_command_line
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shortener.site.settings")
     try:
-        # Django would carry on without settings and report some later symptom.
+        # Load the settings now. Django would hide an error in them and fail later, less clearly.
         settings.INSTALLED_APPS  # noqa: B018
     except ImproperlyConfigured as error:
         sys.exit(f"Plainlink cannot start. {error}")

@@ -34,7 +34,11 @@ def public_address(get_response: View) -> View:
 
 
 def utf8_only(get_response: View) -> View:
-    """Django would decode with any codec that the sender names, and some yield lone surrogates."""
+    """Read every request as UTF-8, whatever charset it names.
+
+    Django would use any codec that the sender names. Some yield lone surrogates, which cannot be
+    stored or sent.
+    """
 
     def middleware(request: HttpRequest) -> HttpResponse:
         request.encoding = "utf-8"
@@ -57,13 +61,14 @@ def security_headers(get_response: View) -> View:
 class StaticFiles(WhiteNoiseMiddleware):  # type: ignore[misc]
     @staticmethod
     def serve(static_file: Any, request: HttpRequest) -> HttpResponse:
-        # Under ASGI Django warns about each synchronous stream, and these files are small.
+        # Send the file in one piece. WhiteNoise would stream it, and under ASGI Django warns about
+        # every synchronous stream. Our static files are small.
         answer = static_file.get_response(request.method, request.META)
         return HttpResponse(answer.file or b"", status=answer.status, headers=dict(answer.headers))
 
 
 class ExpectedErrors(MiddlewareMixin):
-    """Answer a refusal that no view caught, or a database that is away, in plain words."""
+    """Answer a refusal that no view caught, or a database outage, with a plain message."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Refusal):
@@ -77,7 +82,7 @@ class ExpectedErrors(MiddlewareMixin):
 
 
 def _is_senders_fault(request: HttpRequest, error: Exception) -> bool:
-    """The admin and allauth pass some values to the database unchecked."""
+    """Recognise errors caused by bad input that the admin or allauth did not validate."""
     if isinstance(error, FieldDoesNotExist):
         return "_to_field" in request.GET or "_to_field" in request.POST
     if isinstance(error, ValueError) and "expected a number" in str(error):

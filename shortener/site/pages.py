@@ -14,7 +14,7 @@ def health(request: HttpRequest) -> HttpResponse:
 
 
 def live(request: HttpRequest) -> HttpResponse:
-    """Unlike `health`, true without the database: restarting us would not bring that back."""
+    """Answer "ok" even while the database is down, since restarting Plainlink would not help."""
     return HttpResponse("ok\n", content_type="text/plain")
 
 

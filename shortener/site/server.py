@@ -23,7 +23,7 @@ GUNICORN_SETTINGS = {
     # Longer than nginx keeps an idle connection, so that nginx is the one to close it.
     "keepalive": 75,
     "graceful_timeout": 20,
-    # Its path is the same for every gunicorn that one user runs.
+    # The control socket has one path per user, so two servers on a machine would clash over it.
     "control_socket_disable": True,
 }
 RESTART_PAUSE_SECONDS = 2
@@ -62,11 +62,11 @@ class Master(Arbiter):  # type: ignore[misc]
             self.background = subprocess.Popen([sys.executable, "-m", "shortener.site.background"])
 
     def await_successors(self) -> None:
-        """On a reload gunicorn would stop the old workers while the new ones still import."""
+        """Wait until the new workers are ready: on a reload gunicorn stops the old ones at once."""
         newest = sorted(self.WORKERS.values(), key=lambda worker: worker.age)[-self.num_workers :]
         deadline = time.monotonic() + HANDOVER_SECONDS
-        # A worker's first sign of life comes once it accepts connections. Until then its
-        # heartbeat holds a wall-clock time, far ahead of the monotonic one.
+        # Once a worker accepts connections, it sets its heartbeat file's time from the monotonic
+        # clock. Until then the file has its creation time, a Unix timestamp, which is far larger.
         while time.monotonic() < deadline and not all(
             worker.tmp.last_update() <= time.monotonic() for worker in newest
         ):

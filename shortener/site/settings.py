@@ -106,13 +106,15 @@ CSRF_FAILURE_VIEW = "shortener.core.errors.stale_form"
 CSRF_COOKIE_AGE = None
 CSRF_COOKIE_PATH = SESSION_COOKIE_PATH = LANGUAGE_COOKIE_PATH = _public.path or "/"
 if _public.path:
-    # The host is shared: another Django site's cookies would hide ours, and the cookie that
-    # carries messages has no setting for its path.
+    # Under a path we share the host with other sites. Rename our cookies, so that those of another
+    # Django site cannot hide them. Keep messages in the session, because Django has no separate
+    # setting for the path of their cookie.
     CSRF_COOKIE_NAME, SESSION_COOKIE_NAME = "plainlink_csrftoken", "plainlink_sessionid"
     MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = _public.scheme == "https"
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _public.scheme == "https" else 0
-# Subdomains and preloading are the domain owner's choice; the proxy that ends TLS redirects to it.
+# HSTS for subdomains (W005) and HSTS preloading (W021) are for the domain's owner to decide.
+# Redirecting HTTP to HTTPS (W008) is the job of the proxy in front of us.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W008", "security.W021"]
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 
@@ -133,7 +135,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
-        # Below these levels Django logs single visits and quotes their headers.
+        # At lower levels Django would log individual visits and quote their headers.
         "django.request": {"level": "ERROR"},
         "django.security": {"level": "CRITICAL"},
         "shortener": {"level": "INFO"},

@@ -1,4 +1,4 @@
-"""The gunicorn worker: uvicorn, with a bound on request heads and no record of visitors."""
+"""The gunicorn worker: uvicorn, with a limit on the size of headers and no access log."""
 
 import os
 import signal
@@ -30,7 +30,7 @@ require_internals(
 
 
 class BoundedProtocol(HttpToolsProtocol):
-    """httptools would buffer a header that never ends."""
+    """Refuses a request whose headers never end, which httptools would buffer without limit."""
 
     head_bytes = 0
     chunk_bytes = 0
@@ -56,10 +56,10 @@ class BoundedProtocol(HttpToolsProtocol):
 
 
 class ShortcutProtocol(BoundedProtocol):
-    """Answers the plainest requests as they are parsed.
+    """Answers a simple GET for a cached link straight from the parser, without going through ASGI.
 
-    ASGI needs a task, two messages and a check of each header for an answer, which together cost
-    several times what finding a cached link does. Anything unusual takes that ordinary way.
+    An ASGI answer needs a task, two messages and a check of each header, which together cost
+    several times as much as finding the link. Any unusual request still goes through ASGI.
     """
 
     def on_headers_complete(self) -> None:
@@ -110,11 +110,12 @@ class Worker(UvicornWorker):  # type: ignore[misc]
     }
 
     def handle_exit(self, number: int, frame: FrameType | None) -> None:
-        # The master passes Ctrl-C on as SIGQUIT, which should store the last clicks too.
+        # The master passes Ctrl-C on as SIGQUIT. Shut down as for SIGTERM, so that the clicks still
+        # in memory are stored.
         signal.raise_signal(signal.SIGTERM)
 
     async def callback_notify(self) -> None:
         await super().callback_notify()
         if os.getppid() != self.ppid:
-            # The master was killed, and an orphan would keep the port from its successor.
+            # The master was killed. Stop too, or we would hold the port that a new master needs.
             signal.raise_signal(signal.SIGTERM)
