@@ -1,5 +1,6 @@
 import shutil
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
 from django.db import connection
@@ -10,6 +11,8 @@ from shortener.links.create import create_link
 from tests.support.database import CLUSTER
 from tests.support.server import BROWSER, Server
 from tests.support.webserver import WebServer
+
+QUICK_PASSWORDS = {"DJANGO_SETTINGS_MODULE": "tests.support.server_settings"}
 
 
 @pytest.fixture
@@ -40,13 +43,27 @@ def web():
 
 @pytest.fixture(scope="session")
 def new_server(pytestconfig, tmp_path_factory):
-    """Make a `Server` with an empty database of its own, of the kind under test."""
+    """Make a `Server` with a database of its own, of the kind under test.
 
-    def make(**options):
+    The database is a copy of a freshly migrated one. With `migrated=False` it has no tables.
+    """
+    cluster = pytestconfig.stash.get(CLUSTER, None)
+
+    @cache
+    def template():
+        server = make(migrated=False)
+        server.manage("migrate", "--skip-checks")
+        return server.folder
+
+    def make(*, migrated=True, **options):
         folder = tmp_path_factory.mktemp("server")
-        if cluster := pytestconfig.stash.get(CLUSTER, None):
-            options.setdefault("DATABASE_URL", cluster.create_database(folder.name))
-        return Server(folder, **options)
+        if cluster:
+            source = {"template": template().name} if migrated else {}
+            options.setdefault("DATABASE_URL", cluster.create_database(folder.name, **source))
+        elif migrated:
+            for file in template().glob("plainlink.sqlite3*"):
+                shutil.copy(file, folder)
+        return Server(folder, **QUICK_PASSWORDS | options)
 
     return make
 
@@ -58,7 +75,7 @@ def live(transactional_db, tmp_path, settings):
     url = f"sqlite:///{database['NAME']}"
     if connection.vendor == "postgresql":
         url = "postgresql://{USER}@{HOST}:{PORT}/{NAME}".format(**database)
-    shared = {"DATABASE_URL": url, "PLAINLINK_SECRET_KEY": settings.SECRET_KEY}
+    shared = QUICK_PASSWORDS | {"DATABASE_URL": url, "PLAINLINK_SECRET_KEY": settings.SECRET_KEY}
     with ExitStack() as running:
         yield lambda **options: running.enter_context(Server(tmp_path, **shared | options))
 

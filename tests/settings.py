@@ -2,13 +2,15 @@
 
 import atexit
 import os
-import shutil
-import tempfile
+from contextlib import ExitStack
+
+from tests.support.leftovers import temporary_folder
 
 for name in [name for name in os.environ if name.startswith("PLAINLINK_")]:
     del os.environ[name]
-_data = tempfile.mkdtemp(prefix="plainlink-test-")
-atexit.register(shutil.rmtree, _data, ignore_errors=True)
+_until_exit = ExitStack()
+atexit.register(_until_exit.close)
+_data = str(_until_exit.enter_context(temporary_folder("plainlink-test-")))
 os.environ.update(
     PLAINLINK_DATA_DIR=_data,
     PLAINLINK_URL="http://short.example",
@@ -16,8 +18,8 @@ os.environ.update(
     PLAINLINK_RATE_LIMIT="off",
 )
 
-from shortener.site.settings import *  # noqa: E402, F403
-from shortener.site.settings import DATABASES  # noqa: E402
+from tests.support.server_settings import *  # noqa: E402, F403
+from tests.support.server_settings import DATABASES  # noqa: E402
 
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, so that threads and servers can share it.

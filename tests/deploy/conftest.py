@@ -1,4 +1,5 @@
 import itertools
+from functools import partial
 
 import pytest
 
@@ -8,7 +9,13 @@ from tests.support import postgres
 _numbers = itertools.count()
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
+def new_server(new_server):
+    """These tests are about setting up, so a database has no tables unless `migrated=True`."""
+    return partial(new_server, migrated=False)
+
+
+@pytest.fixture(scope="session")
 def cluster():
     if not postgres.programs():
         pytest.skip("PostgreSQL's programs were not found.")

@@ -4,7 +4,6 @@ import http.client
 import json
 import shutil
 import ssl
-import subprocess
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 import trustme
 
 from tests.drills.processes import is_listening, system_program
+from tests.support.leftovers import ProcessGroup, Watchdog, kill_group
 from tests.support.ports import free_port
 from tests.support.server import BROWSER, ROOT, Answer
 from tests.support.waiting import eventually
@@ -39,6 +39,7 @@ class Nginx:
 
     def __enter__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="plainlink-nginx-"))
+        self.watchdog = Watchdog('rm -rf "$1"', self.folder)
         self.folder.chmod(0o755)
         authority = trustme.CA()
         certificate = authority.issue_cert(HOST, "127.0.0.1")
@@ -48,7 +49,7 @@ class Nginx:
         authority.configure_trust(self.tls)
         (self.folder / "site.conf").write_text(self._site())
         (self.folder / "nginx.conf").write_text(MAIN_FILE)
-        self.process = subprocess.Popen(
+        self.process = ProcessGroup(
             [system_program("nginx"), "-p", self.folder, "-c", "nginx.conf", "-e", "stderr"]
         )
         eventually(lambda: is_listening(self.port) or self.process.poll() is not None)
@@ -58,7 +59,9 @@ class Nginx:
     def __exit__(self, *exception):
         self.process.terminate()
         self.process.wait()
+        kill_group(self.process)
         shutil.rmtree(self.folder)
+        self.watchdog.dismiss()
 
     def _site(self):
         site = (ROOT / "deploy/nginx.conf").read_text()

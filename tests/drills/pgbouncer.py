@@ -1,9 +1,9 @@
 """A real PgBouncer in transaction mode, in front of a throw-away cluster."""
 
 import signal
-import subprocess
 
 from tests.drills.processes import is_listening, system_program
+from tests.support.leftovers import ProcessGroup, kill_group
 from tests.support.ports import free_port
 from tests.support.waiting import eventually
 
@@ -18,13 +18,12 @@ class PgBouncer:
     def __enter__(self):
         self._configure(self.cluster)
         command = [system_program("pgbouncer"), "--quiet", self.file]
-        self.process = subprocess.Popen(command, **self.cluster.as_owner)
+        self.process = ProcessGroup(command, **self.cluster.as_owner)
         eventually(lambda: is_listening(self.port))
         return self
 
     def __exit__(self, *exception):
-        self.process.kill()
-        self.process.wait()
+        kill_group(self.process)
 
     def url(self, database):
         return f"postgresql://plainlink@127.0.0.1:{self.port}/{database}"

@@ -1,4 +1,4 @@
-"""A pytest plugin that picks the database before Django starts."""
+"""A pytest plugin that picks the database and the number of processes before Django starts."""
 
 import os
 
@@ -7,6 +7,8 @@ import pytest
 from tests.support import postgres
 
 CLUSTER = pytest.StashKey[postgres.Cluster]()
+# Every other fixture that leads to the database under test depends on one of these.
+DATABASE_FIXTURES = {"django_db_setup", "new_server"}
 
 
 def pytest_addoption(parser):
@@ -16,11 +18,20 @@ def pytest_addoption(parser):
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_load_initial_conftests(early_config):
+def pytest_load_initial_conftests(early_config, args):
+    options = early_config.known_args_namespace
+    if options.database == "postgresql" and not postgres.programs():
+        raise pytest.UsageError("PostgreSQL's programs (initdb, pg_ctl) were not found.")
+
+    # Workers take seconds to start, which only the whole suite repays.
+    if options.numprocesses is None and not options.file_or_dir and not options.usepdb:
+        options.numprocesses = "auto"
+        args.append("--numprocesses=auto")
+
+    # Each process that runs tests has its own cluster. The one that directs workers needs none.
+    runs_tests = "PYTEST_XDIST_WORKER" in os.environ or not options.numprocesses
     os.environ.pop("DATABASE_URL", None)
-    if early_config.known_args_namespace.database == "postgresql":
-        if not postgres.programs():
-            raise pytest.UsageError("PostgreSQL's programs (initdb, pg_ctl) were not found.")
+    if options.database == "postgresql" and runs_tests:
         cluster = early_config.stash[CLUSTER] = postgres.Cluster(fsync="off").__enter__()
         early_config.add_cleanup(cluster.__exit__)
         os.environ["DATABASE_URL"] = cluster.url()
@@ -28,11 +39,20 @@ def pytest_load_initial_conftests(early_config):
 
 def pytest_sessionstart(session):
     if reporter := session.config.pluginmanager.get_plugin("terminalreporter"):
-        throw_away = CLUSTER in session.config.stash
+        throw_away = session.config.getoption("database") == "postgresql"
         reporter.write_line(f"Testing on {'a throw-away PostgreSQL' if throw_away else 'SQLite'}.")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the tests that `--database` affects, before `-m` chooses among them."""
+    for item in items:
+        if item.get_closest_marker("django_db") or DATABASE_FIXTURES & set(item.fixturenames):
+            item.add_marker("database")
+
+
 def pytest_sessionfinish(session):
+    # A worker has no reporter. It sends its skips to the process that has one.
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if session.config.getoption("fail_on_skip") and reporter.stats.get("skipped"):
+    if reporter and session.config.getoption("fail_on_skip") and reporter.stats.get("skipped"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

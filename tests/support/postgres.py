@@ -10,7 +10,19 @@ from pathlib import Path
 
 import psycopg
 
+from tests.support.leftovers import Watchdog
 from tests.support.ports import free_port
+
+# A test may have frozen the server, so it is woken first. SIGQUIT is PostgreSQL's immediate
+# shutdown, which also ends its children and frees its shared memory.
+STOP_AND_REMOVE = """
+if read -r server < "$1/data/postmaster.pid"; then
+    kill -s CONT "$server"
+    kill -s QUIT "$server"
+    for second in 1 2 3 4 5 6 7 8 9 10; do [ -e "$1/data/postmaster.pid" ] && sleep 1; done
+fi
+rm -rf "$1"
+"""
 
 
 @cache
@@ -29,6 +41,7 @@ class Cluster:
     def __init__(self, **settings):
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="plainlink-pg-"))
+        self.watchdog = Watchdog(STOP_AND_REMOVE, self.folder)
         self.data = self.folder / "data"
         self.settings = {
             "port": self.port,
@@ -53,6 +66,7 @@ class Cluster:
         if (self.data / "postmaster.pid").exists():
             self.stop("immediate")
         shutil.rmtree(self.folder)
+        self.watchdog.dismiss()
 
     def run(self, program, *arguments):
         command = [programs() / program, "-D", self.data, *arguments]
@@ -72,7 +86,7 @@ class Cluster:
     def url(self, database="postgres"):
         return f"postgresql://plainlink@127.0.0.1:{self.port}/{database}"
 
-    def create_database(self, name):
+    def create_database(self, name, template="template1"):
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f'CREATE DATABASE "{name}"')
+            connection.execute(f'CREATE DATABASE "{name}" TEMPLATE "{template}"')
         return self.url(name)

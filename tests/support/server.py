@@ -3,7 +3,6 @@
 import http.client
 import json
 import os
-import signal
 import subprocess
 import sys
 from contextlib import closing, suppress
@@ -11,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+from tests.support.leftovers import ProcessGroup, kill_group
 from tests.support.ports import free_port
 from tests.support.waiting import eventually
 
@@ -44,7 +44,8 @@ class Server:
         self.prefix = prefix
         self.url = f"http://127.0.0.1:{self.port}{prefix}"
         self.workers = workers
-        self.log = Path(folder) / f"server-{self.port}.log"
+        self.folder = Path(folder)
+        self.log = self.folder / f"server-{self.port}.log"
         self.environment = os.environ | {
             "DJANGO_SETTINGS_MODULE": "shortener.site.settings",
             "PLAINLINK_DATA_DIR": str(folder),
@@ -68,13 +69,8 @@ class Server:
 
     def start(self):
         with self.log.open("ab") as log:
-            self.process = subprocess.Popen(
-                self.command(),
-                cwd=self.cwd,
-                env=self.environment,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
+            self.process = ProcessGroup(
+                self.command(), cwd=self.cwd, env=self.environment, stdout=log, stderr=log
             )
         try:
             eventually(self._is_up, self.start_seconds)
@@ -96,9 +92,7 @@ class Server:
             self.kill()
 
     def kill(self):
-        with suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
+        kill_group(self.process)
 
     def request(self, path, *, method=None, body=None, headers=None):
         """One request on a new connection. Redirects are not followed."""

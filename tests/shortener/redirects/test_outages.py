@@ -12,6 +12,7 @@ import pytest
 
 from tests.shortener.redirects.stored import query, stored_clicks
 from tests.support import postgres
+from tests.support.leftovers import ProcessGroup
 from tests.support.ports import free_port
 from tests.support.server import Server
 from tests.support.waiting import eventually
@@ -146,11 +147,8 @@ def pgbouncer(cluster, database):
         "default_pool_size = 3\nserver_reset_query_always = 1\n"
     )
     command = [PGBOUNCER, "-q", folder / "pgbouncer.ini"]
-    with subprocess.Popen(command, cwd=folder, **cluster.as_owner) as process:
-        try:
-            yield f"postgresql://plainlink@127.0.0.1:{port}/{database}"
-        finally:
-            process.kill()
+    with ProcessGroup(command, cwd=folder, **cluster.as_owner):
+        yield f"postgresql://plainlink@127.0.0.1:{port}/{database}"
 
 
 @pytest.mark.skipif(not PGBOUNCER, reason="PgBouncer is not installed.")
