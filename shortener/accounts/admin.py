@@ -17,6 +17,7 @@ from shortener.identity.actors import Actor
 from shortener.identity.members import has_second_factor
 from shortener.identity.models import ApiToken, User
 from shortener.links import audit
+from shortener.links.owners.handover import delete_group
 
 # allauth's own pages would show second-factor secrets, and offer settings that come from variables.
 for package in ("account", "mfa", "socialaccount"):
@@ -100,3 +101,10 @@ class GroupAdmin(auth_admin.GroupAdmin):
         super().save_related(request, form, formsets, change)
         if "members" in form.changed_data:
             form.instance.user_set.set(form.cleaned_data["members"])
+
+    def delete_model(self, request: HttpRequest, obj: Group) -> None:
+        delete_group(obj, by=Actor.of(request))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Group]) -> None:
+        for group in queryset:
+            self.delete_model(request, group)

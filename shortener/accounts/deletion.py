@@ -8,14 +8,13 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from shortener.core.bulk import any_of
 from shortener.core.locks import Lock, hold
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.links import audit
-from shortener.links.changelog import announce_all
-from shortener.links.models import AuditEntry, Link, locked_ids
+from shortener.links.models import AuditEntry, Link
+from shortener.links.writing import writing_links
 
 
 @transaction.atomic
@@ -26,18 +25,20 @@ def delete_account(user: User, *, by: Actor, with_links: bool = False) -> None:
     if user.is_superuser and not others.filter(suspended_at=None).exists():
         message = _("This is the only administrator. Make someone else an administrator first.")
         raise Refusal("last-administrator", message, status=409)
-    # Deleting the account also clears `creator`, so those rows are locked in the same order.
-    locked = locked_ids(Link.objects.filter(Q(owner=user) | Q(creator=user)))
-    links = Link.objects.filter(pk__in=any_of(locked), owner=user)
-    retired = 0
-    if with_links:
-        retired = links.filter(deleted_at=None).update(deleted_at=timezone.now(), trace_due_at=None)
-    links.update(owner=None)
-    audit.record(by, "delete-account", subject=f"member {user.pk}", reason=f"{retired} links")
-    _forget(user)
-    user.delete()
-    if retired:
-        announce_all()
+    # The events are stored last, when an account that deletes itself no longer exists.
+    author = Actor(system="a deleted account") if by.user == user else by
+    with writing_links(author, "delete-account") as writer:
+        # All at once, because locking them in three steps would not keep the order of their ids.
+        writer.lock(Link.objects.filter(Q(owner=user) | Q(creator=user)))
+        owned = Link.objects.filter(owner=user)
+        to_delete = owned.filter(deleted_at=None) if with_links else owned.none()
+        deleted = writer.update(to_delete, deleted_at=timezone.now(), trace_due_at=None)
+        writer.update(owned, owner_id=None)
+        writer.update(Link.objects.filter(creator=user), creator_id=None)
+        reason = f"{len(deleted)} links"
+        audit.record(by, "delete-account", subject=f"member {user.pk}", reason=reason)
+        _forget(user)
+        user.delete()
 
 
 def _forget(user: User) -> None:

@@ -19,7 +19,7 @@ from shortener.links.create import create_link
 from shortener.links.destinations import link_findings
 from shortener.links.lookup import find_link
 from shortener.links.models import Link
-from shortener.links.owners.access import links_of, may_change, may_manage
+from shortener.links.owners.access import links_of, may_change, may_manage, may_see_destination
 from shortener.links.owners.filtering import NEWEST_FIRST, leading_to, narrow, newest_ids
 from shortener.links.owners.handover import hand_over, one_recipient, team_named
 from shortener.links.owners.manage_links import issue_manage_url
@@ -107,9 +107,10 @@ def read(request: HttpRequest, slug: str) -> Document:
     link = find_link(slug)
     if link is None:
         raise _not_found()
-    if may_manage(caller(request), link):
+    by = caller(request)
+    if may_manage(by, link):
         return owner_view(link)
-    return public_view(link, reveal=link.is_open)
+    return public_view(link, reveal=may_see_destination(by, link))
 
 
 @router.patch("/links/{path:slug}", response=LinkOut, openapi_extra=NEEDS_TOKEN)
@@ -140,7 +141,7 @@ def _permitted_link(slug: str, by: Actor, may: Callable[[Actor, Link], bool]) ->
     if by.user is None:
         raise token_required()
     link = find_link(slug)
-    # A visit forgives a near miss; a change must not land on a link that was not named.
+    # A visit may be in another letter case, but a change must name its link exactly.
     if link is None or link.slug != slug:
         raise _not_found()
     if not may(by, link):

@@ -17,7 +17,7 @@ def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
 
 
 def any_of(values: Collection[int] | Collection[str]) -> RawSQL:
-    """For `field__in`: any number of values as one parameter, past SQLite's limit on those."""
+    """Values for `field__in`, sent as one parameter because SQLite limits how many there are."""
     if connection.vendor == "sqlite":
         return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(list(values))])
     if not values:

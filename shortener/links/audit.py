@@ -31,7 +31,7 @@ def record(
     affecting: Collection[int] = (),
     **fields: Any,
 ) -> AuditEntry:
-    """Call before changing the links whose ids are in `affecting`: their facts are kept."""
+    """Call before changing the links in `affecting`: their present values are kept for undo."""
     if len(affecting) == 1 and not subject:
         link = Link.objects.get(pk__in=affecting)
     entry = AuditEntry.objects.create(

@@ -1,4 +1,4 @@
-"""The addresses that a link passes, and the verdict of the rules on them."""
+"""A link's chain, which is every address that it passes, and what the rules say about it."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -28,7 +28,7 @@ def stop_rows(link: Link, urls: Iterable[Url], *, former: bool = False) -> list[
 
 
 def judge(links: Sequence[Link], chains: Sequence[Sequence[Url]]) -> None:
-    """Set each link's `rule_verdict`, without saving. The caller holds `Lock.RULES`."""
+    """Set each link's `rule_verdict`, without saving. Call inside `writing_links`."""
     addresses = [[AddressKey.of(url) for url in chain] for chain in chains]
     book = Rulebook(address for chain in addresses for address in chain)
     for link, chain in zip(links, addresses, strict=True):

@@ -1,22 +1,21 @@
-"""The one way in for new links: form, API, admin, commands and import all end here."""
+"""Making a new link. The form, both APIs, the admin, the commands and the import all use this."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from django.conf import settings
 from django.contrib.auth.models import Group
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.core.bulk import insert_all
-from shortener.core.locks import Lock, hold
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links import options, slugs, waves
 from shortener.links.chains import chain_through, judge, stop_rows
 from shortener.links.destinations import clean_destination, destination_refusals, point_at
-from shortener.links.models import Link, Stop, Tag
+from shortener.links.models import Link, Stop
+from shortener.links.writing import LinkWriter, writing_links
 from shortener.screening import ratelimits
 
 RANDOM_ATTEMPTS = 5
@@ -65,11 +64,11 @@ def create_link(
     for candidate in [chosen] if chosen else (slugs.random_slug() for _n in range(RANDOM_ATTEMPTS)):
         name_link(link, candidate)
         try:
-            with transaction.atomic():
-                store_links([link])
+            with writing_links(by, "create") as writer:
+                store_links(writer, [link])
                 if link.rule_verdict and (refusal := destination_refusals([url])[0]):
                     raise refusal
-                Tag.objects.bulk_create(Tag(link=link, name=name) for name in tag_names)
+                writer.set_tags({link: tag_names})
         except IntegrityError:
             continue
         return link
@@ -90,16 +89,14 @@ def name_link(link: Link, slug: str) -> None:
     link.claim = slugs.claim_for(slug)
 
 
-def store_links(links: Sequence[Link]) -> None:
-    """Insert links that `name_link` and `point_at` have prepared. Call inside a transaction.
+def store_links(writer: LinkWriter, links: Sequence[Link]) -> None:
+    """Insert links that `name_link` and `point_at` have prepared.
 
     One that a rule or feed blocks is stored as blocked.
     """
     chains = [chain_through([link.url]) for link in links]
-    # A rule that is being saved either is seen here or sees these links.
-    hold(Lock.RULES, shared=True)
     judge(links, chains)
-    insert_all(links)
+    writer.insert(links)
     Stop.objects.bulk_create(
         stop
         for link, chain in zip(links, chains, strict=True)

@@ -52,7 +52,8 @@ def point_at(link: Link, url: Url, typed: str = "") -> None:
     chain = with_wrapped(url)
     link.final_site = other_site(link, chain[-1])
     link.typed = "" if typed in ("", url.href) else storable(typed)
-    # Only a wrapper can hold danger outside the host, and an import repeats its hosts.
+    # Unless the address wraps another, its dangers depend on its host alone. Caching them by
+    # host speeds up imports, which name the same hosts again and again.
     is_plain = len(chain) == 1 and url.href.startswith(f"{url.origin}/")
     link.dangers = _dangers_at(url.origin) if is_plain else dangers_in([url.href])
     link.approved_at = link.site_changed_at = None
@@ -70,7 +71,7 @@ def site_name(url: Url) -> str:
 
 
 def other_site(link: Link, end: Url) -> str:
-    """The value of `Link.final_site` for a link whose way ends here."""
+    """The value of `Link.final_site` for a link whose chain ends here."""
     return site if (site := site_name(end)) != link.site else ""
 
 

@@ -8,7 +8,7 @@ from shortener.core.addresses import own_path
 from shortener.links.models import Link
 from shortener.links.slugs import MAX_STORED_LENGTH, fold, is_route
 
-# What clings to a link at the end of a sentence.
+# Punctuation that is often copied along with a link at the end of a sentence.
 TRAILING = "/.,;:!?)]}>\"'*…’”“»«›‹。、，！？）」』"
 MAX_TRAILING = 8
 
@@ -28,7 +28,7 @@ def spellings(text: str) -> list[str]:
 
 
 def best_match(wanted: Sequence[str], stored: Sequence[str]) -> str | None:
-    """An exact match, else the only one that ignores case. Retired slugs take part in both."""
+    """An exact match, or else the only match in another letter case. Deleted links count too."""
     for spelling in wanted:
         if spelling in stored:
             return spelling

@@ -1,6 +1,6 @@
-"""A link's status, derived from separate stored facts so that undoing one leaves the others.
+"""A link's status. Each cause is stored separately, so that undoing one leaves the others.
 
-The rule stands twice, for one link and for a query; a test holds the two together.
+The rule is written twice, for one link and for a query. A test checks that the two agree.
 """
 
 from datetime import datetime

@@ -11,7 +11,7 @@ from shortener.links import audit
 from shortener.links.models import Controls, Link, ReviewReason, WaveMode
 
 SURGE_MINUTES = 10
-# More than one address can reach within its rate limit.
+# This is more links than the rate limit lets one visitor make, so one alone cannot cause a surge.
 DEFAULT_SURGE_LIMIT = 300
 
 
@@ -52,7 +52,7 @@ def _notice_surge(controls: Controls) -> bool:
         return False
     now = timezone.now()
     since = now - timedelta(minutes=SURGE_MINUTES)
-    # The links that a moderator knew of when switching review off do not switch it on again.
+    # Count only links made since the last switch, or the same wave would switch review on again.
     since = max(since, controls.switched_at or since)
     if Link.objects.filter(made_anonymously=True, created_at__gt=since)[:limit].count() < limit:
         return False

@@ -6,18 +6,16 @@ Each function returns its audit entry, or None if it changed nothing.
 from datetime import datetime
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Case, F, Q, QuerySet, When
 from django.utils import timezone
 
-from shortener.core import locks
 from shortener.core.bulk import any_of
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.links import audit
-from shortener.links.changelog import announce, announce_all
-from shortener.links.models import AuditEntry, Link, ReviewReason, Stop, locked_ids
+from shortener.links.models import AuditEntry, Link, ReviewReason, Stop, links_by_id
+from shortener.links.writing import writing_links
 from shortener.moderation import verdicts
 from shortener.screening.models import Verdict
 
@@ -35,8 +33,9 @@ def approve(
 ) -> AuditEntry | None:
     """Let links work, with a warning if `warn`, and take them out of the queue.
 
-    What changed after `seen_at` was not seen, so it is not approved. Only a link approved
-    `singly` may lose the protection of the password that it once had.
+    A link that changed after `seen_at`, when the moderator loaded the page, is left alone.
+    So is an imported link that once had a password, unless it is approved `singly`: approving
+    it shows its destination to everyone.
     """
     now = timezone.now()
     seen_at = seen_at or now
@@ -66,7 +65,7 @@ def unchanged_since(links: Links, moment: datetime) -> Links:
 
 
 def block(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
-    """A link that is blocked already gets this block too, so it outlasts the earlier one's undo."""
+    """A link that is blocked already is blocked again, so that undoing the first block keeps it."""
     now = timezone.now()
     values: dict[str, Any] = {
         "blocked_at": now,
@@ -76,19 +75,21 @@ def block(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
     return _decide(links, by, "block", reason, now, **values)
 
 
-@transaction.atomic
 def unblock(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
     """Lift manual blocks, and those that links kept from an earlier destination."""
-    locks.hold(locks.Lock.RULES)
-    former = Stop.objects.filter(link__in=links, former=True)
-    edited = sorted(set(former.values_list("link", flat=True)))
-    details = {"former": verdicts.former_addresses(edited)}
-    ids = locked_ids(links.filter(Q(blocked_at__isnull=False) | Q(pk__in=any_of(edited))))
-    Stop.objects.filter(link__in=any_of(edited), former=True).delete()
-    verdicts.store_verdicts(verdicts.changed_verdicts(edited))
-    values: dict[str, Any] = {"blocked_at": None, "block_reason": "", "appealed_at": None}
-    blocked = Link.objects.filter(pk__in=any_of(ids))
-    return _decide(blocked, by, "unblock", reason, timezone.now(), details=details, **values)
+    reason = audit.clean_reason(reason)
+    with writing_links(by, "unblock", alone=True) as writer:
+        former = Stop.objects.filter(link__in=links, former=True)
+        edited = sorted(set(former.values_list("link", flat=True)))
+        details = {"former": verdicts.former_addresses(edited)}
+        ids = writer.lock(links.filter(Q(blocked_at__isnull=False) | Q(pk__in=any_of(edited))))
+        if not ids:
+            return None
+        Stop.objects.filter(link__in=any_of(edited), former=True).delete()
+        verdicts.store_verdicts(writer, verdicts.changed_verdicts(edited))
+        entry = audit.record(by, "unblock", reason=reason, affecting=ids, details=details)
+        writer.update(links_by_id(ids), blocked_at=None, block_reason="", appealed_at=None)
+    return entry
 
 
 def reject_appeal(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
@@ -97,7 +98,7 @@ def reject_appeal(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | 
 
 
 def hold_since(moment: datetime, *, by: Actor, reason: str = "") -> AuditEntry | None:
-    """Send anonymous links to review, but for those that a moderator has approved."""
+    """Send anonymous links to review, except those that a moderator has approved."""
     wave = Link.objects.filter(made_anonymously=True, created_at__gte=moment)
     wave = wave.filter(review_reason="", approved_at=None, deleted_at=None)
     subject = f"anonymous links since {timezone.localtime(moment):%Y-%m-%d %H:%M}"
@@ -112,7 +113,7 @@ def force_trace(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | No
 
 
 def require_authority_over(user: User, by: Actor) -> None:
-    """To begin or end a suspension."""
+    """Refuse unless `by` may begin or end a suspension of `user`."""
     if by.user == user:
         raise Refusal("forbidden", "You cannot suspend or reinstate yourself.", status=403)
     if user.is_staff and not (by.system or (by.user and by.user.is_superuser)):
@@ -120,26 +121,23 @@ def require_authority_over(user: User, by: Actor) -> None:
         raise Refusal("forbidden", message, status=403)
 
 
-@transaction.atomic
 def suspend(user: User, *, by: Actor, reason: str = "", block_links: bool = False) -> AuditEntry:
     require_authority_over(user, by)
     now = timezone.now()
     reason = audit.clean_reason(reason)
-    locks.hold(locks.Lock.RULES, shared=True)
-    User.objects.filter(pk=user.pk, suspended_at=None).update(suspended_at=now)
-    theirs = Link.objects.filter(Q(owner=user) | Q(creator=user, owner=None))
-    ids = locked_ids(theirs) if block_links else []
-    # The number, unlike the name, may outlast the deletion of the account.
-    subject, details = f"account {user.pk}", {"account": user.pk}
-    entry = audit.record(
-        by, "suspend", subject=subject, reason=reason, affecting=ids, at=now, details=details
-    )
-    Link.objects.filter(pk__in=any_of(ids)).update(blocked_at=now, block_reason=reason)
-    announce_all()
+    with writing_links(by, "suspend") as writer:
+        User.objects.filter(pk=user.pk, suspended_at=None).update(suspended_at=now)
+        theirs = Link.objects.filter(Q(owner=user) | Q(creator=user, owner=None))
+        ids = writer.lock(theirs) if block_links else []
+        # The account is recorded by number, so that its name does not outlive it.
+        subject, details = f"account {user.pk}", {"account": user.pk}
+        entry = audit.record(
+            by, "suspend", subject=subject, reason=reason, affecting=ids, at=now, details=details
+        )
+        writer.update(links_by_id(ids), blocked_at=now, block_reason=reason)
     return entry
 
 
-@transaction.atomic
 def _decide(
     links: Links,
     by: Actor,
@@ -147,17 +145,12 @@ def _decide(
     reason: str,
     at: datetime,
     subject: str = "",
-    details: dict[str, Any] | None = None,
     **values: Any,
 ) -> AuditEntry | None:
     reason = audit.clean_reason(reason)
-    locks.hold(locks.Lock.RULES, shared=True)
-    if not (ids := locked_ids(links)):
-        return None
-    entry = audit.record(
-        by, action, subject=subject, reason=reason, affecting=ids, at=at, details=details or {}
-    )
-    Link.objects.filter(pk__in=any_of(ids)).update(**values)
-    # An empty slug stands for all of them.
-    announce(entry.link.slug if entry.link else "")
+    with writing_links(by, action) as writer:
+        if not (ids := writer.lock(links)):
+            return None
+        entry = audit.record(by, action, subject=subject, reason=reason, affecting=ids, at=at)
+        writer.update(links_by_id(ids), **values)
     return entry

@@ -37,7 +37,7 @@ class Listing:
     skipped: int = 0
 
     def add_page(self, address: str) -> bool:
-        """One bad page says nothing about the rest of its host."""
+        """List this page only, because one bad page says nothing about the rest of its host."""
         try:
             key = AddressKey.of(urlcore.parse(address))
         except urlcore.InvalidUrl:
@@ -111,7 +111,8 @@ def _read(lines: Iterable[str]) -> Listing:
             raise BadFeed(f"The list has more than {MAX_ENTRIES:,} entries.")
     if not listing.keys:
         raise BadFeed("The list is empty: no line holds a URL or a host name.")
-    # A few lines may be a title, but an error page can hold the odd host name too.
+    # Allow a few unreadable lines, such as a title, but do not take an error page for a list
+    # just because it mentions a host name.
     if listing.skipped > max(understood, 5):
         raise BadFeed("This is not a block list: most lines hold no URL or host name.")
     return listing

@@ -1,4 +1,4 @@
-"""Keeping subscribed block lists up to date. Only the list travels, never a destination."""
+"""Keeping subscribed block lists up to date. We download each list, and send its owner nothing."""
 
 import asyncio
 import hashlib
@@ -19,8 +19,8 @@ from shortener.core.locks import Lock, hold
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import AUTOMATIC, Actor
 from shortener.links import audit
-from shortener.links.changelog import announce_all
 from shortener.links.models import Link, Stop
+from shortener.links.writing import writing_links
 from shortener.moderation import verdicts
 from shortener.moderation.feed_formats import MAX_BYTES, BadFeed, Listing, read_listing
 from shortener.screening.address_keys import anchors
@@ -29,11 +29,11 @@ from shortener.screening.models import Feed, FeedEntry, Verdict
 DOWNLOAD_SECONDS = 120
 LEASE = timedelta(minutes=15)
 RETRY_MINUTES = 15
-# A handful may go from any list, however short.
+# A list that halves is taken for broken, unless it lost no more entries than this.
 HARMLESS_LOSS = 3
 ENTRIES_AT_ONCE = 5_000
 ROWS_AT_ONCE = 50_000
-# Creating a link waits while so many are judged.
+# New links wait while a batch of this many existing ones is judged, so it must stay small.
 LINKS_AT_ONCE = 2_000
 
 
@@ -66,20 +66,18 @@ def refresh_feeds() -> None:
             _refresh(feed)
 
 
-@transaction.atomic
 def unsubscribe(feed: Feed, *, by: Actor) -> None:
-    hold(Lock.RULES)
-    pk = feed.pk
-    feed.delete()
-    FeedEntry.objects.filter(feed_id=pk).delete()
-    changed = verdicts.changed_verdicts(_links_with_a_verdict())
-    audit.record(by, "remove-feed", subject=feed.name, affecting=verdicts.noticeable(changed))
-    verdicts.store_verdicts(changed)
-    announce_all()
+    with writing_links(by, "remove-feed", alone=True) as writer:
+        pk = feed.pk
+        feed.delete()
+        FeedEntry.objects.filter(feed_id=pk).delete()
+        changed = verdicts.changed_verdicts(_links_with_a_verdict())
+        audit.record(by, "remove-feed", subject=feed.name, affecting=verdicts.noticeable(changed))
+        verdicts.store_verdicts(writer, changed)
 
 
 def _leased(feed: Feed) -> QuerySet[Feed]:
-    """Empty once the feed has been edited, removed or claimed by another process."""
+    """This feed while our lease holds: empty once it is edited, removed or taken by another."""
     return Feed.objects.filter(pk=feed.pk, due_at=feed.due_at)
 
 
@@ -154,13 +152,11 @@ def _apply(feed: Feed, hosts: set[str]) -> None:
         hold(Lock.RULES)
     ids = {pk for pk, host in _every_host() if not hosts.isdisjoint(anchors(host))}
     for some in batches(sorted(ids.union(_links_with_a_verdict())), LINKS_AT_ONCE):
-        with transaction.atomic():
-            hold(Lock.RULES)
+        with writing_links(AUTOMATIC, "apply-feed", alone=True) as writer:
             if changed := verdicts.changed_verdicts(some):
                 if affected := verdicts.noticeable(changed):
                     audit.record(AUTOMATIC, "apply-feed", subject=feed.name, affecting=affected)
-                verdicts.store_verdicts(changed)
-                announce_all()
+                verdicts.store_verdicts(writer, changed)
 
 
 def _every_host() -> Iterator[tuple[int, str]]:

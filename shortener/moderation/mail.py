@@ -13,7 +13,7 @@ from shortener.links.models import AuditEntry, Controls
 from shortener.moderation.models import Report
 
 PAUSE = timedelta(minutes=10)
-# What is younger may belong to a transaction that has not ended.
+# The newest entries wait this long, because an older one may not have been committed yet.
 SETTLING = timedelta(seconds=5)
 MAX_LISTED = 20
 
@@ -26,7 +26,7 @@ def mail_moderators() -> None:
         return
     news = _news(last or until - timedelta(days=1), until)
     recipients = _recipients() if news else []
-    # Whichever node moves the mark sends the mail.
+    # Several nodes may get here. Only the one that succeeds in updating the time sends the mail.
     if not recipients or not Controls.objects.filter(mailed_until=last).update(mailed_until=until):
         return
     subject = f"{settings.PLAINLINK_NAME}: something needs a moderator"

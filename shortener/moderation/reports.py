@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from django.db import transaction
 from django.db.models import F
 from django.db.models.functions import Least
 from django.utils import timezone
@@ -15,9 +14,10 @@ from shortener.core.refusals import Refusal
 from shortener.core.text import clean_line
 from shortener.identity.actors import Actor
 from shortener.links.lookup import best_match, slug_in, spellings
-from shortener.links.models import MAX_REPORT_WEIGHT, Link, locked_ids
+from shortener.links.models import MAX_REPORT_WEIGHT, Link, links_by_id
 from shortener.links.slugs import fold
 from shortener.links.status import Status
+from shortener.links.writing import writing_links
 from shortener.moderation.models import Report, ReportReason
 from shortener.screening import ratelimits
 
@@ -56,11 +56,11 @@ def appeal(link: Link, details: str, *, by: Actor) -> None:
     _file({link.pk}, Report.APPEAL, details, appealed_at=timezone.now())
 
 
-@transaction.atomic
 def _file(ids: set[int], reason: str, details: str, **values: object) -> None:
-    if locked := locked_ids(Link.objects.filter(pk__in=ids)):
-        Report.objects.create(reason=reason, details=details).links.add(*locked)
-        Link.objects.filter(pk__in=locked).update(**values)
+    # Recorded as anonymous whoever sent it, because the privacy page promises that.
+    with writing_links(Actor(), "appeal" if reason == Report.APPEAL else "report") as writer:
+        if found := writer.update(links_by_id(ids), **values):
+            Report.objects.create(reason=reason, details=details).links.add(*found)
 
 
 def _clean_details(text: str) -> str:

@@ -4,14 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from django.db import transaction
-
 from shortener.core.bulk import any_of
-from shortener.core.locks import Lock, hold
 from shortener.identity.actors import Actor
 from shortener.links import audit
-from shortener.links.changelog import announce_all
 from shortener.links.models import AuditEntry, Link
+from shortener.links.writing import LinkWriter, writing_links
 from shortener.moderation import verdicts
 from shortener.moderation.targets import rule_for
 from shortener.screening.models import Rule, RuleAction, Verdict
@@ -41,34 +38,32 @@ def forecast(rules: Sequence[Rule]) -> Forecast:
     return Forecast(counts[Verdict.BLOCK], counts[Verdict.REVIEW], counts[""], sample)
 
 
-@transaction.atomic
 def add_rules(rules: Iterable[Rule], *, by: Actor, reason: str = "") -> AuditEntry | None:
-    """Each takes the place of another rule for its target. None if all stood already."""
+    """A rule replaces an existing one for the same target. None if all of them exist already."""
     reason = audit.clean_reason(reason)
     wanted = {rule.target: rule for rule in rules}
-    hold(Lock.RULES)
-    standing = _standing(wanted)
-    new = [
-        r
-        for r in wanted.values()
-        if r.target not in standing or standing[r.target].action != r.action
-    ]
-    for rule in new:
-        rule.reason = reason
-    old = [standing[rule.target] for rule in new if rule.target in standing]
-    return _exchange(old, new, by, "add-rule", reason) if new else None
+    with writing_links(by, "add-rule", alone=True) as writer:
+        standing = _standing(wanted)
+        new = [
+            rule
+            for target, rule in wanted.items()
+            if target not in standing or standing[target].action != rule.action
+        ]
+        for rule in new:
+            rule.reason = reason
+        old = [standing[rule.target] for rule in new if rule.target in standing]
+        return _exchange(writer, old, new, reason) if new else None
 
 
-@transaction.atomic
 def remove_rules(rules: Iterable[Rule], *, by: Actor, reason: str = "") -> AuditEntry | None:
-    """A block gives way to the rule whose place it took."""
+    """Removing a block rule brings back the rule that it had replaced, if any."""
     reason = audit.clean_reason(reason)
-    hold(Lock.RULES)
-    old = list(Rule.objects.filter(pk__in=any_of([rule.pk for rule in rules])))
-    return _exchange(old, _displaced_by(old), by, "remove-rule", reason) if old else None
+    with writing_links(by, "remove-rule", alone=True) as writer:
+        old = list(Rule.objects.filter(pk__in=any_of([rule.pk for rule in rules])))
+        return _exchange(writer, old, _displaced_by(old), reason) if old else None
 
 
-def undo_rules(entry: AuditEntry, *, by: Actor) -> AuditEntry:
+def undo_rules(writer: LinkWriter, entry: AuditEntry) -> AuditEntry:
     """Put back what `entry` changed, except for targets that were changed again since."""
     before, after = entry.details["before"], entry.details["after"]
     standing = _standing(before | after)
@@ -81,7 +76,7 @@ def undo_rules(entry: AuditEntry, *, by: Actor) -> AuditEntry:
             old.append(rule)
         if target in before:
             new.append(_revived(target, *before[target]))
-    return _exchange(old, new, by, "undo", "", undoes=entry)
+    return _exchange(writer, old, new, "", undoes=entry)
 
 
 def _displaced_by(rules: list[Rule]) -> list[Rule]:
@@ -109,10 +104,9 @@ def _standing(targets: Iterable[str]) -> dict[str, Rule]:
 
 
 def _exchange(
+    writer: LinkWriter,
     old: list[Rule],
     new: list[Rule],
-    by: Actor,
-    action: str,
     reason: str,
     undoes: AuditEntry | None = None,
 ) -> AuditEntry:
@@ -122,11 +116,11 @@ def _exchange(
     covered = verdicts.links_under({rule.host for rule in old + new})
     changed = verdicts.changed_verdicts(sorted({*covered, *restored}))
     freed = [pk for pk, verdict in changed.items() if verdict != Verdict.BLOCK]
-    named = old if action == "remove-rule" else new or old
+    named = old if writer.action == "remove-rule" else new or old
     more = f" and {len(named) - 1:,} more" if len(named) > 1 else ""
     entry = audit.record(
-        by,
-        action,
+        writer.by,
+        writer.action,
         subject=str(undoes) if undoes else f"{named[0]}{more}",
         reason=reason,
         affecting=verdicts.noticeable(changed),
@@ -137,6 +131,5 @@ def _exchange(
             "former": verdicts.former_addresses(freed),
         },
     )
-    verdicts.store_verdicts(changed)
-    announce_all()
+    verdicts.store_verdicts(writer, changed)
     return entry

@@ -17,7 +17,8 @@ def matching(text: str) -> Q:
     """Links with this slug, short URL, owner or destination, or that pass this domain."""
     links = Link.objects.values("pk")
     slugs = [fold(slug) for slug in spellings(slug_in(text))]
-    # Joined rather than looked up first, any name is expected to own a large share of all links.
+    # Look the account up first. With a join, the planner expects it to own a large share of
+    # all links, and ignores the index.
     owners = User.objects.filter(username=text.strip())
     branches: list[Any] = [links.filter(owner=owner) for owner in owners]
     url = urlcore.analyze(text).url

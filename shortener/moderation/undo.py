@@ -2,24 +2,22 @@
 
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce, Greatest
 
 from shortener.core.bulk import any_of
-from shortener.core.locks import Lock, hold
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.links import audit
-from shortener.links.changelog import announce_all
-from shortener.links.models import AuditEntry, Effect, Link, ReviewReason, locked_ids
+from shortener.links.models import AuditEntry, Effect, Link, ReviewReason, links_by_id
+from shortener.links.writing import LinkWriter, writing_links
 from shortener.moderation import rules, verdicts
 from shortener.moderation.decisions import require_authority_over
 from shortener.screening.models import Verdict
 
 RULE_ACTIONS = {"add-rule", "remove-rule"}
-# Each decision about links, and those that overwrite the same facts.
+# For each kind of decision, the kinds that overwrite the same fields of a link.
 _SUPERSEDED_BY = {
     **dict.fromkeys(["block", "suspend", "unblock"], ("block", "suspend", "unblock")),
     **dict.fromkeys(["approve", "warn"], ("approve", "warn")),
@@ -33,40 +31,43 @@ def can_undo(entry: AuditEntry) -> bool:
     return entry.action in RULE_ACTIONS | LINK_ACTIONS and not hasattr(entry, "undone_by")
 
 
-@transaction.atomic
 def undo(entry: AuditEntry, *, by: Actor) -> AuditEntry:
-    hold(Lock.RULES)
-    if not can_undo(entry := AuditEntry.objects.get(pk=entry.pk)):
-        raise Refusal("cannot-undo", "This has been undone already, or cannot be.", status=409)
-    if entry.action in RULE_ACTIONS:
-        return rules.undo_rules(entry, by=by)
-    if entry.action == "suspend":
-        for user in User.objects.filter(pk=entry.details["account"]):
-            require_authority_over(user, by)
-            _end_suspension(user, entry)
-    latest = Link.objects.filter(pk__in=any_of(_pass_on(entry)))
-    untouched, values = _reversal(entry, "pk")
-    if entry.action == "unblock":
-        latest = latest.filter(effects__entry=entry, effects__blocked_at__isnull=False)
-    ids = locked_ids(latest.filter(untouched))
-    changed = verdicts.changed_verdicts(verdicts.restore_former(entry.details.get("former", [])))
-    undoing = audit.record(by, "undo", subject=str(entry), affecting={*ids, *changed}, undoes=entry)
-    Link.objects.filter(pk__in=any_of(ids)).update(**values)
-    verdicts.store_verdicts(changed)
-    announce_all()
-    return undoing
+    with writing_links(by, "undo", alone=True) as writer:
+        return _undo(writer, AuditEntry.objects.get(pk=entry.pk))
 
 
-@transaction.atomic
 def reinstate(user: User, *, by: Actor) -> int:
     """End a suspension and free the links that it alone blocked. Returns how many."""
     require_authority_over(user, by)
-    hold(Lock.RULES)
-    undoings = [undo(entry, by=by) for entry in _suspensions(user)]
-    if User.objects.filter(pk=user.pk).exclude(suspended_at=None).update(suspended_at=None):
-        audit.record(by, "reinstate", subject=f"account {user.pk}")
-    freed = Link.objects.filter(effects__entry__in=undoings, blocked_at=None)
-    return freed.exclude(rule_verdict=Verdict.BLOCK).values("pk").distinct().count()
+    with writing_links(by, "reinstate", alone=True) as writer:
+        undoings = [_undo(writer, entry) for entry in _suspensions(user)]
+        if User.objects.filter(pk=user.pk).exclude(suspended_at=None).update(suspended_at=None):
+            audit.record(by, "reinstate", subject=f"account {user.pk}")
+        freed = Link.objects.filter(effects__entry__in=undoings, blocked_at=None)
+        return freed.exclude(rule_verdict=Verdict.BLOCK).values("pk").distinct().count()
+
+
+def _undo(writer: LinkWriter, entry: AuditEntry) -> AuditEntry:
+    if not can_undo(entry):
+        raise Refusal("cannot-undo", "This has been undone already, or cannot be.", status=409)
+    if entry.action in RULE_ACTIONS:
+        return rules.undo_rules(writer, entry)
+    if entry.action == "suspend":
+        for user in User.objects.filter(pk=entry.details["account"]):
+            require_authority_over(user, writer.by)
+            _end_suspension(user, entry)
+    latest = links_by_id(_pass_on(entry))
+    untouched, values = _reversal(entry, "pk")
+    if entry.action == "unblock":
+        latest = latest.filter(effects__entry=entry, effects__blocked_at__isnull=False)
+    ids = writer.lock(latest.filter(untouched))
+    changed = verdicts.changed_verdicts(verdicts.restore_former(entry.details.get("former", [])))
+    undoing = audit.record(
+        writer.by, "undo", subject=str(entry), affecting={*ids, *changed}, undoes=entry
+    )
+    writer.update(links_by_id(ids), **values)
+    verdicts.store_verdicts(writer, changed)
+    return undoing
 
 
 def _suspensions(user: User) -> QuerySet[AuditEntry]:
@@ -82,9 +83,10 @@ def _end_suspension(user: User, entry: AuditEntry) -> None:
 
 
 def _pass_on(entry: AuditEntry) -> list[int]:
-    """Where a later decision stands, make its undo lead to what was there before `entry`.
+    """Return the ids of the links on which no later decision has overridden `entry`.
 
-    Returns the ids of the other links, on which `entry` is the latest word.
+    The other links stay as they are. Their later decision takes over the values from before
+    `entry`, so that undoing that one too does not bring `entry` back.
     """
     later = Effect.objects.filter(
         link=OuterRef("link"),
@@ -101,7 +103,7 @@ def _pass_on(entry: AuditEntry) -> list[int]:
 
 
 def _reversal(entry: AuditEntry, link_id: str) -> tuple[Q, dict[str, Any]]:
-    """Which rows are still as `entry` left them, and the facts that they get back.
+    """Which rows are still as `entry` left them, and the values that they get back.
 
     The rows are links or effects, and `link_id` names their field that identifies the link.
     """

@@ -7,7 +7,8 @@ from django.db.models import Q
 
 from shortener.core.bulk import any_of, batches
 from shortener.links.chains import chain_through, stop_rows, stored_chains
-from shortener.links.models import Link, Stop, locked_ids
+from shortener.links.models import Link, Stop, links_by_id
+from shortener.links.writing import LinkWriter
 from shortener.screening.address_keys import AddressKey
 from shortener.screening.models import Rule, Verdict
 from shortener.screening.rulebook import Rulebook
@@ -44,7 +45,7 @@ def changed_verdicts(ids: Sequence[int], proposed: Sequence[Rule] = ()) -> dict[
 
 
 def noticeable(verdicts: dict[int, str]) -> dict[int, str]:
-    """These changes as visitors meet them: to an approved link, review is no verdict."""
+    """The changes that visitors will notice. An approved link goes on working under review."""
     approved = Link.objects.filter(pk__in=any_of(verdicts), approved_at__isnull=False)
     changes = dict(verdicts)
     for pk, old in approved.values_list("pk", "rule_verdict"):
@@ -56,7 +57,7 @@ def noticeable(verdicts: dict[int, str]) -> dict[int, str]:
 
 
 def former_addresses(ids: Collection[int]) -> list[tuple[int, str]]:
-    """What these links lose when they are freed, for `restore_former` to put back."""
+    """The earlier addresses that unblocking will drop, kept so that undo can restore them."""
     stops = Stop.objects.filter(link__in=any_of(ids), former=True)
     return list(stops.order_by("pk").values_list("link", "url"))
 
@@ -76,12 +77,12 @@ def restore_former(addresses: Iterable[tuple[int, str]]) -> list[int]:
     return [link.pk for link in links]
 
 
-def store_verdicts(verdicts: dict[int, str]) -> None:
-    """The caller holds `Lock.RULES` exclusively, and announces the change."""
+def store_verdicts(writer: LinkWriter, verdicts: dict[int, str]) -> None:
+    """The writer must be writing alone, or a link stored meanwhile could miss the new rules."""
     by_verdict = defaultdict(list)
-    for pk in locked_ids(Link.objects.filter(pk__in=any_of(verdicts))):
-        by_verdict[verdicts[pk]].append(pk)
+    for pk, verdict in verdicts.items():
+        by_verdict[verdict].append(pk)
     for verdict, ids in by_verdict.items():
-        Link.objects.filter(pk__in=any_of(ids)).update(rule_verdict=verdict)
+        writer.update(links_by_id(ids), rule_verdict=verdict)
         if verdict != Verdict.BLOCK:
             Stop.objects.filter(link__in=any_of(ids), former=True).delete()

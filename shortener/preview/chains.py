@@ -10,7 +10,7 @@ from shortener import fetcher
 from shortener.links.destinations import findings_for
 from urlcore import Finding, Url
 
-WAYS = {
+VIA_LABELS = {
     "start": _("Start"),
     "redirect": _("Redirect"),
     "refresh": _("Refresh header"),
@@ -26,8 +26,8 @@ class ShownHop:
     findings: list[Finding]
 
     @property
-    def way(self) -> str:
-        return str(WAYS[self.via])
+    def via_label(self) -> str:
+        return str(VIA_LABELS[self.via])
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from shortener.identity.actors import Actor
 from shortener.links.destinations import findings_for, policy
 from shortener.links.lookup import find_link, slug_at
 from shortener.links.models import Link
+from shortener.links.owners.access import may_see_destination
 from shortener.links.status import Status
 from shortener.preview import following
 from shortener.preview.chains import Chain, chain_of
@@ -24,7 +25,7 @@ from urlcore import Finding, Level, Url
 class Expansion:
     analysis: urlcore.Analysis
     # The addresses inside wrappers and our own short links, outermost first.
-    layers: list[Url]
+    wrapped: list[Url]
     chain: Chain | None
     block_notice: str | None
     # What we know of our own short links on the way.
@@ -40,8 +41,8 @@ class Expansion:
         return [*self.own_warnings, *later, *self.analysis.findings]
 
     @property
-    def layers_with_findings(self) -> list[tuple[Url, list[Finding]]]:
-        return [(layer, findings_for(layer.href)) for layer in self.layers]
+    def wrapped_with_findings(self) -> list[tuple[Url, list[Finding]]]:
+        return [(inner, findings_for(inner.href)) for inner in self.wrapped]
 
     @property
     def is_dangerous(self) -> bool:
@@ -51,7 +52,7 @@ class Expansion:
     def onward(self) -> Url | None:
         if self.url and self.chain:
             return onward(self.url, self.chain)
-        return self.layers[-1] if self.layers else None
+        return self.wrapped[-1] if self.wrapped else None
 
     @property
     def can_follow(self) -> bool:
@@ -66,7 +67,7 @@ class Expansion:
             "site": self.url and self.url.site,
             "findings": _findings_json(self.findings),
             "block_notice": self.block_notice,
-            "unwrapped": [layer.href for layer in self.layers],
+            "unwrapped": [inner.href for inner in self.wrapped],
             "hops": [
                 {
                     "url": hop.url.href,
@@ -96,24 +97,24 @@ def expand(text: str, *, by: Actor, base: str = "", follow: bool = False) -> Exp
         found = async_to_sync(following.follow)(analysis.url)
         chain = chain_of(found.hops, found.outcome, found.reason, found.title)
         passed = [hop.url for hop in chain.hops]
-    layers, ours = _look_inside(analysis.url)
+    wrapped, ours = _look_inside(analysis.url)
     ours += [link for url in passed[1:] for link in _look_inside(url)[1]]
-    notice = block_notice(passed + layers)
+    notice = block_notice(passed + wrapped)
     if any(link.status == Status.BLOCKED for link in ours):
         notice = _("This leads to one of our own short links, which is blocked.")
     warnings = [finding for link in ours for finding in _warnings_on(link)]
-    return Expansion(analysis, layers, chain, notice, warnings)
+    return Expansion(analysis, wrapped, chain, notice, warnings)
 
 
 def _look_inside(url: Url) -> tuple[list[Url], list[Link]]:
     """What wrappers and our own short links hold, and those links. It needs no network."""
-    layers, ours = urlcore.unwrap_all(url), []
-    slug = slug_at([url, *layers][-1])
+    wrapped, ours = urlcore.unwrap_all(url), []
+    slug = slug_at([url, *wrapped][-1])
     if slug and (link := find_link(slug)):
         ours.append(link)
-        if link.is_open and link.destination:
-            layers += [link.destination, *urlcore.unwrap_all(link.destination)]
-    return layers, ours
+        if may_see_destination(Actor(), link) and link.destination:
+            wrapped += [link.destination, *urlcore.unwrap_all(link.destination)]
+    return wrapped, ours
 
 
 def _warnings_on(link: Link) -> list[Finding]:

@@ -1,4 +1,4 @@
-"""Following a chain of redirects: the fetcher for other sites, the database for our own links."""
+"""Following redirects: the fetcher for other sites, the database for our own links."""
 
 import time
 from collections.abc import Callable
@@ -11,7 +11,9 @@ from django.db import connection
 
 import urlcore
 from shortener.fetcher import Hop, Limits, Outcome, Trace, trace
+from shortener.identity.actors import Actor
 from shortener.links.lookup import find_link, slug_at
+from shortener.links.owners.access import may_see_destination
 from urlcore import Url
 
 P = ParamSpec("P")
@@ -33,7 +35,7 @@ async def follow(url: Url) -> Trace:
         link = None
         if leg.outcome == Outcome.NOT_FOLLOWED and (slug := slug_at(urlcore.parse(leg.final_url))):
             link = await query_and_disconnect(find_link, slug)
-        if not (link and link.is_open and link.destination):
+        if not (link and may_see_destination(Actor(), link) and link.destination):
             return replace(leg, hops=tuple(hops))
         earlier = [*hops[:-1], replace(hops[-1], status=302)]
         url = link.destination

@@ -13,9 +13,10 @@ import urlcore
 from shortener import fetcher
 from shortener.identity.actors import AUTOMATIC
 from shortener.links import audit
-from shortener.links.change import changing, record_chain
+from shortener.links.chain_changes import record_chain
 from shortener.links.destinations import site_name
 from shortener.links.models import Link, Trace
+from shortener.links.writing import writing_links
 from shortener.preview import schedule
 from shortener.preview.following import follow, query_and_disconnect
 
@@ -24,10 +25,6 @@ GONE_STATUSES = (404, 410)
 MAX_KNOWN_ADDRESSES = 100
 
 logger = logging.getLogger(__name__)
-
-
-class Overtaken(Exception):
-    """The link changed, or was leased to another node, while it was being traced."""
 
 
 def trace_due_links() -> None:
@@ -51,16 +48,18 @@ async def _trace_due_links() -> None:
 
 async def _recheck(link: Link) -> None:
     found = await follow(urlcore.parse(link.url))
-    # Our own crowding says nothing about the link; its turn comes again when the lease ends.
+    # If we were too busy to connect, we learnt nothing. The link is due again when its lease ends.
     if found.reason != "busy":
         await query_and_disconnect(record_trace, link, found)
 
 
 def record_trace(link: Link, found: fetcher.Trace) -> None:
     leased = (link.url, link.trace_due_at)
-    with suppress(Overtaken, Link.DoesNotExist), changing(link):
+    with suppress(Link.DoesNotExist), writing_links(AUTOMATIC, "traced") as writer:
+        writer.edit(link)
         if (link.url, link.trace_due_at) != leased:
-            raise Overtaken
+            # The link was edited during the trace, or another node has taken the trace over.
+            return
         trace = Trace.objects.filter(link=link).first() or Trace(link=link)
         now = timezone.now()
         addresses = [hop.url for hop in found.hops]

@@ -7,7 +7,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from shortener.clicks.models import DailyClicks
-from shortener.links.models import Link
+from shortener.links.models import Link, links_by_id
+from shortener.links.writing import schedule_traces
 
 LEASE = timedelta(minutes=2)
 # Up to this age, this long between traces.
@@ -36,11 +37,11 @@ def hasten_busy_links() -> None:
     """An old link that is suddenly busy should not wait weeks for its turn."""
     waiting = Link.objects.filter(trace_due_at__gt=timezone.now() + BUSY_PAUSE)
     for pk in waiting.filter(pk__in=_busy_today().values("link_id")).values_list("pk", flat=True):
-        waiting.filter(pk=pk).update(trace_due_at=timezone.now())
+        schedule_traces(waiting.filter(pk=pk), timezone.now())
 
 
 def lease_due_links(count: int) -> list[Link]:
-    """Claim links by moving their turn to the end of the lease."""
+    """Take due links for this process: until the lease ends, no other finds them due."""
     now = timezone.now()
     # Latest first, so that a new link does not queue behind an import or an outage.
     due = Link.objects.filter(trace_due_at__lte=now).order_by("-trace_due_at")
@@ -48,10 +49,12 @@ def lease_due_links(count: int) -> list[Link]:
         return []
     with transaction.atomic():
         links = list(due.select_for_update(skip_locked=True, no_key=True)[:count])
-        for link in links:
-            link.trace_due_at = now + LEASE if link.url and not link.deleted_at else None
-        Link.objects.bulk_update(links, ["trace_due_at"])
-    return [link for link in links if link.trace_due_at]
+        traceable = [link for link in links if link.url and not link.deleted_at]
+        schedule_traces(links_by_id([link.pk for link in traceable]), now + LEASE)
+        schedule_traces(links_by_id([link.pk for link in links if link not in traceable]), None)
+    for link in traceable:
+        link.trace_due_at = now + LEASE
+    return traceable
 
 
 def _busy_today() -> QuerySet[DailyClicks]:

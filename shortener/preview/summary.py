@@ -19,14 +19,14 @@ def summary(expansion: Expansion, *, defang: bool) -> str:
             lines.append(
                 _("Site: %(site)s") % {"site": site.replace(".", "[.]") if defang else site}
             )
-    lines += [_("Wraps: %(address)s") % {"address": spell(layer)} for layer in expansion.layers]
+    lines += [_("Wraps: %(address)s") % {"address": spell(inner)} for inner in expansion.wrapped]
     levels = {"danger": _("Danger"), "warning": _("Warning"), "note": _("Note")}
     lines += [f"{levels[each.level]} ({each.code}): {each.message}" for each in expansion.findings]
     if not expansion.findings:
         lines.append(_("We found nothing unusual in the address."))
     if chain := expansion.chain:
         for number, hop in enumerate(chain.hops, 1):
-            lines.append(f"{number}. {hop.way}: {spell(hop.url)} ({hop.status or '–'})")
+            lines.append(f"{number}. {hop.via_label}: {spell(hop.url)} ({hop.status or '–'})")
         lines.append(chain.explanation)
         if chain.title:
             lines.append(_("The page calls itself “%(title)s”.") % {"title": chain.title})

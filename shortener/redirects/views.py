@@ -1,7 +1,6 @@
 """A visit to a short link, as Django answers it."""
 
 from django.conf import settings
-from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
@@ -9,6 +8,7 @@ from django.views.decorators.http import require_safe
 from shortener.links.lookup import find_link, previewed_slug
 from shortener.links.models import Link
 from shortener.links.status import Status
+from shortener.links.writing import spend_visit
 from shortener.preview.link_pages import link_page
 from shortener.redirects.counts import count_click
 from shortener.redirects.visitors import AUTOMATED, DIRECT, source_of
@@ -29,7 +29,7 @@ def visit(request: HttpRequest, text: str) -> HttpResponse:
 def go(request: HttpRequest, text: str) -> HttpResponse:
     """The preview's button. A link straight to it must not skip a warning."""
     link = find_link(text)
-    if link and link.is_open and _comes_from_our_page(request):
+    if link and link.works and _comes_from_our_page(request):
         return _send_on(request, link, from_preview=True)
     return link_page(request, link)
 
@@ -49,15 +49,10 @@ def _send_on(request: HttpRequest, link: Link, *, from_preview: bool = False) ->
     }
     source = source_of(request.method or "", headers)
     is_person = source not in (None, AUTOMATED)
-    if is_person and link.visits_left is not None and not _spend_visit(link):
+    if is_person and link.visits_left is not None and not spend_visit(link):
         link.visits_left = 0
         return link_page(request, link)
     if source is not None:
         count_click(link.pk, DIRECT if is_person and from_preview else source)
     # HttpResponseRedirect would escape the address again.
     return HttpResponse(status=302, headers={"Location": link.url, "Content-Length": "0"})
-
-
-def _spend_visit(link: Link) -> bool:
-    unspent = Link.objects.filter(pk=link.pk).exclude(visits_left=0)
-    return bool(unspent.update(visits_left=F("visits_left") - 1))

@@ -24,7 +24,7 @@ from shortener.transfer.reading.rows import DATE_COLUMNS, Row, digest, rows_in
 from shortener.transfer.reading.source import read_records
 from shortener.transfer.report import Outcome, Report
 from shortener.transfer.seen_rows import SeenRow, SeenRows
-from shortener.transfer.storing import Overtaken, store
+from shortener.transfer.storing import LinkChanged, store
 
 BATCH_ROWS = 1000
 # A batch also ends once its rows hold about this many characters, which limits its memory.
@@ -158,7 +158,7 @@ class _Import:
                 if not self.options.dry_run:
                     store(steps, self.trace_times)
                 break
-            except (IntegrityError, Overtaken):
+            except (IntegrityError, LinkChanged):
                 if attempt == ATTEMPTS:
                     raise
         for step in steps:

@@ -34,7 +34,7 @@ class Step:
     refusal: Refusal | None = None
     remark: str = ""
     # True if the link was edited here, so that only a new ban or password is taken from its row.
-    only_closes: bool = False
+    only_restricts: bool = False
 
 
 def plan(entries: list[Entry], *, update: bool) -> list[Step]:
@@ -53,7 +53,7 @@ def plan(entries: list[Entry], *, update: bool) -> list[Step]:
             steps.append(Step(entry, Outcome.ADDED, writes=True))
         else:
             steps.append(_plan_existing(entry, link, update))
-    _check_destinations([step for step in steps if step.writes and not step.only_closes])
+    _check_destinations([step for step in steps if step.writes and not step.only_restricts])
     for step in steps:
         if step.refusal:
             step.outcome = Outcome.REFUSED
@@ -88,7 +88,9 @@ def _plan_existing(entry: Entry, link: Link, update: bool) -> Step:
         ):
             restricting = Entry(Row(row.place, row.slug, row.domain, row.address, restrictions), "")
             remark = "closed-at-source"
-            return Step(restricting, Outcome.UPDATED, link, True, remark=remark, only_closes=True)
+            return Step(
+                restricting, Outcome.UPDATED, link, True, remark=remark, only_restricts=True
+            )
         known.remark = "" if is_unchanged else "edited-here"
     elif (not link.url and not row.awaited_repair) or (update and not is_unchanged):
         return Step(entry, Outcome.UPDATED, link, writes=True)

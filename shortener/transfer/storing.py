@@ -4,20 +4,19 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import connection
 from django.utils import timezone
 
 import urlcore
 from shortener.core.bulk import insert_all
-from shortener.core.locks import Lock, hold
 from shortener.core.text import storable
 from shortener.identity.actors import Actor
 from shortener.links import audit, slugs
-from shortener.links.change import changing
-from shortener.links.changelog import announce
+from shortener.links.chain_changes import move_link
 from shortener.links.create import name_link, store_links
 from shortener.links.destinations import point_at
-from shortener.links.models import Link, ReviewReason, Tag, Trace
+from shortener.links.models import Link, ReviewReason, Trace, links_by_id
+from shortener.links.writing import writing_links
 from shortener.transfer import merging
 from shortener.transfer.models import ImportedLink
 from shortener.transfer.planning import Step
@@ -44,7 +43,7 @@ _RAISE_REFERRERS = """
 Written = tuple[Step, Link, ImportedLink]
 
 
-class Overtaken(Exception):
+class LinkChanged(Exception):
     """A link changed between the plan and the transaction, so the batch must be planned again."""
 
 
@@ -55,14 +54,13 @@ def store(steps: list[Step], trace_times: Iterator[datetime]) -> None:
     if not new and not old:
         return
     _settle_claims(new)
-    with transaction.atomic():
-        hold(Lock.RULES, shared=True)
-        links = list(Link.objects.filter(pk__in=old).order_by("pk").select_for_update(no_key=True))
+    with writing_links(IMPORT, "import") as writer:
+        links = writer.edit_all(links_by_id(old))
         records = ImportedLink.objects.in_bulk(list(old))
-        store_links([link for _step, link, _record in new])
+        store_links(writer, [link for _step, link, _record in new])
         renewed = [_renew(old[link.pk], link, records[link.pk], trace_times) for link in links]
-        retagged = [link.pk for step, link, _ in renewed if step.entry.row.tags is not None]
-        Tag.objects.filter(link__in=retagged).delete()
+        tags = {link: step.entry.row.tags for step, link, _record in new + renewed}
+        writer.set_tags({link: names for link, names in tags.items() if names is not None})
         ImportedLink.objects.filter(link__in=list(old)).delete()
         _store_details(new + renewed)
     for step, link, _record in new + renewed:
@@ -83,38 +81,31 @@ def _prepare(step: Step, trace_times: Iterator[datetime]) -> Written:
 def _renew(
     step: Step, link: Link, record: ImportedLink, trace_times: Iterator[datetime]
 ) -> Written:
-    if step.only_closes:
-        with changing(link):
-            merging.merge(link, record, step.entry.row.fields)
+    if step.only_restricts:
+        merging.merge(link, record, step.entry.row.fields)
         return step, link, record
     if merging.changed_here(link, record):
-        raise Overtaken
+        raise LinkChanged
     if step.url and step.url.href != link.url:
         _move(link, record, step.url, step.entry.row)
-    before = dict(vars(link))
     _apply(step, link, record)
     if not _is_traced(link):
         link.trace_due_at = None
     elif not link.trace_due_at:
         link.trace_due_at = next(trace_times)
-    # Most often only the clicks have changed.
-    if vars(link) != before:
-        link.save()
-        announce(link.slug)
     return step, link, record
 
 
 def _move(link: Link, record: ImportedLink, url: urlcore.Url, row: Row) -> None:
-    """Give a link the source's new destination. That is no edit made here."""
-    with changing(link):
-        if link.url:
-            audit.record(IMPORT, "change-destination", link=link, reason=f"{link.url} → {url.href}")
-            link.destination_changed_at = timezone.now()
-            Trace.objects.filter(link=link).delete()
-        elif link.review_reason == ReviewReason.REPAIR:
-            link.review_reason = record.facts["review_reason"] = ""
-        point_at(link, url, row.typed or row.address)
-        link.trace_due_at = None
+    """Give a link the source's new destination, without marking it as edited here."""
+    if link.url:
+        audit.record(IMPORT, "change-destination", link=link, reason=f"{link.url} → {url.href}")
+        link.destination_changed_at = timezone.now()
+        Trace.objects.filter(link=link).delete()
+    elif link.review_reason == ReviewReason.REPAIR:
+        link.review_reason = record.facts["review_reason"] = ""
+    move_link(link, url, row.typed or row.address)
+    link.trace_due_at = None
     record.facts.pop("approved_at", None)
     record.facts.pop("site_changed_at", None)
 
@@ -123,7 +114,7 @@ def _apply(step: Step, link: Link, record: ImportedLink) -> None:
     row = step.entry.row
     fields = dict(row.fields)
     if not link.url:
-        # A repair lifts only REPAIR, so any other reason to wait must outlast it.
+        # Repairing the address clears REPAIR, so another reason to wait must not be replaced by it.
         reason = fields.get("review_reason", link.review_reason)
         fields["review_reason"] = reason or ReviewReason.REPAIR.value
         link.typed = storable((row.address or row.typed)[: urlcore.MAX_LENGTH + 1])
@@ -147,24 +138,22 @@ def _is_traced(link: Link) -> bool:
 
 
 def _settle_claims(new: list[Written]) -> None:
-    """A kept slug may look like another, which holds the claim for both. A drawn one may not."""
+    """A slug from the file may look like an existing one. A random one is drawn again instead."""
     wanted = [link.claim for _step, link, _record in new]
     taken = set(Link.objects.filter(claim__in=wanted).values_list("claim", flat=True))
     for step, link, _record in new:
         if link.claim in taken:
             if not step.entry.row.slug:
-                raise Overtaken
+                raise LinkChanged
             link.claim = None
         taken.add(link.claim)
 
 
 def _store_details(written: list[Written]) -> None:
-    tags: list[tuple[Any, ...]] = []
     totals, days, referrers = [], [], []
     for step, link, record in written:
         row = step.entry.row
         record.link_id = link.pk
-        tags += [(link.pk, name) for name in row.tags or ()]
         # Only what the source has gained is added, which keeps the clicks counted here.
         clicks = 0 if row.clicks is None else row.clicks - record.clicks
         bot_clicks = 0 if row.bot_clicks is None else row.bot_clicks - record.bot_clicks
@@ -175,8 +164,7 @@ def _store_details(written: list[Written]) -> None:
         days += [(link.pk, *sums) for sums in row.days]
         referrers += [(link.pk, *sums) for sums in row.referrers]
     insert_all([record for _step, _link, record in written])
-    _insert("INSERT INTO shortener_tag (link_id, name) VALUES {rows}", tags)
-    # In order of link, as the workers that count clicks lock them.
+    # Sorted by link, because the workers that count clicks lock these rows in that order.
     _insert(_ADD_TOTALS, sorted(totals))
     _insert(_RAISE_DAYS, sorted(days))
     _insert(_RAISE_REFERRERS, sorted(referrers))

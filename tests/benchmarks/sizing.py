@@ -29,13 +29,14 @@ def made_up_url(chance):
 
 def fill(count):
     """Anonymous links with random slugs, each traced once and clicked on one day from one site."""
-    from django.db import transaction
     from django.utils import timezone
 
     import urlcore
+    from shortener.identity.actors import Actor
     from shortener.links import create, slugs
     from shortener.links.destinations import point_at
     from shortener.links.models import Link, Trace
+    from shortener.links.writing import writing_links
     from shortener.redirects.channels import run_through_django
     from shortener.redirects.counts import Batch
 
@@ -46,8 +47,8 @@ def fill(count):
             text = made_up_url(chance)
             point_at(link, urlcore.parse(text), text)
             create.name_link(link, slugs.random_slug())
-        with transaction.atomic():
-            create.store_links(links)
+        with writing_links(Actor(), "create") as writer:
+            create.store_links(writer, links)
         Trace.objects.bulk_create(
             Trace(
                 link=link,

@@ -6,7 +6,7 @@ from django.utils import timezone
 from shortener.api.yourls.protocol import Fields
 from shortener.identity.actors import Actor
 from shortener.links.models import Link
-from shortener.links.owners.access import links_of
+from shortener.links.owners.access import links_of, may_see_destination
 
 
 def counted_links(by: Actor) -> QuerySet[Link]:
@@ -18,9 +18,11 @@ def counted_links(by: Actor) -> QuerySet[Link]:
 
 def describe(link: Link, by: Actor) -> Fields:
     """For a caller who may manage the link."""
+    # YOURLS has no field for a status, so a client would take any destination for a working one.
+    viewer = by if by.is_moderator else Actor()
     return {
         "shorturl": link.short_url,
-        "url": link.url if link.is_open or by.is_moderator else "",
+        "url": link.url if may_see_destination(viewer, link) else "",
         "title": link.title,
         "timestamp": created(link),
         "ip": "",

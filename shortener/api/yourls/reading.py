@@ -11,7 +11,7 @@ from shortener.api.yourls.protocol import Answer, Fields, Parameters, success
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links.lookup import find_link, slug_in
-from shortener.links.owners.access import may_manage
+from shortener.links.owners.access import may_manage, may_see_destination
 
 # The release of YOURLS whose protocol this is.
 VERSION = "1.10.4"
@@ -34,7 +34,7 @@ ORDERS: dict[str, tuple[OrderBy | str, ...]] = {
 def expand(parameters: Parameters, by: Actor) -> Answer:
     keyword = slug_in(parameters.get("shorturl", ""))
     link = find_link(keyword)
-    if link is None or not link.is_open:
+    if link is None or not may_see_destination(Actor(), link):
         return Answer({"keyword": keyword, "message": NOT_FOUND, "errorCode": "404"}, "not found")
     title = link.title if may_manage(by, link) else ""
     fields = {"keyword": link.slug, "shorturl": link.short_url, "longurl": link.url, "title": title}

@@ -3,7 +3,8 @@
 from .audit import AuditEntry, Effect
 from .changelog import Change, ChangeCounter
 from .controls import Controls, WaveMode
-from .link import MAX_REPORT_WEIGHT, Link, ReviewReason, Stop, Tag, locked_ids
+from .event import LinkEvent
+from .link import MAX_REPORT_WEIGHT, Link, ReviewReason, Stop, Tag, links_by_id
 from .manage_key import ManageKey
 from .trace import Trace
 
@@ -15,11 +16,12 @@ __all__ = [
     "Controls",
     "Effect",
     "Link",
+    "LinkEvent",
     "ManageKey",
     "ReviewReason",
     "Stop",
     "Tag",
     "Trace",
     "WaveMode",
-    "locked_ids",
+    "links_by_id",
 ]

@@ -13,7 +13,7 @@ class AuditEntry(models.Model):
     subject = models.TextField()
     reason = models.TextField(blank=True)
     link_count = models.PositiveIntegerField("links changed", default=0)
-    # What undoing needs besides the effects.
+    # What else undo needs to know, such as the rules before and after.
     details = models.JSONField(default=dict)
     undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
 
@@ -30,7 +30,7 @@ class AuditEntry(models.Model):
 
 
 class Effect(models.Model):
-    """One link that an audit entry changed, and the facts that the link had before."""
+    """One link that an audit entry changed, and the values that undoing it restores."""
 
     entry = models.ForeignKey(AuditEntry, models.CASCADE, related_name="effects", db_index=False)
     link = models.ForeignKey("shortener.Link", models.CASCADE, related_name="effects")

@@ -1,3 +1,5 @@
+from collections.abc import Collection
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Case, F, Q, When
@@ -5,6 +7,7 @@ from django.utils import timezone
 
 import urlcore
 from shortener.core import addresses
+from shortener.core.bulk import any_of
 from shortener.links.status import Status, status_of
 from shortener.screening.models import Verdict
 
@@ -38,15 +41,16 @@ class ReviewReason(models.TextChoices):
 
 
 class Link(models.Model):
-    """Written only by the functions in `shortener.links` and `shortener.moderation`."""
+    """Only `shortener.links.writing` writes this table."""
 
     slug = models.TextField()
     folded_slug = models.TextField(editable=False)
-    # None on an imported slug that looks like an earlier one, which holds the claim for both.
+    # A unique hash of how the slug looks, which keeps look-alikes of it from being issued.
+    # An import may bring two look-alikes; the second one then has None.
     claim = models.CharField(max_length=32, null=True, editable=False)  # noqa: DJ001
 
     url = models.TextField("destination")
-    # PostgreSQL cannot index a long address, so these stand in for it.
+    # PostgreSQL cannot index a long address, so searches use these three instead.
     url_hash = models.CharField(max_length=32, editable=False)
     site = models.CharField(max_length=255, editable=False)
     reversed_host = models.CharField(max_length=260, editable=False)
@@ -86,12 +90,13 @@ class Link(models.Model):
     destination_changed_at = models.DateTimeField(null=True, editable=False)
 
     may_trace = models.BooleanField("follow its redirects in the background", default=True)
-    # When to trace next, and the tracer's lease. None means never.
+    # When to trace next; None means never. While a trace runs, it is the time at which another
+    # process may take over.
     trace_due_at = models.DateTimeField(null=True, editable=False)
     # Set when a trace ends at another site than before; an approval clears it.
     site_changed_at = models.DateTimeField(null=True, editable=False)
 
-    # The facts behind `status`.
+    # `status` is derived from the fields in this group.
     deleted_at = models.DateTimeField(null=True, editable=False)
     blocked_at = models.DateTimeField(null=True, editable=False)
     block_reason = models.TextField(blank=True, editable=False)
@@ -102,13 +107,14 @@ class Link(models.Model):
         max_length=10, choices=ReviewReason, blank=True, editable=False
     )
     warned_at = models.DateTimeField(null=True, editable=False)
-    # Each danger finding on the way as "code:host", separated by spaces.
+    # Each danger finding in the chain as "code:host", separated by spaces.
     dangers = models.TextField(blank=True, editable=False)
     approved_at = models.DateTimeField(null=True, editable=False)
 
-    # When the destination or anything found on its way last changed. An approval must be younger.
+    # When the destination or anything found in its chain last changed. A moderator who loaded
+    # the queue before this time has not seen the change, and cannot approve it.
     revised_at = models.DateTimeField(null=True, editable=False)
-    # Of the reports since the last approval.
+    # The summed weight of the reports since the last approval.
     report_weight = models.PositiveIntegerField(default=0, db_default=0, editable=False)
     reported_at = models.DateTimeField(null=True, editable=False)
     appealed_at = models.DateTimeField(null=True, editable=False)
@@ -169,9 +175,12 @@ class Link(models.Model):
         return status_of(self, timezone.now())
 
     @property
-    def is_open(self) -> bool:
-        """Whether a visitor may see the destination and go there."""
+    def works(self) -> bool:
+        """Whether visitors get through. `may_see_destination` decides what they are shown."""
         return self.status in (Status.ACTIVE, Status.WARNED)
+
+    # The released name, kept for other programs.
+    is_open = works
 
     @property
     def destination(self) -> urlcore.Url | None:
@@ -187,19 +196,18 @@ class Link(models.Model):
         return f"{self.short_url}+"
 
 
-def locked_ids(links: models.QuerySet[Link]) -> list[int]:
-    """Lock links in the order of their ids, so that two bulk changes never deadlock."""
-    locking = links.order_by("pk").select_for_update(no_key=True, of=["self"])
-    return list(locking.values_list("pk", flat=True))
+def links_by_id(ids: Collection[int]) -> models.QuerySet[Link]:
+    return Link.objects.filter(pk__in=any_of(ids))
 
 
 class Stop(models.Model):
-    """An address besides its destination that a link passes: inside a wrapper, or a traced hop."""
+    """An address in a link's chain other than its destination, stored so that rules can find it."""
 
     link = models.ForeignKey(Link, models.CASCADE, related_name="stops")
     url = models.TextField()
     host = models.CharField(max_length=260)
-    # The link passed here before it was edited while a rule blocked it. An edit lifts no block.
+    # True for an address that the link had when a rule blocked it and its owner then edited it.
+    # Rules go on applying to that address, so that an edit lifts no block.
     former = models.BooleanField(default=False)
 
     class Meta:

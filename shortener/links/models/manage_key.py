@@ -2,7 +2,7 @@ from django.db import models
 
 
 class ManageKey(models.Model):
-    """The secret in a manage link. The row outlives a claim, so that no second one is issued."""
+    """The hash of a manage link's secret. After a claim it is None, and no new one is issued."""
 
     link = models.OneToOneField(
         "shortener.Link", models.CASCADE, primary_key=True, related_name="manage_key"

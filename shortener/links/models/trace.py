@@ -2,7 +2,7 @@ from django.db import models
 
 
 class Trace(models.Model):
-    """What the latest look along a link's redirects saw. One row a link, so it never piles up."""
+    """The result of a link's latest trace. Each new one replaces it."""
 
     link = models.OneToOneField(
         "shortener.Link", models.CASCADE, primary_key=True, related_name="trace"
@@ -16,7 +16,8 @@ class Trace(models.Model):
     # The site at which the latest and the first complete trace ended.
     final_site = models.CharField(max_length=255, blank=True)
     first_site = models.CharField(max_length=255, blank=True)
-    # Every address seen since the chain was last seen in full, so a failure clears no danger.
+    # The hops of the last trace that reached a page, and of all failed ones since. A dangerous
+    # hop thus still counts when a later trace breaks off before it.
     known_addresses = models.JSONField(default=list)
     gone_since = models.DateTimeField(null=True)
 

@@ -10,7 +10,7 @@ from shortener.links.models import Link
 
 def links_of(user: User) -> QuerySet[Link]:
     """The member's own links and those of their groups, deleted ones included."""
-    # With a subquery in its place, the database would use neither index.
+    # Read the groups first: with a subquery, the database would use neither index on links.
     team_ids = list(teams_of(user).values_list("pk", flat=True))
     return Link.objects.filter(Q(owner=user) | Q(group__in=team_ids))
 
@@ -32,3 +32,11 @@ def may_change(actor: Actor, link: Link) -> bool:
     """Whether the actor may edit the link and hand it over. Moderating gives no such right."""
     user = actor.user
     return owns(user, link) or bool(user and user.has_perm("shortener.change_link"))
+
+
+def may_see_destination(viewer: Actor, link: Link) -> bool:
+    """Whether a page or an answer may tell this viewer where the link leads.
+
+    Ask with `Actor()` for anything that is the same for everyone, such as the preview.
+    """
+    return link.works or may_manage(viewer, link)

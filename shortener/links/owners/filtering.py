@@ -1,4 +1,4 @@
-"""Narrowing a member's links, for their list and for the API."""
+"""Searching and filtering a member's links, for their list and for the API."""
 
 from contextlib import suppress
 
@@ -45,7 +45,7 @@ def narrow(
 
 
 def newest_ids(links: QuerySet[Link], user: User, count: int) -> list[int]:
-    """The newest of a member's links. Each holder's come from an index, so none are sorted."""
+    """The newest of a member's links. One subquery for each group lets an index do the sorting."""
     holders = [Q(owner=user), *(Q(group=team) for team in teams_of(user))]
     firsts = (links.filter(holder).order_by(*NEWEST_FIRST)[:count] for holder in holders)
     own, *shared = (

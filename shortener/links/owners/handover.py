@@ -1,19 +1,18 @@
-"""Moving links between members and groups. No visit is answered differently afterwards."""
+"""Moving links between members and groups. Visitors notice nothing of it."""
 
 from django.contrib.auth.models import Group
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from shortener.core.bulk import any_of
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.identity.models import User
 from shortener.links import audit
 from shortener.links.create import require_creator
-from shortener.links.models import Link, locked_ids
+from shortener.links.models import Link, links_by_id
 from shortener.links.owners.manage_links import end_manage_links
+from shortener.links.writing import writing_links
 
 
 def member_named(name: str) -> User:
@@ -40,26 +39,32 @@ def one_recipient(username: str, team: Group | None) -> User | Group:
     return team or member_named(username)
 
 
-@transaction.atomic
 def hand_over(links: QuerySet[Link], to: User | Group, *, by: Actor) -> int:
     """Give links to a member or a group, and return how many. They must be the actor's to give."""
     require_creator(by)
-    owner, group = (to, None) if isinstance(to, User) else (None, to)
-    given = Link.objects.filter(pk__in=any_of(locked_ids(links)))
-    count = given.update(owner=owner, group=group)
-    end_manage_links(given)
-    if count:
-        # By number, so that no name outlives a deleted account.
-        recipient = f"member {to.pk}" if owner else f"group {to}"
-        audit.record(by, "hand-over", subject=f"{count} links", reason=f"to {recipient}")
-    return count
+    owner_id, group_id = (to.pk, None) if isinstance(to, User) else (None, to.pk)
+    with writing_links(by, "hand-over") as writer:
+        if ids := writer.update(links, owner_id=owner_id, group_id=group_id):
+            end_manage_links(links_by_id(ids))
+            # A member is recorded by number, so that their name does not outlive their account.
+            recipient = f"member {to.pk}" if owner_id else f"group {to}"
+            audit.record(by, "hand-over", subject=f"{len(ids)} links", reason=f"to {recipient}")
+    return len(ids)
 
 
-@transaction.atomic
 def claim(link: Link, *, by: Actor) -> None:
     """Make an anonymous link the actor's own, which ends its manage link."""
     require_creator(by)
-    if not Link.objects.filter(pk=link.pk, owner=None, group=None).update(owner=by.user):
-        raise Refusal("claimed", _("Someone has already claimed this link."), status=409)
-    end_manage_links(Link.objects.filter(pk=link.pk))
-    audit.record(by, "claim", link=link)
+    unclaimed = Link.objects.filter(pk=link.pk, owner=None, group=None)
+    with writing_links(by, "claim") as writer:
+        if not writer.update(unclaimed, owner_id=by.user and by.user.pk):
+            raise Refusal("claimed", _("Someone has already claimed this link."), status=409)
+        end_manage_links(Link.objects.filter(pk=link.pk))
+        audit.record(by, "claim", link=link)
+
+
+def delete_group(group: Group, *, by: Actor) -> None:
+    """Its links keep working, without an owner."""
+    with writing_links(by, "delete-group") as writer:
+        writer.update(Link.objects.filter(group=group), group_id=None)
+        group.delete()

@@ -20,7 +20,7 @@ def issue_manage_url(link: Link) -> str | None:
 
 
 def end_manage_links(links: QuerySet[Link]) -> None:
-    """For good, even if the links lose their owner again or their secret was never shown."""
+    """Keep an empty key, so that no new one is issued even if the link loses its owner again."""
     anonymous = links.filter(made_anonymously=True).values_list("pk", flat=True)
     ManageKey.objects.bulk_create(
         (ManageKey(link_id=pk, digest=None) for pk in anonymous),

@@ -33,7 +33,7 @@ def _causes() -> dict[Trouble, Q]:
 
 
 def in_trouble() -> Q:
-    # The suspects come from small indexes, so that the links that are fine are never read.
+    # Find the candidates through small indexes first, so that healthy links are never read.
     marked = Q(blocked_at__isnull=False) | Q(rule_verdict=Verdict.BLOCK)
     marked |= Q(warned_at__isnull=False) | ~Q(dangers="")
     suspects = Link.objects.filter(marked).values("pk").union(_gone())

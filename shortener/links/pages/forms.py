@@ -98,7 +98,7 @@ class ShortenForm(OptionsForm):
         return [field for field in self if field.name not in self.ALWAYS_SHOWN]
 
     def is_unfolded(self) -> bool:
-        """Neither an error nor something that will be saved may stay out of sight."""
+        """Open the folded options if one of them has an error or a value that would be saved."""
         return any(
             field.errors or (field.value() and field.name != "time_zone")
             for field in self.folded_fields()
@@ -137,7 +137,7 @@ class EditForm(OptionsForm):
         super().__init__(data, initial=initial)
 
     def changes(self) -> Changes:
-        """Only what was edited: the form cannot hold an expiry's seconds or a comma in a tag."""
+        """Only the edited fields: saving the rest would drop an expiry's seconds or split tags."""
         stands_for = {"time_zone": "expires_at", "skip_trace": "may_trace"}
         edited = {stands_for.get(name, name) for name in self.changed_data}
         given = self.options() | {"url": self.cleaned_data["url"]}

@@ -87,7 +87,7 @@ def block_sites_of(
     *,
     singly: bool = False,
 ) -> HttpResponse:
-    """One ordinary site is blocked at once. Anything more is shown first."""
+    """Block one ordinary site at once. For several, or a shared one, show a forecast first."""
     _require_rule_rights(request)
     seen = decisions.unchanged_since(links, seen_at).only("site", "final_site")
     chosen = list(seen[: MAX_SITES + 1])
@@ -135,7 +135,7 @@ def block_sites(request: HttpRequest) -> HttpResponse:
 
 
 def _rules_against(sites: list[str]) -> tuple[list[Rule], list[str]]:
-    """Also the sites that no rule can name: a wrapper or a hop may hold any host."""
+    """Block rules for these sites, and the sites whose names are too odd for a rule."""
     proposed, odd = [], []
     for site in sites:
         try:

@@ -24,7 +24,7 @@ class StatusFilter(admin.SimpleListFilter):
 
 
 class OwnerFilter(admin.SimpleListFilter):
-    """The list of users links here for each member, as there may be too many to offer."""
+    """There may be too many members to offer, so one is chosen from the list of users."""
 
     title = "owner"
     parameter_name = "owned_by"
@@ -50,7 +50,7 @@ class OwnerFilter(admin.SimpleListFilter):
 
 
 class AuditFilter(admin.SimpleListFilter):
-    """Narrows the list to the links of one row elsewhere, and is shown only while it does."""
+    """Shows the links of one audit entry. It appears only after following that entry's link."""
 
     title = "audit entry"
     parameter_name = "changed_by"

@@ -65,7 +65,7 @@ class RuleAdmin(QuickAdmin):
         context: dict[str, Any] = {"form": form, "next": reverse("admin:shortener_rule_changelist")}
         if form.is_valid():
             rule, warning = form.rule, caution(form.rule)
-            # What is saved is what was shown, even if the form was edited since.
+            # Save only the rule whose forecast was shown. An edited one gets a new forecast.
             was_shown = request.POST.get("shown") == str(rule) and "save" in request.POST
             if was_shown and (not warning or "sure" in request.POST):
                 return self._save(request, rule, form.cleaned_data["reason"])

@@ -1,9 +1,10 @@
 """What many of these tests do on their way."""
 
-from shortener.identity.actors import OPERATOR, Actor
-from shortener.links.change import changing, record_chain
+from shortener.identity.actors import AUTOMATIC, OPERATOR, Actor
+from shortener.links.chain_changes import record_chain
 from shortener.links.destinations import destination_refusals
 from shortener.links.models import Link
+from shortener.links.writing import writing_links
 from shortener.moderation import reports, rules
 from shortener.moderation.targets import rule_for
 from urlcore import parse
@@ -26,7 +27,8 @@ def is_refused(address):
 
 
 def trace(link, *hops):
-    with changing(link):
+    with writing_links(AUTOMATIC, "traced") as writer:
+        writer.edit(link)
         record_chain(link, [link.url, *hops])
 
 

@@ -13,6 +13,7 @@ from shortener.links.change import change_link
 from shortener.links.create import name_link, store_links
 from shortener.links.destinations import point_at
 from shortener.links.models import Change, Link
+from shortener.links.writing import writing_links
 from shortener.moderation import decisions, rules
 from shortener.moderation.targets import caution, rule_for, site_target
 from shortener.moderation.undo import undo
@@ -187,15 +188,21 @@ def prepared(slug, address):
     return link
 
 
+def store(links):
+    with writing_links(OPERATOR, "create") as writer:
+        store_links(writer, links)
+
+
 def test_site_block_takes_as_many_queries_for_many_links_as_for_two(db):
     counts = []
     for site, size in (("few.example.org", 2), ("many.example.org", 1200)):
-        store_links([prepared(f"{site}{n}", f"https://h{n}.{site}/") for n in range(size)])
+        store([prepared(f"{site}{n}", f"https://h{n}.{site}/") for n in range(size)])
         with CaptureQueriesContext(connection) as queries:
             assert add_rule(site).link_count == size
         counts.append(len(queries))
     assert counts[0] == counts[1]
-    assert [change.slug for change in Change.objects.all()] == ["", ""]
+    announced = Change.objects.values_list("slug", flat=True)
+    assert sorted(announced) == ["", "few.example.org0", "few.example.org1"]
 
 
 def test_rule_catches_a_link_whose_creation_it_races(transactional_db):
@@ -216,7 +223,7 @@ def test_rule_catches_a_link_whose_creation_it_races(transactional_db):
             return cursor.fetchone()[0]
 
     with ThreadPoolExecutor() as pool, transaction.atomic():
-        store_links([link := prepared("racer", "https://example.org/")])
+        store([link := prepared("racer", "https://example.org/")])
         blocking = pool.submit(block)
         eventually(lambda: blocking.done() or is_waiting())
     blocking.result()

@@ -1,0 +1,64 @@
+"""Storing the events that `writing` has collected, in one query however many there are."""
+
+import json
+import secrets
+from collections import defaultdict
+from datetime import UTC, datetime
+
+from django.db import connection
+from django.utils import timezone
+
+from shortener.identity.actors import Actor
+
+# For each changed field, its value before and after.
+FieldChanges = dict[str, tuple[object, object]]
+
+# These follow from the slug or the destination, repeat the event's time, or schedule our traces.
+UNRECORDED_FIELDS = frozenset(
+    {"claim", "url_hash", "site", "reversed_host", "typed", "trace_due_at"}
+    | {"edited_at", "revised_at", "destination_changed_at", "reported_at"}
+)
+
+_INSERT = (
+    "INSERT INTO shortener_linkevent (user_id, system, at, action, operation, changes, link_id) "
+    "SELECT %s, %s, %s, %s, %s, "
+)
+_ROWS = {
+    "postgresql": "change.key::jsonb, link.value::bigint "
+    "FROM json_each(%s::json) AS change, json_array_elements_text(change.value) AS link",
+    "sqlite": "change.key, link.value FROM json_each(%s) change, json_each(change.value) link",
+}
+
+
+class Events:
+    """The events of one action."""
+
+    def __init__(self, by: Actor, action: str) -> None:
+        self._by, self._action = by, action
+        # A bulk action changes most links in the same way, so each change is held only once.
+        self._links_by_change: dict[str, list[int | None]] = defaultdict(list)
+
+    def add_creation(self, ids: list[int]) -> None:
+        if ids:
+            self._links_by_change["{}"] += ids
+
+    def add_change(self, ids: list[int] | list[None], changes: FieldChanges) -> None:
+        recorded = {name: pair for name, pair in changes.items() if name not in UNRECORDED_FIELDS}
+        if recorded:
+            self._links_by_change[json.dumps(recorded, default=_time_as_text)] += ids
+
+    def store(self) -> None:
+        if not self._links_by_change:
+            return
+        user_id = self._by.user.pk if self._by.user else None
+        system = "anonymous" if self._by.is_anonymous else self._by.system
+        now = connection.ops.adapt_datetimefield_value(timezone.now())
+        shared = [user_id, system, now, self._action, secrets.token_hex(16)]
+        with connection.cursor() as cursor:
+            cursor.execute(
+                _INSERT + _ROWS[connection.vendor], [*shared, json.dumps(self._links_by_change)]
+            )
+
+
+def _time_as_text(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat()

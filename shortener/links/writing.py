@@ -1,0 +1,160 @@
+"""The one place that writes links and their tags.
+
+    with writing_links(by, "block") as writer:
+        writer.update(links, blocked_at=now)
+
+Each block is one transaction. It locks the rules, then the links in the order of their ids, and
+last the change log. Because every writer takes its locks in this order, no two can deadlock.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+from django.db import transaction
+from django.db.models import ExpressionWrapper, F, QuerySet
+
+from shortener.core.bulk import any_of, insert_all
+from shortener.core.locks import Lock, hold
+from shortener.identity.actors import Actor
+from shortener.links.changelog import MAX_NAMED_SLUGS, announce
+from shortener.links.events import Events, FieldChanges
+from shortener.links.models import Link, Tag, links_by_id
+
+_FIELDS = {field.attname: field for field in Link._meta.concrete_fields if not field.generated}
+# No answer to a visitor depends on these, so anonymous reports cannot empty the workers' caches.
+_UNSEEN_BY_VISITORS = {"report_weight", "reported_at", "owner_id", "group_id", "creator_id"}
+
+
+@contextmanager
+def writing_links(by: Actor, action: str, *, alone: bool = False) -> Iterator["LinkWriter"]:
+    """Record what the block changes as `action`, and tell the workers.
+
+    `alone` makes every other writer wait. A change of rules needs that: it then either sees a
+    new link or is seen by it.
+    """
+    with transaction.atomic():
+        hold(Lock.RULES, shared=not alone)
+        writer = LinkWriter(by, action)
+        yield writer
+        writer.finish()
+
+
+class LinkWriter:
+    def __init__(self, by: Actor, action: str) -> None:
+        self.by, self.action = by, action
+        self._events = Events(by, action)
+        self._new_ids: set[int] = set()
+        # The links that will be saved at the end, each with the values that it had.
+        self._edited: dict[Link, dict[str, Any]] = {}
+        self._tag_changes: dict[Link, FieldChanges] = defaultdict(dict)
+        self._changed_slugs: set[str] = set()
+
+    def insert(self, links: Sequence[Link]) -> None:
+        """Workers need not hear of new links, because they never cache that a slug is unknown."""
+        insert_all(links)
+        ids = [link.pk for link in links]
+        self._new_ids.update(ids)
+        self._events.add_creation(ids)
+
+    def lock(self, links: QuerySet[Link]) -> list[int]:
+        """The ids of these links, which no one else can change until the block ends."""
+        return list(_locking(links).values_list("pk", flat=True))
+
+    def edit(self, link: Link) -> None:
+        """Lock and reload `link`. Whatever the block then sets on it is saved at the end."""
+        link.refresh_from_db(from_queryset=_locking(Link.objects.all()))
+        self._edited[link] = _values_of(link)
+
+    def edit_all(self, links: QuerySet[Link]) -> list[Link]:
+        """`edit` for several links, which are read in one query."""
+        loaded = list(_locking(links))
+        self._edited.update((link, _values_of(link)) for link in loaded)
+        return loaded
+
+    def changes_to(self, link: Link) -> FieldChanges:
+        """What has been changed so far on a link that is being edited."""
+        before = self._edited[link]
+        return _differences(before, _values_of(link)) | self._tag_changes[link]
+
+    def set_tags(self, tags: Mapping[Link, Sequence[str]]) -> None:
+        """For links that this block has inserted or is editing."""
+        before: dict[int, list[str]] = defaultdict(list)
+        if old_links := [link for link in tags if link.pk not in self._new_ids]:
+            stored = Tag.objects.filter(link__in=any_of([link.pk for link in old_links]))
+            for link_id, name in stored.values_list("link", "name"):
+                before[link_id].append(name)
+            stored.delete()
+        for link in old_links:
+            if set(before[link.pk]) != set(tags[link]):
+                self._tag_changes[link] = {"tags": (sorted(before[link.pk]), sorted(tags[link]))}
+        insert_all([Tag(link=link, name=name) for link, names in tags.items() for name in names])
+
+    def update(self, links: QuerySet[Link], **values: Any) -> list[int]:
+        """Lock links and set values or expressions on them, in two queries. Returns their ids."""
+        computed = {
+            name: ExpressionWrapper(value, _FIELDS[name])
+            for name, value in values.items()
+            if hasattr(value, "resolve_expression")
+        }
+        # The database works out the expressions here too, so that we learn the new values.
+        rows = _locking(links).values_list("pk", "slug", *values, *computed.values())
+        ids_by_values: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+        slugs: list[str] = []
+        for pk, slug, *read in rows.iterator():
+            ids_by_values[tuple(read)].append(pk)
+            if len(slugs) <= MAX_NAMED_SLUGS:
+                slugs.append(slug)
+        for row, same in ids_by_values.items():
+            before = dict(zip(values, row, strict=False))
+            after = values | dict(zip(computed, row[len(values) :], strict=True))
+            self._note(same, slugs, _differences(before, after))
+        if ids := sorted(pk for same in ids_by_values.values() for pk in same):
+            links_by_id(ids).update(**values)
+        return ids
+
+    def remove(self, links: QuerySet[Link]) -> None:
+        """Delete the rows themselves, with their counts and earlier events."""
+        rows = list(_locking(links).values_list("pk", "slug", "url"))
+        for _pk, slug, url in rows:
+            self._note([None], [slug], {"slug": (slug, None), "url": (url, None)})
+        links_by_id([row[0] for row in rows]).delete()
+
+    def finish(self) -> None:
+        for link in self._edited:
+            changes = self.changes_to(link)
+            link.save(update_fields=changes.keys() - {"tags"})
+            self._note([link.pk], [link.slug], changes)
+        self._events.store()
+        if self._changed_slugs:
+            announce(*self._changed_slugs)
+
+    def _note(self, ids: list[int] | list[None], slugs: list[str], changes: FieldChanges) -> None:
+        self._events.add_change(ids, changes)
+        if changes.keys() - _UNSEEN_BY_VISITORS:
+            self._changed_slugs.update(slugs)
+
+
+def spend_visit(link: Link) -> bool:
+    """Use up one visit of a link's limit, if one is left. An event would record the visit."""
+    unspent = Link.objects.filter(pk=link.pk).exclude(visits_left=0)
+    return bool(unspent.update(visits_left=F("visits_left") - 1))
+
+
+def schedule_traces(links: QuerySet[Link], at: datetime | None) -> None:
+    """This changes only our own timetable, so there is nothing to record or announce."""
+    links.update(trace_due_at=at)
+
+
+def _locking(links: QuerySet[Link]) -> QuerySet[Link]:
+    return links.order_by("pk").select_for_update(no_key=True, of=["self"])
+
+
+def _values_of(link: Link) -> dict[str, Any]:
+    return {name: getattr(link, name) for name in _FIELDS}
+
+
+def _differences(before: dict[str, Any], after: dict[str, Any]) -> FieldChanges:
+    return {name: (old, after[name]) for name, old in before.items() if old != after[name]}
