@@ -1,20 +1,20 @@
 """What a URL means. No models, no network, and no need for Django settings."""
 
-from urlcore.addresses import is_public_address, plain_address
 from urlcore.analysis import Analysis, analyze
 from urlcore.characters import visible
 from urlcore.checks.hosts import is_shared_host
-from urlcore.confusables import look_key
 from urlcore.errors import InvalidUrl
 from urlcore.findings import Finding, Level
 from urlcore.forms import UrlField, UrlValidator
+from urlcore.hosts.addresses import is_public_address, plain_address
+from urlcore.hosts.confusables import look_key
+from urlcore.hosts.sites import is_public_suffix, site_of
 from urlcore.lessons.anatomy import Anatomy, anatomy
 from urlcore.parsing import parse
 from urlcore.policy import DANGEROUS_SCHEMES, MAX_LENGTH, Policy
-from urlcore.reading import normalize
-from urlcore.sites import is_public_suffix, site_of
-from urlcore.steps import Step
 from urlcore.tracking import tracking_parameters, without_tracking
+from urlcore.typed.reading import normalize
+from urlcore.typed.steps import Step
 from urlcore.url import Part, Url
 from urlcore.wrappers import unwrap, unwrap_all
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from urlcore import refusals
 from urlcore.characters import excerpt
 from urlcore.checks import ADDRESS_CHECKS, SPELLING_CHECKS
 from urlcore.checks.names import lookalike_host
@@ -12,8 +11,9 @@ from urlcore.errors import InvalidUrl
 from urlcore.findings import Finding, Level
 from urlcore.i18n import gettext as _
 from urlcore.policy import DANGEROUS_SCHEMES, DEFAULT_POLICY, MAX_LENGTH, Policy
-from urlcore.reading import Reading, read
-from urlcore.steps import Step, steps_of
+from urlcore.typed import refusals
+from urlcore.typed.reading import Reading, read
+from urlcore.typed.steps import Step, steps_of
 from urlcore.url import Url
 from urlcore.wrappers import unwrap, unwrap_all
 

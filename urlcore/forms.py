@@ -8,7 +8,7 @@ from django.utils.deconstruct import deconstructible
 
 from urlcore.errors import InvalidUrl
 from urlcore.policy import DEFAULT_POLICY, Policy
-from urlcore.reading import normalize
+from urlcore.typed.reading import normalize
 from urlcore.url import Url
 
 

@@ -8,7 +8,7 @@ import ada_url
 from urlcore.characters import describe, excerpt, well_formed
 from urlcore.errors import InvalidUrl
 from urlcore.i18n import gettext as _
-from urlcore.spelling import split
+from urlcore.typed.spelling import split
 from urlcore.url import Url
 
 _BROWSER_TRIMS = "".join(map(chr, range(0x21)))

@@ -6,13 +6,13 @@ from urllib.parse import unquote
 
 import regex
 
-from urlcore.addresses import IpAddress, is_public_address
 from urlcore.characters import INVISIBLE, visible
-from urlcore.hostnames import unicode_name
+from urlcore.hosts.addresses import IpAddress, is_public_address
+from urlcore.hosts.hostnames import unicode_name
+from urlcore.hosts.lookalikes import is_safe_to_show
+from urlcore.hosts.sites import is_local_name, site_of
 from urlcore.i18n import gettext as _
 from urlcore.i18n import gettext_noop
-from urlcore.lookalikes import is_safe_to_show
-from urlcore.sites import is_local_name, site_of
 
 PASSWORD_MASK = "••••"
 DEFAULT_PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443, "ftp": 21}

@@ -11,7 +11,7 @@ from urlcore.policy import MAX_LENGTH
 from urlcore.url import Url
 from urlcore.words import words
 
-MAX_LAYERS = 10
+MAX_WRAPPERS = 10
 
 # Google's domain endings are listed one by one, because a pattern would also match names that
 # others own, such as `google.com.de`.
@@ -147,8 +147,8 @@ def unwrap(url: Url | str) -> Url | None:
 
 
 def unwrap_all(url: Url | str) -> list[Url]:
-    """The wrapped addresses, outermost first, at most `MAX_LAYERS` of them."""
+    """The wrapped addresses, outermost first, at most `MAX_WRAPPERS` of them."""
     wrapped: list[Url] = []
-    while len(wrapped) < MAX_LAYERS and (inner := unwrap(wrapped[-1] if wrapped else url)):
+    while len(wrapped) < MAX_WRAPPERS and (inner := unwrap(wrapped[-1] if wrapped else url)):
         wrapped.append(inner)
     return wrapped

@@ -59,7 +59,7 @@ def run_through_django(*statements: Statement) -> list[Row]:
         return list(cursor.fetchall()) if cursor.description else []
 
 
-def sever(connection: psycopg.BaseConnection[Any]) -> None:
+def shut_down_socket(connection: psycopg.BaseConnection[Any]) -> None:
     """Shut down a connection's socket, so that code waiting on it gets an error at once.
 
     Cancelling the query instead would need an answer from the server, which may be the one that
@@ -130,7 +130,7 @@ class PostgresChannel:
             loop = asyncio.get_running_loop()
             self.timer = loop.call_later(TICK_SECONDS, self._count_down, connection)
         else:
-            sever(connection)
+            shut_down_socket(connection)
 
 
 class SqliteChannel:

@@ -9,7 +9,7 @@ import psycopg
 from django.db import connection
 
 from shortener.core.library_internals import require_internals
-from shortener.redirects.channels import sever
+from shortener.redirects.channels import shut_down_socket
 
 _connections: WeakSet[psycopg.Connection[Any]] = WeakSet()
 _lock = threading.Lock()
@@ -36,7 +36,7 @@ def sever_connections(after_seconds: float = 0) -> None:
     """Cut the pool's connections, so that requests waiting on a hung database get a 503."""
     with _lock:
         for known in _connections:
-            asyncio.get_running_loop().call_later(after_seconds, sever, known)
+            asyncio.get_running_loop().call_later(after_seconds, shut_down_socket, known)
         _connections.clear()
 
 

@@ -4,6 +4,7 @@ import doctest
 import os
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 from django import forms
@@ -25,9 +26,9 @@ def test_it_works_without_django_settings_or_the_shortener():
     assert output.startswith(b"Enter an address")
 
 
-@pytest.mark.parametrize("module", ["analysis", "parsing", "reading", "wrappers"])
+@pytest.mark.parametrize("module", ["analysis", "parsing", "typed.reading", "wrappers"])
 def test_the_examples_in_docstrings_hold(module):
-    result = doctest.testmod(getattr(urlcore, module))
+    result = doctest.testmod(import_module(f"urlcore.{module}"))
     assert result.attempted
     assert not result.failed
 

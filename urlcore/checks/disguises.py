@@ -6,12 +6,12 @@ from urllib.parse import unquote
 
 import regex
 
-from urlcore.addresses import plain_address
 from urlcore.characters import INVISIBLE_CLASS, describe, excerpt
 from urlcore.findings import Finding, Level
+from urlcore.hosts.addresses import plain_address
 from urlcore.i18n import gettext as _
-from urlcore.reading import Reading
-from urlcore.spelling import split
+from urlcore.typed.reading import Reading
+from urlcore.typed.spelling import split
 from urlcore.url import SPECIAL_SCHEMES
 
 # Ordinary text needs some invisible characters: joiners in Persian and Indic words, joiners and

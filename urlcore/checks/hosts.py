@@ -1,8 +1,8 @@
 """Findings about the kind of server that an address names."""
 
 from urlcore.findings import Finding, Level
+from urlcore.hosts.sites import registered_domain
 from urlcore.i18n import gettext as _
-from urlcore.sites import registered_domain
 from urlcore.url import Url
 from urlcore.words import words
 

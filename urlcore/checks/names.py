@@ -2,16 +2,16 @@
 
 from urlcore.characters import describe, excerpt
 from urlcore.findings import Finding, Level
-from urlcore.hostnames import (
+from urlcore.hosts.hostnames import (
     DEVIATIONS,
     idna2003_name,
     idna2008_problem,
     is_international,
     unicode_name,
 )
+from urlcore.hosts.lookalikes import lookalike_reason
+from urlcore.hosts.sites import registered_domain
 from urlcore.i18n import gettext as _
-from urlcore.lookalikes import lookalike_reason
-from urlcore.sites import registered_domain
 from urlcore.url import Url
 
 _LATIN_1 = "àáâãäåæçèéêëìíîïðñòóôõöøùúûüýþÿ"

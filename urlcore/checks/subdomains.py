@@ -3,12 +3,12 @@
 Nearly every word is a top-level domain now, so `app.dev` or `ftp.de` alone proves nothing.
 """
 
-from urlcore.brands import BRANDS, SHORT_BRANDS
 from urlcore.characters import visible
 from urlcore.findings import Finding, Level
-from urlcore.hostnames import unicode_name
+from urlcore.hosts.brands import BRANDS, SHORT_BRANDS
+from urlcore.hosts.hostnames import unicode_name
+from urlcore.hosts.sites import is_public_suffix, is_top_level_domain, registered_domain
 from urlcore.i18n import gettext as _
-from urlcore.sites import is_public_suffix, is_top_level_domain, registered_domain
 from urlcore.url import Url
 from urlcore.words import words
 

@@ -11,9 +11,9 @@ from urlcore.lessons.overview import Fact
 from urlcore.lessons.path_and_query import PathLesson, QueryRow, path_lesson, query_rows
 from urlcore.lessons.references import Reference, reference
 from urlcore.policy import DEFAULT_POLICY, MAX_LENGTH, Policy
-from urlcore.reading import read
-from urlcore.spelling import Spelling, mask_passwords, quoted, shown, split
-from urlcore.steps import Step
+from urlcore.typed.reading import read
+from urlcore.typed.spelling import Spelling, mask_passwords, quoted, shown, split
+from urlcore.typed.steps import Step
 from urlcore.url import Part, Url
 
 

@@ -11,7 +11,7 @@ import regex
 from urlcore.characters import code_point, visible
 from urlcore.i18n import gettext as _
 from urlcore.parsing import try_parse
-from urlcore.spelling import Spelling
+from urlcore.typed.spelling import Spelling
 from urlcore.url import SPECIAL_SCHEMES, Part
 
 MAX_ROWS = 100

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from urlcore.characters import visible
-from urlcore.hostnames import idna2003_name, idna2008_problem, is_international, unicode_name
+from urlcore.hosts.hostnames import idna2003_name, idna2008_problem, is_international, unicode_name
 from urlcore.i18n import gettext as _
 from urlcore.lessons.overview import Fact
 from urlcore.url import SPECIAL_SCHEMES, Url

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from ipaddress import IPv4Address
 
-from urlcore.addresses import plain_address
 from urlcore.characters import excerpt
-from urlcore.hostnames import is_international
+from urlcore.hosts.addresses import plain_address
+from urlcore.hosts.hostnames import is_international
 from urlcore.i18n import gettext as _
 from urlcore.i18n import gettext_noop
 from urlcore.url import DEFAULT_PORTS, Part, Url

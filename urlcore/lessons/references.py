@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from urlcore.i18n import gettext as _
 from urlcore.i18n import gettext_noop
-from urlcore.reading import Reading
-from urlcore.spelling import SCHEME, shown
+from urlcore.typed.reading import Reading
+from urlcore.typed.spelling import SCHEME, shown
 from urlcore.url import SPECIAL_SCHEMES, Url
 
 _KINDS = {

@@ -3,7 +3,7 @@
 from urllib.parse import quote
 
 import urlcore
-from urlcore.wrappers import MAX_LAYERS
+from urlcore.wrappers import MAX_WRAPPERS
 
 INNER = "https%3A%2F%2Fexample.org%2Fa%3Fb%3D%25FF"
 SEEDS = [
@@ -32,7 +32,7 @@ def check(data):
     except urlcore.InvalidUrl:
         return
     layers = urlcore.unwrap_all(url)
-    assert len(layers) <= MAX_LAYERS
+    assert len(layers) <= MAX_WRAPPERS
     codes = {finding.code for finding in urlcore.analyze(url.href).findings}
     for layer in layers:
         assert urlcore.parse(layer.href).href == layer.href

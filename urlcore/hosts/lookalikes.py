@@ -5,12 +5,12 @@ from functools import cache
 
 import regex
 
-from urlcore.brands import BRANDS
 from urlcore.characters import INVISIBLE, describe
-from urlcore.confusables import look_key, skeleton
-from urlcore.hostnames import idna2008_problem, is_international, unicode_name
+from urlcore.hosts.brands import BRANDS
+from urlcore.hosts.confusables import look_key, skeleton
+from urlcore.hosts.hostnames import idna2008_problem, is_international, unicode_name
+from urlcore.hosts.sites import site_of
 from urlcore.i18n import gettext as _
-from urlcore.sites import site_of
 from urlcore.words import words
 
 # The scripts in everyday modern use: UAX #31, "Recommended Scripts".

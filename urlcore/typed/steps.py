@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from urlcore.hostnames import unicode_name
+from urlcore.hosts.hostnames import unicode_name
 from urlcore.i18n import gettext as _
 from urlcore.i18n import gettext_noop
 from urlcore.parsing import parse
-from urlcore.reading import Reading
-from urlcore.spelling import shown, split
+from urlcore.typed.reading import Reading
+from urlcore.typed.spelling import shown, split
 from urlcore.url import SPECIAL_SCHEMES, Url
 
 _TITLES = {

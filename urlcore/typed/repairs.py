@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from urlcore.pasting import refang
-from urlcore.spelling import MAILBOX_SCHEMES, split
+from urlcore.typed.pasting import refang
+from urlcore.typed.spelling import MAILBOX_SCHEMES, split
 
 _MISTYPED_SCHEME = re.compile(
     r"(?:h?t{1,3}p{1,2}(s?)s?|hhttp(s?)|htt(s)|htt?(s)p|hpp?t(s?))"

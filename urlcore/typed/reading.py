@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass, field
 
-from urlcore import pasting, refusals, repairs
 from urlcore.characters import INVISIBLE, code_point, well_formed
 from urlcore.errors import InvalidUrl
 from urlcore.i18n import gettext as _
 from urlcore.parsing import explain_failure, try_parse, without_line_breaks
 from urlcore.policy import DEFAULT_POLICY, MAX_LENGTH, Policy
-from urlcore.spelling import SCHEME, quoted, split
+from urlcore.typed import pasting, refusals, repairs
+from urlcore.typed.spelling import SCHEME, quoted, split
 from urlcore.url import Url
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")

@@ -8,9 +8,9 @@ from urllib.parse import unquote
 import regex
 
 from urlcore.characters import INVISIBLE, INVISIBLE_CLASS
+from urlcore.hosts.sites import is_top_level_domain
 from urlcore.policy import DANGEROUS_SCHEMES, Policy
-from urlcore.sites import is_top_level_domain
-from urlcore.spelling import MAILBOX_SCHEMES, SCHEME, split
+from urlcore.typed.spelling import MAILBOX_SCHEMES, SCHEME, split
 from urlcore.url import SPECIAL_SCHEMES
 from urlcore.words import words
 
