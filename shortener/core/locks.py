@@ -8,7 +8,9 @@ from django.db import connection
 class Lock(IntEnum):
     FIRST_ACCOUNT = 7_101
     RULES = 7_102
+    # Nodes of different versions exclude each other by this number, so it must never change.
     MIGRATIONS = 7_103
+    SCHEMA_TRANSACTION = 7_104
 
 
 def hold(lock: Lock, *, shared: bool = False) -> None:

@@ -2,49 +2,174 @@
 
 import fcntl
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
-from django.db import connection, transaction
+import psycopg
+from django.db import OperationalError, connection, migrations, transaction
 
 from shortener.core.locks import Lock, hold
 
+POLL_SECONDS = 0.2
+
+# Plainlink 0.1 waits for the lock inside a query. A concurrent index waits for that query to end,
+# and we keep the lock until the index is built. PostgreSQL cannot see this deadlock, because it
+# spans our two connections, so we cancel the query. The old node then exits and is started again.
+_CANCEL_DEADLOCKED_WAITERS = f"""
+    SELECT pg_cancel_backend(waiter.pid)
+    FROM pg_locks waiter JOIN pg_locks build ON build.virtualxid = waiter.virtualtransaction
+    WHERE waiter.locktype = 'advisory' AND waiter.objid = {Lock.MIGRATIONS:d}
+        AND NOT waiter.granted AND NOT build.granted
+        AND pg_backend_pid() = ANY(pg_blocking_pids(waiter.pid))
+"""
+
 
 @contextmanager
-def changing_schema() -> Iterator[None]:
-    """One transaction under one lock: others wait, and an interrupted change leaves no trace.
+def migration_lock() -> Iterator[Callable[[], None]]:
+    """Wait until nobody else is migrating, and keep them out for any number of transactions.
 
-    The lock belongs to the transaction, so it holds through PgBouncer's transaction mode too.
+    Yields a function that raises if the lock has been lost.
     """
-    with _sqlite_turn(), connection.constraint_checks_disabled(), transaction.atomic():
-        hold(Lock.MIGRATIONS)
+    if connection.in_atomic_block:
+        # `restore` calls `migrate` inside its own transaction, and has the lock already.
+        yield lambda: None
+    elif connection.vendor == "sqlite":
+        with _lock_sqlite_folder():
+            yield lambda: None
+    else:
+        with _lock_postgresql() as confirm_lock:
+            yield confirm_lock
+
+
+@contextmanager
+def schema_transaction(confirm_lock: Callable[[], None]) -> Iterator[None]:
+    """A transaction that may alter tables. It commits only if we still have the migration lock."""
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        # If the previous migrator lost its lock or was killed, wait for its transaction to end.
+        hold(Lock.SCHEMA_TRANSACTION)
         yield
+        _run_deferred_checks()
+        confirm_lock()
+
+
+class AddIndexConcurrently(migrations.AddIndex):
+    """Build an index without holding up writers. Its migration needs `atomic = False`.
+
+    Django's operation of this name fails on SQLite, inside the transaction of `restore`, and when
+    it is run again after an interruption. This one works in all three cases.
+    """
+
+    def database_forwards(
+        self, app_label: str, schema_editor: Any, from_state: Any, to_state: Any
+    ) -> None:
+        model = to_state.apps.get_model(app_label, self.model_name)
+        name = schema_editor.quote_name(self.index.name)
+        if connection.vendor == "postgresql" and not connection.in_atomic_block:
+            _wait_for_index_builds(model._meta.db_table)
+            # An interrupted run may have left the index behind, finished or half built.
+            schema_editor.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {name}")
+            schema_editor.add_index(model, self.index, concurrently=True)
+        else:
+            _run_deferred_checks()
+            schema_editor.execute(f"DROP INDEX IF EXISTS {name}")
+            schema_editor.add_index(model, self.index)
 
 
 def require_database() -> None:
-    """Fail with the server's own reason, where the pool would only say that it waited."""
+    """Fail with the server's own reason. The connection pool would only report a timeout."""
     if connection.vendor == "postgresql" and connection.connection is None:
-        with connection.wrap_database_errors:
-            connection.Database.connect(**connection.get_connection_params()).close()  # type: ignore[attr-defined]
+        _connect_outside_pool().close()
 
 
 def database_is_new() -> bool:
+    """Whether the database is empty, or its first `migrate` has not finished."""
     if connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).exists():
         return True
-    return not connection.introspection.table_names()
+    tables = connection.introspection.table_names()
+    if "auth_permission" not in tables:
+        return not tables or "django_migrations" in tables
+    # The last transaction of `migrate` adds the permissions.
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1 FROM auth_permission LIMIT 1")
+        return cursor.fetchone() is None
+
+
+def _connect_outside_pool() -> psycopg.Connection[Any]:
+    with connection.wrap_database_errors:
+        return psycopg.connect(**connection.get_connection_params())
 
 
 @contextmanager
-def _sqlite_turn() -> Iterator[None]:
-    """SQLite's own lock times out, and does not wait at all while a new file turns to WAL."""
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
-        yield
-        return
-    # Not the file itself: closing it would drop the locks that SQLite holds on it.
+def _lock_postgresql() -> Iterator[Callable[[], None]]:
+    """Hold the lock in an open transaction on a second connection.
+
+    A session lock would not survive PgBouncer's transaction mode. A concurrent index waits for
+    every older snapshot, so neither holding the lock nor waiting for it may keep one: the
+    transaction is READ COMMITTED, and we ask repeatedly instead of blocking in a query.
+    """
+    with closing(_connect_outside_pool()) as holder:
+        holder.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
+        try_lock = f"SELECT 1 WHERE pg_try_advisory_xact_lock({Lock.MIGRATIONS:d})"
+        with connection.wrap_database_errors:
+            while not holder.execute(try_lock).fetchone():
+                holder.rollback()
+                time.sleep(POLL_SECONDS)
+
+        def confirm_lock() -> None:
+            try:
+                holder.execute("SELECT 1")
+            except psycopg.Error as error:
+                raise OperationalError("the migration lock was lost") from error
+
+        def watch() -> None:
+            # These queries also keep a timeout for idle transactions from ending ours.
+            with suppress(psycopg.Error):
+                while not finished.wait(POLL_SECONDS):
+                    holder.execute(_CANCEL_DEADLOCKED_WAITERS)
+
+        finished = threading.Event()
+        watcher = threading.Thread(target=watch, daemon=True)
+        watcher.start()
+        try:
+            yield confirm_lock
+        finally:
+            finished.set()
+            watcher.join()
+            with suppress(psycopg.Error):
+                holder.rollback()
+
+
+@contextmanager
+def _lock_sqlite_folder() -> Iterator[None]:
+    """SQLite's own write lock ends with each transaction, and waiting for it times out."""
+    # Lock the folder, because closing the database file would drop SQLite's own locks on it.
     folder = os.open(Path(connection.settings_dict["NAME"]).parent, os.O_RDONLY)
     try:
         fcntl.flock(folder, fcntl.LOCK_EX)
         yield
     finally:
         os.close(folder)
+
+
+def _run_deferred_checks() -> None:
+    """PostgreSQL refuses to alter a table while checks of its foreign keys are pending.
+
+    A commit would run them, but `restore` applies all its migrations before it commits.
+    """
+    if connection.vendor == "postgresql":
+        connection.check_constraints()
+
+
+def _wait_for_index_builds(table: str) -> None:
+    """PostgreSQL goes on building the index of a killed migrator. Dropping it could deadlock."""
+    building = """
+        SELECT 1 FROM pg_stat_progress_create_index
+        WHERE datname = current_database() AND relid = %s::regclass
+    """
+    with connection.cursor() as cursor:
+        while cursor.execute(building, [table]).fetchone():
+            time.sleep(POLL_SECONDS)

@@ -31,13 +31,16 @@ def test_nodes_migrate_together_through_pgbouncer(cluster, new_database, program
         start_together(tmp_path, bouncer.url(url.rpartition("/")[2]))
 
 
-def test_failed_migration_leaves_nothing_behind(new_database, tmp_path):
+def test_failed_migration_leaves_nothing_behind_and_can_be_run_again(new_database, tmp_path):
     url = new_database()
+    server = Server(tmp_path, DATABASE_URL=url)
     with psycopg.connect(url, autocommit=True) as connection:
         connection.execute("CREATE TABLE shortener_link (id int)")
-        assert Server(tmp_path, DATABASE_URL=url).manage("migrate", check=False).returncode == 1
-        tables = connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        assert server.manage("migrate", check=False).returncode == 1
+        tables = connection.execute("SELECT tablename FROM pg_tables WHERE tablename ~ 'shortener'")
         assert tables.fetchall() == [("shortener_link",)]
+        connection.execute("DROP TABLE shortener_link")
+    assert server.manage("shorten", "example.org").stdout.startswith(server.url)
 
 
 def test_command_sets_up_a_new_database_once(new_server):

@@ -2,9 +2,11 @@ import time
 from datetime import timedelta
 
 from django.core.management import call_command
+from django.db.migrations import RunPython
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
+from shortener.core.migrating import AddIndexConcurrently
 from shortener.identity.actors import OPERATOR
 from shortener.links.change import delete_link
 from shortener.links.models import Change, Trace
@@ -16,8 +18,13 @@ def test_no_migration_is_missing(db):
     call_command("makemigrations", check=True, dry_run=True)
 
 
-def test_every_migration_can_run_inside_a_transaction():
-    assert all(migration.atomic for migration in MigrationLoader(None).disk_migrations.values())
+def test_migrations_outside_a_transaction_use_only_operations_that_can_be_repeated():
+    for migration in MigrationLoader(None).disk_migrations.values():
+        for operation in migration.operations:
+            if migration.atomic:
+                assert not isinstance(operation, AddIndexConcurrently), migration
+            else:
+                assert isinstance(operation, AddIndexConcurrently | RunPython), migration
 
 
 def test_background_work_prunes_old_rows_and_keeps_current_ones(make_link):

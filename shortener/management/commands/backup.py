@@ -13,7 +13,7 @@ from shortener.site.backups import BackupError, write_backup
 
 class Command(PlainlinkCommand):
     help = "Write the whole database and the secret key to one file. The server may keep running."
-    # A backup of a database that was made a moment ago would hide a wrong setting.
+    # An empty database means a wrong setting. Setting it up and saving it would hide that.
     sets_up_new_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -28,7 +28,7 @@ class Command(PlainlinkCommand):
 
 
 def _write_whole(path: Path) -> int:
-    """Readable by its owner alone. An earlier file stays until the new one is complete."""
+    """Write a file that only its owner can read. An earlier one stays until this is complete."""
     if not path.parent.is_dir():
         raise BackupError(f"There is no folder {path.parent}.")
     if path.exists() and not path.is_file():

@@ -1,4 +1,7 @@
-"""What a backup holds. It follows the migrations that were applied, not today's models."""
+"""The tables and columns of a backup.
+
+They come from the migrations that its database had applied, which may be older than the code.
+"""
 
 from collections.abc import Iterable
 from typing import Any

@@ -12,13 +12,13 @@ from django.apps import apps as installed
 from django.apps.registry import Apps
 from django.conf import settings
 from django.contrib.contenttypes.models import ContentType
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
-from shortener.core.migrating import changing_schema
+from shortener.core.migrating import migration_lock, schema_transaction
 from shortener.identity.models import User
 from shortener.links.models import Link
 from shortener.site.backups.layout import FORMAT, BackupError, models_after, stored_fields, tables
@@ -27,7 +27,7 @@ DAMAGED = "The backup is damaged or cut short."
 
 
 def restore_backup(file: IO[bytes], *, replace: bool) -> int:
-    """Put a backup in place of this database and key, wholly or not at all. Returns its rows."""
+    """Replace the database and the secret key, wholly or not at all. Returns the rows read."""
     lines = _read(file)
     heading = next(lines)
     if os.environ.get("PLAINLINK_SECRET_KEY") and heading["secret_key"] != settings.SECRET_KEY:
@@ -37,14 +37,18 @@ def restore_backup(file: IO[bytes], *, replace: bool) -> int:
         )
     migrations = [(app, name) for app, name in heading["migrations"]]
     apps = models_after(migrations)
-    with changing_schema():
+    with migration_lock() as confirm_lock, schema_transaction(confirm_lock):
         if not replace and _is_in_use():
             raise BackupError("This database has links or accounts. Add --replace to discard them.")
         _drop_tables()
         _create_tables(migrations)
         rows = _load(apps, lines)
         ContentType.objects.clear_cache()
-        call_command("migrate", verbosity=0, interactive=False)
+        try:
+            call_command("migrate", verbosity=0, interactive=False)
+        except (CommandError, DataError, IntegrityError) as error:
+            reason = " ".join(str(error).split())
+            raise BackupError(f"The backup could not be migrated: {reason}") from error
     _store_key(heading["secret_key"])
     return rows
 
@@ -71,7 +75,7 @@ def _is_in_use() -> bool:
 
 
 def _drop_tables() -> None:
-    """Only our own, but also those of a newer version that is being rolled back."""
+    """Drop Plainlink's tables, including any that a newer version added. Leave all others."""
     known = {"django_migrations", *(model._meta.db_table for model in tables(installed))}
     cascade = " CASCADE" if connection.vendor == "postgresql" else ""
     with connection.cursor() as cursor:
@@ -84,13 +88,13 @@ def _create_tables(migrations: list[tuple[str, str]]) -> None:
     executor = MigrationExecutor(connection)
     whole_plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
     plan = [step for step in whole_plan if (step[0].app_label, step[0].name) in migrations]
-    # Unlike the command, this adds no permissions, whose ids must come from the backup.
+    # The `migrate` command would also create permissions, whose ids could clash with the backup's.
     executor.migrate(migrations, plan)
 
 
 def _load(apps: Apps, lines: Iterator[Any]) -> int:
     if connection.vendor == "postgresql":
-        # Migrations leave some foreign keys immediate until the transaction ends.
+        # A row may come before the row that it refers to, so check foreign keys only at the end.
         _execute("SET CONSTRAINTS ALL DEFERRED")
     rows = 0
     heading = None

@@ -12,7 +12,8 @@ from django.utils import timezone
 
 from shortener.site.backups.layout import FORMAT, BackupError, models_after, stored_fields, tables
 
-# Rate-limit counts: short-lived, and beside the secret key traceable to a visitor's address.
+# These hold rate-limit counts. They expire soon, and someone who has the secret key, as every
+# backup does, could trace them to a visitor's address.
 LEFT_OUT = {"shortener.ratecount", "shortener.cacheentry"}
 ROWS_A_FETCH = 200
 
@@ -39,13 +40,13 @@ def write_backup(file: IO[bytes]) -> int:
                 ):
                     lines.write(encode(row) + "\n")
                     rows += 1
-            # gzip closes a stream properly even after an error, so its own end proves nothing.
+            # This line shows that the backup is complete: gzip ends its stream even after an error.
             lines.write(encode({"rows": rows}) + "\n")
     return rows
 
 
 def _as_text(value: object) -> str:
-    """The spelling that each field's `to_python` reads."""
+    """Write a value that JSON has no type for, in the form that its field's `to_python` reads."""
     return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 
