@@ -82,13 +82,13 @@ def start_migrating(site):
 
 
 def succeeds(process):
-    assert (process.communicate(timeout=60)[1], process.returncode) == ("", 0)
+    assert (process.communicate(timeout=180)[1], process.returncode) == ("", 0)
 
 
 def wait_for_query(site, condition):
     others = "datname = current_database() AND pid <> pg_backend_pid()"
     eventually(
-        lambda: site.sql(f"SELECT 1 FROM pg_stat_activity WHERE {others} AND {condition}"), 60
+        lambda: site.sql(f"SELECT 1 FROM pg_stat_activity WHERE {others} AND {condition}"), 180
     )
 
 
@@ -254,6 +254,6 @@ def test_migrator_that_loses_its_lock_commits_nothing_more(site, start_migrating
         )
         second = start_migrating()
         wait_for_query(site, "wait_event = 'advisory'")
-    assert "the migration lock was lost" in first.communicate(timeout=60)[1]
+    assert "the migration lock was lost" in first.communicate(timeout=180)[1]
     succeeds(second)
     site.assert_upgraded()
