@@ -9,10 +9,8 @@ from shortener.fetcher import Reach
 from shortener.identity.actors import OPERATOR
 from shortener.links.create import create_link
 from tests.support.database import CLUSTER
-from tests.support.server import BROWSER, Server
+from tests.support.server import BROWSER, TEST_SETTINGS, PreloadedServer, Server
 from tests.support.webserver import WebServer
-
-QUICK_PASSWORDS = {"DJANGO_SETTINGS_MODULE": "tests.support.server_settings"}
 
 
 @pytest.fixture
@@ -46,6 +44,7 @@ def new_server(pytestconfig, tmp_path_factory):
     """Make a `Server` with a database of its own, of the kind under test.
 
     The database is a copy of a freshly migrated one. With `migrated=False` it has no tables.
+    With `preloaded=False` the server starts through `serve`, as an operator's does.
     """
     cluster = pytestconfig.stash.get(CLUSTER, None)
 
@@ -55,7 +54,7 @@ def new_server(pytestconfig, tmp_path_factory):
         server.manage("migrate", "--skip-checks")
         return server.folder
 
-    def make(*, migrated=True, **options):
+    def make(*, migrated=True, preloaded=True, **options):
         folder = tmp_path_factory.mktemp("server")
         if cluster:
             source = {"template": template().name} if migrated else {}
@@ -63,7 +62,7 @@ def new_server(pytestconfig, tmp_path_factory):
         elif migrated:
             for file in template().glob("plainlink.sqlite3*"):
                 shutil.copy(file, folder)
-        return Server(folder, **QUICK_PASSWORDS | options)
+        return _server(folder, preloaded, options)
 
     return make
 
@@ -75,9 +74,17 @@ def live(transactional_db, tmp_path, settings):
     url = f"sqlite:///{database['NAME']}"
     if connection.vendor == "postgresql":
         url = "postgresql://{USER}@{HOST}:{PORT}/{NAME}".format(**database)
-    shared = QUICK_PASSWORDS | {"DATABASE_URL": url, "PLAINLINK_SECRET_KEY": settings.SECRET_KEY}
+    shared = {"DATABASE_URL": url, "PLAINLINK_SECRET_KEY": settings.SECRET_KEY}
     with ExitStack() as running:
-        yield lambda **options: running.enter_context(Server(tmp_path, **shared | options))
+
+        def start(*, preloaded=True, **options):
+            return running.enter_context(_server(tmp_path, preloaded, shared | options))
+
+        yield start
+
+
+def _server(folder, preloaded, options):
+    return (PreloadedServer if preloaded else Server)(folder, **TEST_SETTINGS | options)
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +92,9 @@ def browser():
     """Chromium, unable to reach anything but loopback."""
     from playwright.sync_api import sync_playwright
 
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    # The headless shell is the same engine without the browser's own interface, and much quicker.
+    names = ["chromium-headless-shell", "chromium", "chromium-browser"]
+    program = next(filter(None, map(shutil.which, names)), None)
     if not program:
         pytest.skip("Chromium is not on PATH.")
     loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"

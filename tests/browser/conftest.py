@@ -3,7 +3,8 @@ import pytest
 from tests.browser.watch import Watch
 
 
-@pytest.fixture(params=["", "/go"], ids=["root", "prefix"])
+# A page that works under a prefix nearly always works without one, so that variant can wait for CI.
+@pytest.fixture(params=[pytest.param("", marks=pytest.mark.slow), "/go"], ids=["root", "prefix"])
 def site(request, live, browser, page, monkeypatch):
     """Start a `Server` on the test's database, once without and once with a path prefix.
 

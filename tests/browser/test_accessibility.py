@@ -91,6 +91,15 @@ def owner(transactional_db, make_link):
 pytestmark = pytest.mark.parametrize("site", [""], indirect=True)
 
 
+def test_main_pages_have_no_serious_violation(inspector, owner):
+    inspector.visit("/?url=example.org/page")
+    inspector.press("Shorten")
+    inspector.visit("/open+")
+    inspector.visit("/-/account/login/")
+    assert not inspector.faults, "\n".join(inspector.faults)
+
+
+@pytest.mark.slow
 def test_public_pages_have_no_serious_violation(inspector, owner):
     page = inspector.page
     inspector.visit("/")
@@ -132,6 +141,7 @@ def test_public_pages_have_no_serious_violation(inspector, owner):
     assert not inspector.faults, "\n".join(inspector.faults)
 
 
+@pytest.mark.slow
 def test_member_pages_have_no_serious_violation(inspector, owner):
     page = inspector.page
     address = EmailAddress.objects.create(user=owner, email=owner.email)
@@ -172,6 +182,7 @@ def test_member_pages_have_no_serious_violation(inspector, owner):
     assert not inspector.faults, "\n".join(inspector.faults)
 
 
+@pytest.mark.slow
 def test_inspector_notices_a_fault(inspector):
     inspector.page.set_content("<input>")
     inspector.look()

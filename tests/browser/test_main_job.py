@@ -1,13 +1,15 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.waiting import eventually
 
 
+@pytest.mark.parametrize("site", ["", pytest.param("/go", marks=pytest.mark.slow)], indirect=True)
 def test_newcomer_shortens_previews_follows_and_blocks(site, page, web):
     destination = web.page("/report", "<h1>Annual report</h1>")
-    server = site()
+    server = site(preloaded=False)
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.goto(server.url)
     page.get_by_label("Long address").fill(f" <{destination}> ")

@@ -55,6 +55,7 @@ def test_report_leads_to_a_site_block_that_can_be_undone(server, page, sign_in):
     eventually(lambda: server.visit(slug).status == server.visit(sibling).status == 302)
 
 
+@pytest.mark.slow
 def test_wave_on_500_domains_is_cleared_and_restored_in_a_few_clicks(
     server, page, sign_in, make_link
 ):

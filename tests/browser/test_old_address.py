@@ -15,7 +15,10 @@ def alias():
         yield proxy
 
 
-@pytest.fixture(params=[False, True], ids=["prefix kept", "prefix stripped"])
+@pytest.fixture(
+    params=[False, pytest.param(True, marks=pytest.mark.slow)],
+    ids=["prefix kept", "prefix stripped"],
+)
 def host(request, live, alias, page):
     with Proxy("/go", strips=request.param) as proxy:
         proxy.page("/news", "<h1>Campus news</h1>")

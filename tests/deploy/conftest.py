@@ -11,8 +11,8 @@ _numbers = itertools.count()
 
 @pytest.fixture(scope="session")
 def new_server(new_server):
-    """These tests are about setting up, so a database has no tables unless `migrated=True`."""
-    return partial(new_server, migrated=False)
+    """These tests are about setting up, so by default they get `serve` and no tables."""
+    return partial(new_server, migrated=False, preloaded=False)
 
 
 @pytest.fixture(scope="session")

@@ -18,6 +18,7 @@ LONGEST = "https://example.org/?".ljust(16_384, "&")
 def node(new_server):
     with new_server(
         migrated=True,
+        preloaded=True,
         PLAINLINK_URL=f"https://{HOST}",
         PLAINLINK_TRUSTED_PROXIES="127.0.0.1",
         PLAINLINK_METRICS_TOKEN="scraper",
@@ -86,7 +87,10 @@ def test_rate_limits_see_the_visitor_and_not_what_they_claim(new_server, program
     program("nginx")
     with (
         new_server(
-            migrated=True, PLAINLINK_TRUSTED_PROXIES="127.0.0.0/8", PLAINLINK_RATE_LIMIT="on"
+            migrated=True,
+            preloaded=True,
+            PLAINLINK_TRUSTED_PROXIES="127.0.0.0/8",
+            PLAINLINK_RATE_LIMIT="on",
         ) as node,
         Nginx([node.port]) as nginx,
     ):

@@ -30,7 +30,17 @@ from tests.hardening.values import MARKUP
 from tests.support.members import PASSWORD, add_second_factor, current_code, new_member
 from tests.support.server import BROWSER
 
-ROLES = ["visitor", "member", pytest.param("admin", marks=pytest.mark.slow)]
+SLOW_ROLES = [pytest.param(role, marks=pytest.mark.slow) for role in ("visitor", "admin")]
+ROLES = ["member", *SLOW_ROLES]
+# Every value in every field takes minutes. The quick run still reaches each field that a member
+# has, but only with markup.
+SWEEPS = [
+    pytest.param("member", True, id="member, markup only"),
+    *(
+        pytest.param(role, False, id=role, marks=pytest.mark.slow)
+        for role in ("visitor", "member", "admin")
+    ),
+]
 
 
 @dataclass
@@ -59,7 +69,6 @@ class World:
 
 @pytest.fixture
 def world(db, settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     settings.PLAINLINK_SIGNUP, settings.PLAINLINK_SENDS_MAIL = "open", True
     member = new_member("member", first_name=MARKUP)
     admin = new_member("admin", is_staff=True, is_superuser=True)

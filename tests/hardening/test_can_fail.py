@@ -18,4 +18,4 @@ def test_a_crash_is_reported(world, monkeypatch):
     monkeypatch.setattr(views, "create_link", lambda text, **options: int(text))
     sender = world.sender("visitor")
     sender.send(Request("POST", "/", fields={"url": b"example.org"}))
-    assert "ValueError at links/views.py" in sender.report()
+    assert "ValueError at pages/views.py" in sender.report()

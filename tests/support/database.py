@@ -37,6 +37,12 @@ def pytest_load_initial_conftests(early_config, args):
         os.environ["DATABASE_URL"] = cluster.url()
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, because many tests wait for a server or a timer."""
+    return (os.cpu_count() or 1) + 1
+
+
 def pytest_sessionstart(session):
     if reporter := session.config.pluginmanager.get_plugin("terminalreporter"):
         throw_away = session.config.getoption("database") == "postgresql"

@@ -16,6 +16,7 @@ from tests.support.waiting import eventually
 
 ROOT = Path(__file__).parents[2]
 BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+TEST_SETTINGS = {"DJANGO_SETTINGS_MODULE": "tests.support.server_settings"}
 
 
 @dataclass
@@ -122,3 +123,19 @@ class Server:
         )
         assert not (check and done.returncode), done.stderr
         return done
+
+
+class PreloadedServer(Server):
+    """The same workers and background process, started in a third of the time.
+
+    A test of `serve` itself, of what it prints, or of a reload needs a plain `Server`.
+    """
+
+    cwd = ROOT
+
+    def __init__(self, folder, **options):
+        super().__init__(folder, **TEST_SETTINGS | options)
+
+    def command(self):
+        bind = f"127.0.0.1:{self.port}"
+        return [sys.executable, "-m", "tests.support.preloaded", bind, str(self.workers)]

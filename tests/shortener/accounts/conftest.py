@@ -2,11 +2,6 @@ import pytest
 from django.contrib.auth.models import Group
 
 
-@pytest.fixture(autouse=True)
-def quick_passwords(settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-
-
 @pytest.fixture
 def signed_in(client, member):
     client.force_login(member)

@@ -41,9 +41,10 @@ def test_document_has_every_call_of_the_api():
     }
 
 
+@pytest.mark.parametrize("examples", [20, pytest.param(60, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(("method", "path"), CALLS)
 def test_no_request_gets_a_500_or_an_answer_outside_the_schema(
-    schema, member, make_link, method, path
+    schema, member, make_link, method, path, examples
 ):
     make_link(by=Actor(member), slug="mine")
     make_link(slug="theirs")
@@ -53,7 +54,7 @@ def test_no_request_gets_a_500_or_an_answer_outside_the_schema(
     statuses = set()
 
     @settings(
-        max_examples=60,
+        max_examples=examples,
         derandomize=True,
         database=None,
         deadline=None,

@@ -111,6 +111,25 @@ def test_pipelined_requests_are_answered_in_order(server):
     assert [answer[:3] for answer in answers] == [b"302", b"404", b"302", b"302"]
 
 
+def test_worker_answers_a_cached_link_without_going_through_asgi(server):
+    """Only speed depends on the worker's shortcut, so no other test would miss it.
+
+    The order of the headers shows who wrote an answer: uvicorn puts `date` first, and the
+    shortcut puts it last. A request that closes its connection never takes the shortcut.
+    """
+
+    def places_of_date(**headers):
+        answers = visits(server, slug, headers=headers)
+        assert {answer.status for answer in answers} == {302}
+        names = [answer.headers.keys() for answer in answers]
+        return {{each[0]: "first", each[-1]: "last"}["date"] for each in names}
+
+    slug = server.shorten(URL)
+    assert places_of_date(Connection="close") == {"first"}
+    # Each worker's first visit fills its cache through ASGI.
+    eventually(lambda: places_of_date() == {"last"}, 10)
+
+
 def test_size_limits_hold_for_cached_links_too(server):
     slug = server.shorten(URL)
     visits(server, slug)
@@ -118,7 +137,9 @@ def test_size_limits_hold_for_cached_links_too(server):
     assert server.visit(slug, headers={"Content-Length": "30000000"}).status == 413
 
 
-@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize(
+    "stop", [signal.SIGTERM, pytest.param(signal.SIGINT, marks=pytest.mark.slow)]
+)
 def test_reload_and_stop_under_load_lose_no_click(new_server, stop):
     def visit_until_stopped(_):
         served = 0
@@ -127,7 +148,7 @@ def test_reload_and_stop_under_load_lose_no_click(new_server, stop):
                 served += server.visit(slug).status == 302
         return served
 
-    with ThreadPoolExecutor(3) as pool, new_server(workers=2) as server:
+    with ThreadPoolExecutor(3) as pool, new_server(workers=2, preloaded=False) as server:
         slug = server.shorten(URL)
         served = pool.map(visit_until_stopped, range(3))
         eventually(lambda: stored_clicks(server, slug)[0])

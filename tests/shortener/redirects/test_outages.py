@@ -14,7 +14,7 @@ from tests.shortener.redirects.stored import query, stored_clicks
 from tests.support import postgres
 from tests.support.leftovers import ProcessGroup
 from tests.support.ports import free_port
-from tests.support.server import Server
+from tests.support.server import PreloadedServer
 from tests.support.waiting import eventually
 
 URL = "https://example.org/page"
@@ -31,7 +31,7 @@ def cluster():
 
 @pytest.fixture(scope="module")
 def server(cluster, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("outages"), DATABASE_URL=cluster.url()) as running:
+    with PreloadedServer(tmp_path_factory.mktemp("outages"), DATABASE_URL=cluster.url()) as running:
         yield running
 
 
@@ -105,7 +105,7 @@ def test_closed_idle_connection_costs_no_visit(server):
 
 def test_cache_goes_stale_and_a_stop_during_the_outage_loses_no_click(cluster, tmp_path):
     url = cluster.create_database("stale")
-    with Server(tmp_path, DATABASE_URL=url, PLAINLINK_STALE_SECONDS="3") as server:
+    with PreloadedServer(tmp_path, DATABASE_URL=url, PLAINLINK_STALE_SECONDS="3") as server:
         slug, served = cached_link(server), []
         with stopped(cluster):
             eventually(lambda: served.append(server.visit(slug).status) or served[-1] != 302)
@@ -122,7 +122,7 @@ def test_failover_from_a_hung_primary_needs_no_restart(tmp_path):
         standby.run("pg_basebackup", "-d", primary.url(), "-R", "-N", "--checkpoint=fast")
         standby.start()
         url = f"postgresql://plainlink@127.0.0.1:{standby.port},127.0.0.1:{primary.port}/postgres"
-        with Server(tmp_path, DATABASE_URL=url) as server:
+        with PreloadedServer(tmp_path, DATABASE_URL=url) as server:
             slug = cached_link(server)
             with psycopg.connect(standby.url(), autocommit=True) as copy:
                 copied = "SELECT FROM pg_class WHERE relname = 'shortener_link'"
@@ -153,8 +153,8 @@ def pgbouncer(cluster, database):
 
 @pytest.mark.skipif(not PGBOUNCER, reason="PgBouncer is not installed.")
 def test_lane_works_through_pgbouncer_in_transaction_mode(cluster, tmp_path):
-    Server(tmp_path, DATABASE_URL=cluster.create_database("pooled")).manage("migrate")
-    with pgbouncer(cluster, "pooled") as url, Server(tmp_path, DATABASE_URL=url) as server:
+    PreloadedServer(tmp_path, DATABASE_URL=cluster.create_database("pooled")).manage("migrate")
+    with pgbouncer(cluster, "pooled") as url, PreloadedServer(tmp_path, DATABASE_URL=url) as server:
         slug = cached_link(server)
         for count in range(1, 9):
             assert server.visit("nothing").status == 404

@@ -27,7 +27,9 @@ def send(server, request_line, more=""):
 
 
 def test_nothing_of_a_visitor_reaches_the_database_the_logs_or_the_disk(new_server, pytestconfig):
-    with new_server(PLAINLINK_TRUSTED_PROXIES=PEER, PLAINLINK_RATE_LIMIT="on") as server:
+    with new_server(
+        preloaded=False, PLAINLINK_TRUSTED_PROXIES=PEER, PLAINLINK_RATE_LIMIT="on"
+    ) as server:
         server.shorten("https://example.org/", slug="plain")
         server.shorten("https://example.org/", slug="once", max_visits=1)
         paths = ["plain", "plain?MarkedQuery", "plain+", "once", "once", "MarkedSlug", "-/marked"]

@@ -15,7 +15,7 @@ from shortener.identity.actors import OPERATOR
 from shortener.links.create import create_link, name_link
 from shortener.links.models import Link
 from shortener.links.slugs import is_route
-from tests.support.server import BROWSER, Server
+from tests.support.server import BROWSER, PreloadedServer
 
 PAST = timezone.now() - timedelta(days=1)
 LINKS = {
@@ -63,7 +63,9 @@ def site(django_db_setup, django_db_blocker, tmp_path_factory):
     if connection.vendor == "postgresql":
         url = "postgresql://{USER}@{HOST}:{PORT}/{NAME}".format(**database)
     with django_db_blocker.unblock():
-        with Server(tmp_path_factory.mktemp("site"), prefix="/go", DATABASE_URL=url) as server:
+        with PreloadedServer(
+            tmp_path_factory.mktemp("site"), prefix="/go", DATABASE_URL=url
+        ) as server:
             for number, (slug, facts) in enumerate(LINKS.items()):
                 link = create_link(f"https://example.org/{number}?a=%zz|^", by=OPERATOR)
                 name_link(link, slug)

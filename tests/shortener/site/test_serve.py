@@ -20,7 +20,7 @@ DESTINATIONS = json.loads((ROOT / "tests/cases/destinations.json").read_text())
 
 @pytest.fixture(scope="module")
 def server(new_server):
-    with new_server(workers=2) as running:
+    with new_server(workers=2, preloaded=False) as running:
         yield running
 
 
@@ -79,7 +79,7 @@ def background_processes(server):
 
 
 def test_background_process_is_restarted_and_stopped_with_the_server(new_server):
-    with new_server() as server:
+    with new_server(preloaded=False) as server:
         [first] = eventually(lambda: background_processes(server))
         os.kill(int(first), signal.SIGKILL)
         [second] = eventually(lambda: set(background_processes(server)) - {first})
@@ -90,9 +90,17 @@ def test_background_process_is_restarted_and_stopped_with_the_server(new_server)
 
 
 def test_address_defaults_to_the_bind_address(new_server):
-    with new_server(PLAINLINK_URL="") as server:
+    with new_server(PLAINLINK_URL="", preloaded=False) as server:
         answer = server.request("/api/v1/links", body={"url": "example.org", "slug": "a"})
         assert answer.json()["short_url"] == f"{server.url}/a"
+
+
+def test_passwords_get_the_slow_hasher_outside_the_tests(tmp_path):
+    code = "from django.contrib.auth.hashers import make_password; print(make_password('a'))"
+    printed = Server(tmp_path).manage("shell", "--no-imports", "--command", code).stdout
+    algorithm, rounds, *_rest = printed.split("$")
+    assert algorithm == "pbkdf2_sha256"
+    assert int(rounds) >= 1_000_000
 
 
 @pytest.mark.parametrize(

@@ -17,8 +17,7 @@ PASSWORD = {"username": "member", "password": "a long phrase 7"}
 
 
 @pytest.fixture(autouse=True)
-def credentials(member, other, settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+def credentials(member, other):
     member.set_password(PASSWORD["password"])
     member.save()
     issue_signature(other)
