@@ -7,8 +7,8 @@ import pytest
 from tests.support import postgres
 
 CLUSTER = pytest.StashKey[postgres.Cluster]()
-# Every other fixture that leads to the database under test depends on one of these.
-DATABASE_FIXTURES = {"django_db_setup", "new_server"}
+# A fixture reaches the database under test through Django, or by asking `pytestconfig` for it.
+DATABASE_FIXTURES = {"django_db_setup", "pytestconfig"}
 
 
 def pytest_addoption(parser):
