@@ -16,7 +16,7 @@ from urlcore.tracking import tracking_parameters, without_tracking
 from urlcore.typed.reading import normalize
 from urlcore.typed.steps import Step
 from urlcore.url import Part, Url
-from urlcore.wrappers import unwrap, unwrap_all
+from urlcore.wrappers import carried_addresses, unwrap, unwrap_all
 
 __all__ = [
     "DANGEROUS_SCHEMES",
@@ -34,6 +34,7 @@ __all__ = [
     "UrlValidator",
     "analyze",
     "anatomy",
+    "carried_addresses",
     "is_public_address",
     "is_public_suffix",
     "is_shared_host",

@@ -1,21 +1,17 @@
 """Checks an address without using the network, and collects the findings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from urlcore.characters import excerpt
-from urlcore.checks import ADDRESS_CHECKS, SPELLING_CHECKS
-from urlcore.checks.names import lookalike_host
+from urlcore.chain import ChainFindings, IsAllowed, refusal_finding
+from urlcore.checks import SPELLING_CHECKS
 from urlcore.errors import InvalidUrl
-from urlcore.findings import Finding, Level
-from urlcore.i18n import gettext as _
-from urlcore.policy import DANGEROUS_SCHEMES, DEFAULT_POLICY, MAX_LENGTH, Policy
-from urlcore.typed import refusals
+from urlcore.findings import Finding
+from urlcore.policy import DEFAULT_POLICY, MAX_LENGTH, Policy
 from urlcore.typed.reading import Reading, read
 from urlcore.typed.steps import Step, steps_of
 from urlcore.url import Url
-from urlcore.wrappers import unwrap, unwrap_all
 
 
 @dataclass(frozen=True)
@@ -30,6 +26,10 @@ class Analysis:
     error: InvalidUrl | None
     findings: tuple[Finding, ...]
     _reading: Reading = field(repr=False, compare=False)
+    # `url`, the addresses wrapped in it, and the hops with theirs: each once, in order.
+    chain: tuple[Url, ...] = ()
+    # Addresses of other sites that those hold, and may send the visitor to.
+    carried: tuple[Url, ...] = ()
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
@@ -37,67 +37,38 @@ class Analysis:
         return steps_of(self._reading)
 
 
-def analyze(text: str, base: str | Url | None = None, policy: Policy = DEFAULT_POLICY) -> Analysis:
+def analyze(
+    text: str,
+    base: str | Url | None = None,
+    policy: Policy = DEFAULT_POLICY,
+    *,
+    hops: Iterable[Url] = (),
+    is_allowed: IsAllowed | None = None,
+) -> Analysis:
     """Explain any input, refused or not. Never raises.
+
+    `hops` are the addresses that the input is known to lead to; the findings cover them too.
+    An address for which `is_allowed` is true gets no `protected-name` warning.
 
     >>> [finding.code for finding in analyze("http://bank.com@mafia.net").findings]
     ['credentials', 'unencrypted']
     """
-    return analysis_of(read(text, policy, base, refang=True), policy)
+    return analysis_of(read(text, policy, base, refang=True), policy, hops, is_allowed)
 
 
-def analysis_of(reading: Reading, policy: Policy) -> Analysis:
-    by_code: dict[str, Finding] = {}
-    for finding in _findings(reading, policy):
-        if finding is not None:
-            by_code.setdefault(finding.code, finding)
-    findings = sorted(by_code.values(), key=lambda finding: -finding.level.severity)
-    return Analysis(reading.url, reading.error, tuple(findings), reading)
-
-
-def _findings(reading: Reading, policy: Policy) -> Iterator[Finding | None]:
-    url = reading.url
-    yield _as_finding(reading.error)
-    if len(reading.typed) > MAX_LENGTH:
-        return
-    yield from (check(reading) for check in SPELLING_CHECKS)
-    if url is None:
-        return
-    if reading.error:  # Only the first refusal is the error, but the others matter as much.
-        yield from _scheme_and_login_dangers(url)
-        if not policy.allow_private:
-            yield _as_finding(refusals.private_host(url))
-    yield from (check(url) for check in ADDRESS_CHECKS)
-    yield from _wrapped_findings(url)
-
-
-def _as_finding(error: InvalidUrl | None) -> Finding | None:
-    if error is None:
-        return None
-    is_danger = error.code in ("credentials", "dangerous-scheme")
-    return Finding(error.code, Level.DANGER if is_danger else Level.WARNING, error.message)
-
-
-def _scheme_and_login_dangers(url: Url) -> Iterator[Finding | None]:
-    if url.scheme in DANGEROUS_SCHEMES:
-        yield _as_finding(refusals.dangerous(url.scheme))
-    if url.username or url.password:
-        yield _as_finding(refusals.credentials(url))
-
-
-def _wrapped_findings(url: Url) -> Iterator[Finding]:
-    """Check the wrapped addresses too, so that a trusted wrapper cannot hide a dangerous one."""
-    wrapped = unwrap_all(url) if len(url.href) <= MAX_LENGTH else []
-    if not wrapped:
-        return
-    if unwrap(wrapped[-1]):
-        message = _("It is wrapped in so many other links that its destination stays hidden.")
-        yield Finding("wrapped-link", Level.DANGER, message)
-    message = _("%(wrapper)s only passes the visitor on. The address inside leads to %(site)s.")
-    inner = wrapped[-1]
-    details = {"wrapper": url.display_site, "site": excerpt(inner.display_site or inner.display)}
-    yield Finding("wrapped-link", Level.WARNING, message % details)
-    for address in wrapped:
-        for danger in filter(None, [*_scheme_and_login_dangers(address), lookalike_host(address)]):
-            message = _("About the address inside this link: %(finding)s")
-            yield Finding(danger.code, danger.level, message % {"finding": danger.message})
+def analysis_of(
+    reading: Reading, policy: Policy, hops: Iterable[Url] = (), is_allowed: IsAllowed | None = None
+) -> Analysis:
+    as_typed = [refusal_finding(reading.error) if reading.error else None]
+    if len(reading.typed) <= MAX_LENGTH:
+        as_typed += (check(reading) for check in SPELLING_CHECKS)
+    chain = ChainFindings(policy, is_allowed)
+    if reading.url is None:
+        chain.add(as_typed)
+    else:
+        chain.add_start(reading.url, reading.typed, as_typed)
+    for hop in hops:
+        chain.add_hop(hop)
+    chain.add_carried()
+    addresses, carried = tuple(dict.fromkeys(chain.addresses)), tuple(chain.carried)
+    return Analysis(reading.url, reading.error, chain.worst_first(), reading, addresses, carried)

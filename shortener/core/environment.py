@@ -64,6 +64,17 @@ def schemes(text: str) -> frozenset[str]:
     return names
 
 
+def domains(text: str) -> frozenset[str]:
+    """Domain names in ASCII. `https://www.example.edu/` and `*.example.edu` are understood too."""
+    names = set()
+    for item in items(text):
+        url = urlcore.analyze(item.removeprefix("*.").removeprefix(".")).url
+        if url is None or url.site is None or url.path != "/" or url.username:
+            raise ValueError(f"{item!r} is not a domain name such as example.edu.")
+        names.add(url.host.removesuffix(".").removeprefix("www."))
+    return frozenset(names)
+
+
 def web_address(text: str) -> str:
     if not text:
         return ""

@@ -19,7 +19,11 @@ from urlcore import Finding, Url
 
 
 def policy() -> urlcore.Policy:
-    return urlcore.Policy(settings.PLAINLINK_SCHEMES, allow_private=settings.PLAINLINK_INTRANET)
+    return urlcore.Policy(
+        settings.PLAINLINK_SCHEMES,
+        allow_private=settings.PLAINLINK_INTRANET,
+        protected_sites=settings.PLAINLINK_PROTECTED_SITES,
+    )
 
 
 def clean_destination(text: str) -> Url:
@@ -55,7 +59,7 @@ def point_at(link: Link, url: Url, typed: str = "") -> None:
     # Unless the address wraps another, its dangers depend on its host alone. Caching them by
     # host speeds up imports, which name the same hosts again and again.
     is_plain = len(chain) == 1 and url.href.startswith(f"{url.origin}/")
-    link.dangers = _dangers_at(url.origin) if is_plain else dangers_in([url.href])
+    link.dangers = _dangers_at(url.origin, policy()) if is_plain else dangers_in([url.href])
     link.approved_at = link.site_changed_at = None
     link.revised_at = timezone.now()
     link.trace_due_at = timezone.now() if link.may_trace else None
@@ -100,7 +104,8 @@ def dangers_in(addresses: Iterable[str]) -> str:
 
 
 @lru_cache(maxsize=16_384)
-def _dangers_at(origin: str) -> str:
+def _dangers_at(origin: str, _policy: urlcore.Policy) -> str:
+    """The policy is an argument only so that the cache tells policies apart."""
     return dangers_in([f"{origin}/"])
 
 

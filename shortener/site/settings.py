@@ -22,6 +22,7 @@ PLAINLINK_CHOSEN_SLUGS = env.read(
 PLAINLINK_RESERVED_SLUGS = env.read("PLAINLINK_RESERVED_SLUGS", env.items)
 PLAINLINK_SCHEMES = env.read("PLAINLINK_SCHEMES", env.schemes, "http,https")
 PLAINLINK_INTRANET = env.read("PLAINLINK_INTRANET", env.switch, "off")
+PLAINLINK_PROTECTED_SITES = env.read("PLAINLINK_PROTECTED_SITES", env.domains)
 PLAINLINK_FETCH = env.read("PLAINLINK_FETCH", Reach.parse, "public")
 PLAINLINK_RATE_LIMIT = env.read("PLAINLINK_RATE_LIMIT", env.switch, "on")
 PLAINLINK_STALE_SECONDS = env.read("PLAINLINK_STALE_SECONDS", env.whole_number, "300")

@@ -26,7 +26,7 @@ def test_it_works_without_django_settings_or_the_shortener():
     assert output.startswith(b"Enter an address")
 
 
-@pytest.mark.parametrize("module", ["analysis", "parsing", "typed.reading", "wrappers"])
+@pytest.mark.parametrize("module", ["analysis", "parsing", "typed.reading", "wrappers.unwrapping"])
 def test_the_examples_in_docstrings_hold(module):
     result = doctest.testmod(import_module(f"urlcore.{module}"))
     assert result.attempted

@@ -1,0 +1,7 @@
+"""Addresses inside other addresses. They are read from the text, without using the network."""
+
+from urlcore.wrappers.carried import carried_addresses
+from urlcore.wrappers.damage import broken_wrapper
+from urlcore.wrappers.unwrapping import MAX_WRAPPERS, unwrap, unwrap_all
+
+__all__ = ["MAX_WRAPPERS", "broken_wrapper", "carried_addresses", "unwrap", "unwrap_all"]
