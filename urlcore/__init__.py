@@ -2,7 +2,8 @@
 
 from urlcore.analysis import Analysis, analyze
 from urlcore.characters import visible
-from urlcore.checks.hosts import is_shared_host
+from urlcore.checks.content import executable_file
+from urlcore.checks.hosts import is_shared_host, shortener_host
 from urlcore.errors import InvalidUrl
 from urlcore.findings import Finding, Level
 from urlcore.forms import UrlField, UrlValidator
@@ -35,6 +36,7 @@ __all__ = [
     "analyze",
     "anatomy",
     "carried_addresses",
+    "executable_file",
     "is_public_address",
     "is_public_suffix",
     "is_shared_host",
@@ -42,6 +44,7 @@ __all__ = [
     "normalize",
     "parse",
     "plain_address",
+    "shortener_host",
     "site_of",
     "tracking_parameters",
     "unwrap",

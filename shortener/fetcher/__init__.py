@@ -3,10 +3,11 @@
 from .downloading import DownloadFailed, download
 from .limits import Limits
 from .reach import Reach
-from .results import Hop, Outcome, Trace, explain
+from .results import Download, Hop, Outcome, Trace, explain
 from .tracing import trace
 
 __all__ = [
+    "Download",
     "DownloadFailed",
     "Hop",
     "Limits",

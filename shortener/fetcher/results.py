@@ -19,7 +19,15 @@ class Outcome(StrEnum):
 class Hop:
     url: str
     status: int | None  # None if it was not requested or did not answer
-    via: str  # start, redirect, refresh or meta-refresh
+    via: str  # start, redirect, refresh, meta-refresh, script or frame
+
+
+@dataclass(frozen=True, slots=True)
+class Download:
+    """A file that the last hop sent instead of a page. Either field is empty if it is unknown."""
+
+    name: str
+    type: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,10 +36,18 @@ class Trace:
     outcome: Outcome
     reason: str = ""
     title: str = ""
+    obstacle: str = ""  # Why we could not see beyond the page at which we arrived.
+    download: Download | None = None
 
     @property
     def final_url(self) -> str:
         return self.hops[-1].url
+
+    @property
+    def complete(self) -> bool:
+        """Whether we reached a page that answered 2xx and gave no sign of leading on."""
+        answered = 200 <= (self.hops[-1].status or 0) < 300
+        return self.outcome == Outcome.ARRIVED and answered and not self.obstacle
 
 
 class Halt(Exception):
@@ -43,8 +59,10 @@ class Halt(Exception):
         self.reason = reason
 
 
-def explain(outcome: Outcome | str, reason: str = "") -> str:
-    """A translated sentence that explains the reason, or the outcome if the reason is unknown."""
+def explain(outcome: Outcome | str, reason: str = "", obstacle: str = "") -> str:
+    """A translated sentence for the obstacle, or else the reason, or else the outcome."""
+    if obstacle:
+        return _explain_obstacle(obstacle)
     reasons = {
         "off": _("This service is set not to follow links."),
         "scheme": _("We follow only http and https addresses, so we stopped here."),
@@ -73,3 +91,22 @@ def explain(outcome: Outcome | str, reason: str = "") -> str:
         Outcome.UNREACHABLE: _("We could not reach the site."),
     }
     return reasons.get(reason) or outcomes[Outcome(outcome)]
+
+
+def _explain_obstacle(obstacle: str) -> str:
+    sentences = {
+        "bot-wall": _("We could not see further: the site turns away automated visits like ours."),
+        "sign-in": _("We could not see further: the site asks visitors to sign in first."),
+        "server-error": _("We could not see further: the site's server reported an error."),
+        "error-page": _("We could not see further: the site did not send the page we asked for."),
+        "shortener": _(
+            "We could not see further: this is a link shortener, and it did not redirect us."
+        ),
+        "script": _(
+            "We could not see further: a script on this page may send visitors elsewhere, and we "
+            "do not run scripts."
+        ),
+        "frame": _("We could not see further: this page shows other pages in frames."),
+        "unread": _("We could not see further: the page is too large for us to read."),
+    }
+    return sentences.get(obstacle) or _("We could not see further than this page.")

@@ -17,6 +17,33 @@ _PROGRAMS = words("""
     docm exe gadget hta ipa iso jar jnlp jse lnk mobileconfig msc msi msix msixbundle msp pif pkg
     pptm ps1 reg rpm run scf scr sh vbe vbs wsf wsh xapk xlam xll xlsm xpi
 """)
+_PROGRAM_TYPES = {
+    "application/hta": "hta",
+    "application/java-archive": "jar",
+    "application/msix": "msix",
+    "application/vnd.android.package-archive": "apk",
+    "application/vnd.debian.binary-package": "deb",
+    "application/vnd.microsoft.portable-executable": "exe",
+    "application/vnd.ms-excel.sheet.macroenabled.12": "xlsm",
+    "application/vnd.ms-powerpoint.presentation.macroenabled.12": "pptm",
+    "application/vnd.ms-word.document.macroenabled.12": "docm",
+    "application/x-apple-aspen-config": "mobileconfig",
+    "application/x-apple-diskimage": "dmg",
+    "application/x-bat": "bat",
+    "application/x-chrome-extension": "crx",
+    "application/x-dosexec": "exe",
+    "application/x-iso9660-image": "iso",
+    "application/x-java-jnlp-file": "jnlp",
+    "application/x-ms-application": "application",
+    "application/x-ms-installer": "msi",
+    "application/x-ms-shortcut": "lnk",
+    "application/x-msdos-program": "exe",
+    "application/x-msdownload": "exe",
+    "application/x-msi": "msi",
+    "application/x-rpm": "rpm",
+    "application/x-sh": "sh",
+    "application/x-xpinstall": "xpi",
+}
 # Ordinary paths end in `example.com` or `three.js`, so .com and .js count as programs only after a
 # document's extension, as in `invoice.pdf.js`.
 _DISGUISED_PROGRAM = re.compile(r".\.(?:pdf|docx?|xlsx?|jpe?g|png|txt|mp[34])[ _]*\.(?:js|com)$")
@@ -33,17 +60,23 @@ def executable_download(url: Url) -> Finding | None:
     names = [unquote(last_segment), unquote(last_segment.partition(";")[0])]
     if "." in url.query or "%" in url.query:
         names += [value for key, value in query_pairs(url.query) if key.lower() in _FILE_PARAMETERS]
-    for name in names:
-        # Windows drops dots and spaces from the end of a file name.
-        plain = (name if name.isprintable() else INVISIBLE.sub("", name)).rstrip(". ").lower()
-        _stem, dot, extension = plain.rpartition(".")
-        if dot and (extension in _PROGRAMS or _DISGUISED_PROGRAM.search(plain)):
-            message = _(
-                "It seems to download a .%(extension)s file, which can run programs on your device."
-                " Open it only if you trust the site and expected it."
-            )
-            return Finding("executable-download", Level.WARNING, message % {"extension": extension})
-    return None
+    return next(filter(None, map(executable_file, names)), None)
+
+
+def executable_file(name: str, media_type: str = "") -> Finding | None:
+    """Warn about a file that can run programs, judged by its name or else by its media type."""
+    # Windows drops dots and spaces from the end of a file name.
+    plain = (name if name.isprintable() else INVISIBLE.sub("", name)).rstrip(". ").lower()
+    _stem, dot, extension = plain.rpartition(".")
+    if not (dot and (extension in _PROGRAMS or _DISGUISED_PROGRAM.search(plain))):
+        extension = _PROGRAM_TYPES.get(media_type.partition(";")[0].strip().lower(), "")
+    if not extension:
+        return None
+    message = _(
+        "It seems to download a .%(extension)s file, which can run programs on your device."
+        " Open it only if you trust the site and expected it."
+    )
+    return Finding("executable-download", Level.WARNING, message % {"extension": extension})
 
 
 def _is_page_about_a_file(url: Url) -> bool:
