@@ -9,7 +9,7 @@ from urlcore.findings import Finding, Level
 from urlcore.forms import UrlField, UrlValidator
 from urlcore.hosts.addresses import is_public_address, plain_address
 from urlcore.hosts.confusables import look_key
-from urlcore.hosts.sites import is_public_suffix, site_of
+from urlcore.hosts.sites import is_public_suffix, is_top_level_domain, site_of
 from urlcore.lessons.anatomy import Anatomy, anatomy
 from urlcore.parsing import parse
 from urlcore.policy import DANGEROUS_SCHEMES, MAX_LENGTH, Policy
@@ -40,6 +40,7 @@ __all__ = [
     "is_public_address",
     "is_public_suffix",
     "is_shared_host",
+    "is_top_level_domain",
     "look_key",
     "normalize",
     "parse",

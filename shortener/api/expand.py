@@ -1,12 +1,14 @@
 """The API call that explains an address."""
 
+from typing import Literal
+
 from django.http import HttpRequest
-from ninja import Router, Schema
+from ninja import Field, Router, Schema
 
 from shortener.api.auth import caller
 from shortener.api.schemas import FindingOut
 from shortener.fetcher import Outcome
-from shortener.preview.expansion import expand
+from shortener.preview.expansion import as_json, expand
 
 router = Router()
 
@@ -24,20 +26,34 @@ class HopOut(Schema):
     findings: list[FindingOut]
 
 
+class DownloadOut(Schema):
+    name: str
+    type: str
+
+
 class ExpansionOut(Schema):
     url: str | None
     site: str | None
+    level: Literal["none", "note", "warning", "danger"] = Field(
+        description="The worst that we found anywhere in the chain."
+    )
     findings: list[FindingOut]
     block_notice: str | None
     unwrapped: list[str]
+    carried: list[str] = Field(description="Addresses of other sites that it may lead to.")
     hops: list[HopOut]
     final_url: str | None
     outcome: Outcome
+    complete: bool = Field(
+        description="We reached a page that answered 2xx and gave no sign of leading on."
+    )
     explanation: str | None
     title: str | None
+    download: DownloadOut | None
+    summary: str = Field(description="Plain text for a ticket, with every address defanged.")
 
 
 @router.post("/expand", response=ExpansionOut, summary="Explain any address")
 def explain(request: HttpRequest, body: Question) -> dict[str, object]:
     """Refused addresses too. Only `follow` makes requests, which can spend a one-time link."""
-    return expand(body.url, by=caller(request), base=body.base or "", follow=body.follow).as_json()
+    return as_json(expand(body.url, by=caller(request), base=body.base or "", follow=body.follow))

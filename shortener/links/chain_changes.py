@@ -6,14 +6,15 @@ from django.utils import timezone
 
 from shortener.identity.actors import AUTOMATIC
 from shortener.links import audit
-from shortener.links.chains import chain_through, judge, stop_rows, stored_chains
+from shortener.links.chains import chain_through, hold_carriers, judge, stop_rows, stored_chains
 from shortener.links.destinations import (
     dangers_in,
     other_site,
     point_at,
     site_name,
 )
-from shortener.links.models import Link, Stop, Trace
+from shortener.links.models import TRACE_RULES, Link, ReviewReason, Stop, Trace
+from shortener.links.rejudging import rule_mark
 from shortener.screening.models import Verdict
 from urlcore import Url
 
@@ -22,6 +23,11 @@ def move_link(link: Link, url: Url, typed: str) -> None:
     """Give a link another destination, without letting it escape what is known against it."""
     before = copy(link)
     point_at(link, url, typed)
+    # Today's checks apply in full to a destination that is chosen today.
+    link.excused, link.flagged_at, link.trace_rules = "", None, TRACE_RULES
+    if link.review_reason in (ReviewReason.REPAIR, ReviewReason.CARRIED):
+        link.review_reason = ""
+    hold_carriers([link])
     if link.rule_verdict == Verdict.BLOCK and not link.stops.filter(former=True).exists():
         Stop.objects.bulk_create(stop_rows(link, stored_chains([link.pk])[link.pk], former=True))
     chain = chain_through([link.url])
@@ -37,7 +43,9 @@ def move_link(link: Link, url: Url, typed: str) -> None:
 
 def record_chain(link: Link, addresses: list[str]) -> None:
     """Judge a link anew by the addresses that a trace passed."""
-    dangers = dangers_in([link.url, *addresses])
+    excused = link.excused.split()
+    found = dangers_in([link.url, *addresses]).split()
+    dangers = " ".join(danger for danger in found if danger not in excused)
     if not set(dangers.split()) <= set(link.dangers.split()):
         link.approved_at = None
         link.revised_at = timezone.now()
@@ -46,7 +54,7 @@ def record_chain(link: Link, addresses: list[str]) -> None:
 
     chain = chain_through([link.url, *addresses])
     verdict, final_site = link.rule_verdict, link.final_site
-    _store_chain(link, chain)
+    _store_chain(link, chain[:1] + [url for url in chain[1:] if rule_mark(url) not in excused])
     if ends := chain_through([link.url, *addresses][-1:]):
         link.final_site = other_site(link, ends[-1])
     if (link.rule_verdict, link.final_site) != (verdict, final_site):

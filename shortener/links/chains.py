@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import compress
 
 import urlcore
 from shortener.core.bulk import any_of
-from shortener.links.models import Link, Stop
+from shortener.links.models import Link, ReviewReason, Stop
 from shortener.screening.address_keys import AddressKey, host_key
-from shortener.screening.rulebook import Rulebook, with_wrapped
+from shortener.screening.rulebook import Rulebook, carries_blocked, with_wrapped
 from urlcore import Url
 
 
@@ -33,6 +34,17 @@ def judge(links: Sequence[Link], chains: Sequence[Sequence[Url]]) -> None:
     book = Rulebook(address for chain in addresses for address in chain)
     for link, chain in zip(links, addresses, strict=True):
         link.rule_verdict = book.verdict(chain)
+
+
+def hold_carriers(links: Sequence[Link]) -> None:
+    """Hold new or edited links that carry a blocked address for review, without saving.
+
+    They are not refused, because an archived copy or a report about a bad site carries one too.
+    """
+    unheld = [link for link in links if link.url and not (link.review_reason or link.approved_at)]
+    carrying = carries_blocked([urlcore.parse(link.url) for link in unheld])
+    for link in compress(unheld, carrying):
+        link.review_reason = ReviewReason.CARRIED
 
 
 def stored_chains(ids: Collection[int]) -> dict[int, list[Url]]:

@@ -16,7 +16,7 @@ from shortener.links.destinations import (
     clean_destination,
     destination_refusals,
 )
-from shortener.links.models import Link, ReviewReason
+from shortener.links.models import Link
 from shortener.links.writing import LinkWriter, writing_links
 
 
@@ -94,5 +94,3 @@ def _change_destination(link: Link, text: str, by: Actor) -> None:
     audit.record(by, "change-destination", link=link, reason=f"{link.url} → {url.href}")
     move_link(link, url, text)
     link.destination_changed_at = timezone.now()
-    if link.review_reason == ReviewReason.REPAIR:
-        link.review_reason = ""

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 from django.conf import settings
@@ -14,7 +15,7 @@ from shortener.core.refusals import Refusal
 from shortener.core.text import storable
 from shortener.links.models import Link
 from shortener.screening.address_keys import host_key
-from shortener.screening.rulebook import Hit, first_blocks, with_wrapped
+from shortener.screening.rulebook import Hit, first_blocks, is_allowed, with_wrapped
 from urlcore import Finding, Url
 
 
@@ -56,10 +57,7 @@ def point_at(link: Link, url: Url, typed: str = "") -> None:
     chain = with_wrapped(url)
     link.final_site = other_site(link, chain[-1])
     link.typed = "" if typed in ("", url.href) else storable(typed)
-    # Unless the address wraps another, its dangers depend on its host alone. Caching them by
-    # host speeds up imports, which name the same hosts again and again.
-    is_plain = len(chain) == 1 and url.href.startswith(f"{url.origin}/")
-    link.dangers = _dangers_at(url.origin, policy()) if is_plain else dangers_in([url.href])
+    link.dangers = dangers_in([url.href])
     link.approved_at = link.site_changed_at = None
     link.revised_at = timezone.now()
     link.trace_due_at = timezone.now() if link.may_trace else None
@@ -79,34 +77,57 @@ def other_site(link: Link, end: Url) -> str:
     return site if (site := site_name(end)) != link.site else ""
 
 
+def analyze(text: str, base: str = "", hops: Iterable[Url] = ()) -> urlcore.Analysis:
+    """`urlcore.analyze` with this installation's settings and allow rules."""
+    return urlcore.analyze(text, base, policy(), hops=hops, is_allowed=is_allowed)
+
+
 def findings_for(href: str) -> list[Finding]:
-    return list(urlcore.analyze(href, policy=policy()).findings)
+    return list(analyze(href).findings)
 
 
 def link_findings(link: Link) -> list[Finding]:
-    """The destination's findings, and whether its creator disguised the host."""
-    if not link.url:
-        return []
+    """What the destination's own text shows. `preview.verdict` adds what traces have found."""
+    return worst_first([*findings_for(link.url), *disguises_in(link)]) if link.url else []
+
+
+def disguises_in(link: Link) -> list[Finding]:
+    """The stored address is normalized, so only what its creator typed shows a disguised host."""
     as_typed = findings_for(link.typed) if link.typed else []
-    disguises = [each for each in as_typed if each.code == "obfuscated-host"]
-    found = {each.code: each for each in findings_for(link.url) + disguises}
-    return sorted(found.values(), key=lambda each: -each.level.severity)
+    return [each for each in as_typed if each.code == "obfuscated-host"]
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    """One finding of each code: the last that is given."""
+    by_code = {each.code: each for each in findings}
+    return sorted(by_code.values(), key=lambda each: -each.level.severity)
 
 
 def dangers_in(addresses: Iterable[str]) -> str:
     """The value of `Link.dangers` for a link that passes through these addresses."""
-    dangers = set()
-    for address in addresses:
-        analysis = urlcore.analyze(address, policy=policy())
-        host = (analysis.url and analysis.url.host) or ""
-        dangers |= {f"{each.code}:{host}" for each in analysis.findings if each.level == "danger"}
+    dangers: set[str] = set()
+    for address in set(addresses):
+        dangers |= _dangers_at(_decisive_part(address), policy())
     return " ".join(sorted(dangers))
 
 
-@lru_cache(maxsize=16_384)
-def _dangers_at(origin: str, _policy: urlcore.Policy) -> str:
-    """The policy is an argument only so that the cache tells policies apart."""
-    return dangers_in([f"{origin}/"])
+def _decisive_part(address: str) -> str:
+    """Unless an address wraps another, its dangers depend on its origin alone.
+
+    Imports name the same origins again and again, so their dangers are then found in the cache.
+    """
+    with suppress(urlcore.InvalidUrl):
+        url = urlcore.parse(address)
+        if address.startswith(f"{url.origin}/") and not urlcore.unwrap(url):
+            return f"{url.origin}/"
+    return address
+
+
+@lru_cache(maxsize=4096)
+def _dangers_at(address: str, policy: urlcore.Policy) -> frozenset[str]:
+    analysis = urlcore.analyze(address, policy=policy)
+    host = analysis.url.host if analysis.url else ""
+    return frozenset(f"{each.code}:{host}" for each in analysis.findings if each.level == "danger")
 
 
 def _blocked_by(hit: Hit) -> Refusal:

@@ -1,9 +1,11 @@
 """/expand, the page for any doubtful link."""
 
 from django import forms
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import cache_control
 from django.views.decorators.csrf import csrf_exempt
 
 import urlcore
@@ -32,6 +34,9 @@ EXAMPLES = [
     (_("A relative reference"), "../images/sun.jpg", "https://example.org/news/today.html"),
 ]
 
+# Endings of files that are also top-level domains.
+FILE_ENDINGS = {"ai", "cc", "java", "md", "mov", "pl", "pm", "ps", "py", "rs", "sh", "so", "zip"}
+
 
 class ExpandForm(forms.Form):
     url = RawText(
@@ -46,11 +51,15 @@ class ExpandForm(forms.Form):
 
 # Nothing here depends on who asks, so the page needs no cookie.
 @csrf_exempt
+# Without a stored copy, going Back to the answer of a POST shows the browser's error page.
+@cache_control(private=True, max_age=0)
 def expand_page(request: HttpRequest) -> HttpResponse:
     form = ExpandForm(request.POST or request.GET or None)
     if not form.is_valid() or "url" not in form.data:
         return render(request, "preview/expand.html", {"form": form, "examples": EXAMPLES})
     text, base = form.cleaned_data["url"], form.cleaned_data["base"].strip()
+    ignores_base = bool(base) and _starts_with_a_site(text)
+    base = "" if ignores_base else base
     anatomy = urlcore.anatomy(text, base or None, policy())
     url = anatomy.analysis.url
     if url and not url.username and (slug := slug_at(url)):
@@ -59,19 +68,41 @@ def expand_page(request: HttpRequest) -> HttpResponse:
     retry_after = 0
     visitor = Actor.visitor(request)
     try:
-        expansion = expand(text, by=visitor, base=base, follow="follow" in request.POST)
+        verdict = expand(text, by=visitor, base=base, follow="follow" in request.POST)
     except Refusal as refusal:
         show_refusal(form, refusal)
         retry_after = refusal.retry_after
-        expansion = expand(text, by=visitor, base=base)
+        verdict = expand(text, by=visitor, base=base)
+    is_web = url is not None and url.scheme in ("http", "https")
     context = {
         "form": form,
-        "expansion": expansion,
+        # The base belongs to this check alone, unless this one failed and must be corrected.
+        "next_form": ExpandForm(initial={"url": text, "base": "" if url else base}),
+        "verdict": verdict,
+        "is_alarming": verdict.level == "danger",
         "anatomy": anatomy,
-        "summary": summary(expansion, defang=True),
+        "summary": summary(verdict, defang=True),
+        "ignores_base": ignores_base,
+        "can_follow": is_web and not settings.PLAINLINK_FETCH.is_off,
     }
     response = render(request, "preview/expand.html", context)
     if retry_after:
         response.status_code = 429
         response["Retry-After"] = retry_after
     return response
+
+
+def _starts_with_a_site(text: str) -> bool:
+    """Whether people would read the text as a site, though a browser would take it for a path."""
+    alone = urlcore.analyze(text).url
+    if alone is None or not alone.host or alone == urlcore.analyze(text, "https://a.invalid/").url:
+        return False
+    ending = alone.host.rpartition(".")[2]
+    has_path = "/" in text
+    # Without a path, `readme.md` or `setup.sh` is more likely a file.
+    is_site = (
+        "." in alone.host
+        and urlcore.is_top_level_domain(ending)
+        and (has_path or ending not in FILE_ENDINGS)
+    )
+    return alone.host.startswith("www.") or is_site

@@ -15,7 +15,8 @@ from shortener.identity.actors import AUTOMATIC
 from shortener.links import audit
 from shortener.links.chain_changes import record_chain
 from shortener.links.destinations import site_name
-from shortener.links.models import Link, Trace
+from shortener.links.models import TRACE_RULES, Link, Trace
+from shortener.links.rejudging import excuse_news
 from shortener.links.writing import writing_links
 from shortener.preview import schedule
 from shortener.preview.following import follow, query_and_disconnect
@@ -60,29 +61,57 @@ def record_trace(link: Link, found: fetcher.Trace) -> None:
         if (link.url, link.trace_due_at) != leased:
             # The link was edited during the trace, or another node has taken the trace over.
             return
-        trace = Trace.objects.filter(link=link).first() or Trace(link=link)
-        now = timezone.now()
         addresses = [hop.url for hop in found.hops]
-        arrived = found.outcome == fetcher.Outcome.ARRIVED
-        status = found.hops[-1].status or 0
-        # An error page may stand where a redirect stood before, so it clears nothing.
-        is_whole = arrived and status < 400
-        is_new = found.final_url not in trace.known_addresses
-        earlier = [] if is_whole else trace.known_addresses
-        trace.known_addresses = list(dict.fromkeys(earlier + addresses))[-MAX_KNOWN_ADDRESSES:]
-        if arrived:
-            trace.gone_since = (trace.gone_since or now) if status in GONE_STATUSES else None
-            if is_whole or is_new:
-                _note_final_site(link, trace, site_name(urlcore.parse(found.final_url)))
-        elif found.reason == trace.reason == "dns" and trace.first_site:
-            # One failed look-up may be our own resolver's fault.
-            trace.gone_since = trace.gone_since or now
-        trace.checked_at = now
+        trace = link.trace if hasattr(link, "trace") else Trace(link=link)
+        # A danger in an address that we knew already is new only because the checks are.
+        excuse_news(link, link.known_hops)
+        if link.trace_rules < TRACE_RULES:
+            excuse_news(link, addresses)
+            _take_as_baseline(link, trace, found)
+        else:
+            _compare(link, trace, found)
+        # An error or a wall may stand where a redirect stood before, so it clears nothing.
+        earlier = [] if _is_whole(found) else trace.known_addresses
+        later = [address for address in dict.fromkeys(earlier + addresses) if address != link.url]
+        trace.known_addresses = [link.url, *later[-MAX_KNOWN_ADDRESSES:]]
+        trace.checked_at = timezone.now()
         trace.hops = [asdict(hop) for hop in found.hops]
-        trace.outcome, trace.reason, trace.title = found.outcome, found.reason, found.title
+        trace.outcome, trace.reason, trace.obstacle = found.outcome, found.reason, found.obstacle
+        trace.title, trace.download = found.title, found.download and asdict(found.download)
         trace.save()
         record_chain(link, trace.known_addresses)
-        link.trace_due_at = now + schedule.pause_after_trace(link)
+        link.trace_due_at = trace.checked_at + schedule.pause_after_trace(link)
+
+
+def _is_whole(found: fetcher.Trace) -> bool:
+    arrived = found.outcome == fetcher.Outcome.ARRIVED
+    return arrived and not found.obstacle and (found.hops[-1].status or 0) < 400
+
+
+def _take_as_baseline(link: Link, trace: Trace, found: fetcher.Trace) -> None:
+    """A trace by newer rules may see further than the last one, though the link is the same."""
+    is_away = found.reason in ("timeout", "connection") or (found.hops[-1].status or 0) >= 500
+    if is_away:
+        # The baseline has to wait for the next trace.
+        return
+    link.trace_rules = TRACE_RULES
+    site = site_name(urlcore.parse(found.final_url))
+    if found.outcome == fetcher.Outcome.ARRIVED and site != trace.final_site:
+        trace.first_site = trace.final_site = site
+    if _is_whole(found):
+        trace.gone_since = None
+
+
+def _compare(link: Link, trace: Trace, found: fetcher.Trace) -> None:
+    """Note whether the page has gone, or the link ends at another site than last time."""
+    gone_since = trace.gone_since or timezone.now()
+    if found.outcome == fetcher.Outcome.ARRIVED:
+        trace.gone_since = gone_since if found.hops[-1].status in GONE_STATUSES else None
+        if _is_whole(found) or found.final_url not in trace.known_addresses:
+            _note_final_site(link, trace, site_name(urlcore.parse(found.final_url)))
+    elif found.reason == trace.reason == "dns" and trace.first_site:
+        # One failed look-up may be our own resolver's fault.
+        trace.gone_since = gone_since
 
 
 def _note_final_site(link: Link, trace: Trace, site: str) -> None:

@@ -1,46 +1,58 @@
-"""An expansion as plain text, for a ticket or a terminal."""
+"""A verdict as plain text, for a ticket or a terminal."""
+
+from collections.abc import Iterator
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.preview.expansion import Expansion
+from shortener.preview.defanging import defanged
+from shortener.preview.shown_traces import ShownTrace
+from shortener.preview.verdict import ChainVerdict
 from urlcore import Url
 
 
-def summary(expansion: Expansion, *, defang: bool) -> str:
-    """`defang` spells addresses so that a ticket system makes no link of them."""
-    spell = defanged if defang else _masked
-    lines = [expansion.block_notice] if expansion.block_notice else []
-    if url := expansion.url:
-        lines.append(_("Address: %(address)s") % {"address": spell(url)})
-        if url.host:
-            site = url.site or url.host
-            lines.append(
-                _("Site: %(site)s") % {"site": site.replace(".", "[.]") if defang else site}
-            )
-    lines += [_("Wraps: %(address)s") % {"address": spell(inner)} for inner in expansion.wrapped]
+def summary(verdict: ChainVerdict, *, defang: bool) -> str:
+    """`defang` spells addresses and hosts so that a ticket system makes no link of them."""
+    text = "\n".join(map(urlcore.visible, _lines(verdict)))
+    return defanged(text, verdict.addresses) if defang else text
+
+
+def _lines(verdict: ChainVerdict) -> Iterator[str]:
+    if verdict.block_notice:
+        yield verdict.block_notice
+    if start := verdict.start:
+        yield _("Address: %(address)s") % {"address": _masked(start)}
+        if start.host:
+            yield _("Site: %(site)s") % {"site": start.site or start.host}
+    for url in verdict.wrapped:
+        yield _("Wraps: %(address)s") % {"address": _masked(url)}
+    for url in verdict.carried:
+        yield _("Carries: %(address)s") % {"address": _masked(url)}
+    if end := verdict.end:
+        label = (
+            _("Final site: %(site)s")
+            if verdict.complete
+            else _("Final site, as far as we saw: %(site)s")
+        )
+        yield label % {"site": end.site or end.host or f"{end.scheme}:"}
     levels = {"danger": _("Danger"), "warning": _("Warning"), "note": _("Note")}
-    lines += [f"{levels[each.level]} ({each.code}): {each.message}" for each in expansion.findings]
-    if not expansion.findings:
-        lines.append(_("We found nothing unusual in the address."))
-    if chain := expansion.chain:
-        for number, hop in enumerate(chain.hops, 1):
-            lines.append(f"{number}. {hop.via_label}: {spell(hop.url)} ({hop.status or '–'})")
-        lines.append(chain.explanation)
-        if chain.title:
-            lines.append(_("The page calls itself “%(title)s”.") % {"title": chain.title})
-    else:
-        lines.append(_("Redirects were not followed."))
-    lines.append(_("Checked: %(time)s") % {"time": f"{timezone.localtime():%Y-%m-%d %H:%M %Z}"})
-    return "\n".join(urlcore.visible(line) for line in lines)
+    for finding in verdict.findings:
+        yield f"{levels[finding.level]} ({finding.code}): {finding.message}"
+    if verdict.found_nothing:
+        yield _("We found nothing unusual in the address.")
+    yield from _trace_lines(verdict.trace) if verdict.trace else [_("Redirects were not followed.")]
+    yield _("Checked: %(time)s") % {"time": f"{timezone.localtime():%Y-%m-%d %H:%M %Z}"}
 
 
-def defanged(url: Url) -> str:
-    text = _masked(url).replace(".", "[.]", f"{url.username}{url.host}".count("."))
-    if url.scheme in ("http", "https"):
-        return text.replace("http", "hxxp", 1)
-    return text.replace(":", "[:]", 1)
+def _trace_lines(trace: ShownTrace) -> Iterator[str]:
+    for number, hop in enumerate(trace.hops, 1):
+        yield f"{number}. {hop.via_label}: {_masked(hop.url)} ({hop.status or '–'})"
+    yield trace.explanation
+    if file := trace.download:
+        yield _("Download: %(file)s") % {"file": f"{file.name} ({file.type or '–'})"}
+    if trace.title:
+        yield _("The page calls itself “%(title)s”.") % {"title": trace.title}
 
 
 def _masked(url: Url) -> str:

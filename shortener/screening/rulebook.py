@@ -29,6 +29,11 @@ class Hit:
     def is_allow_only(self) -> bool:
         return self.rule is not None and self.rule.kind == RuleKind.EVERYTHING
 
+    @property
+    def is_named_block(self) -> bool:
+        """Being outside an organisation's own sites says nothing against an address."""
+        return self.verdict == Verdict.BLOCK and not self.is_allow_only
+
 
 class Rulebook:
     """The rules and feed entries that may apply to the given addresses, read in two queries.
@@ -68,11 +73,13 @@ class Rulebook:
     def verdict(self, addresses: Iterable[AddressKey]) -> str:
         return hits[0].verdict if (hits := self.hits(addresses)) else ""
 
+    def rule_at(self, address: AddressKey) -> Rule | None:
+        above = (rule for key in self._anchors[address.host] for rule in self._rules.get(key, ()))
+        return _deciding_rule([rule for rule in above if rule.covers(address)])
+
     def _hits_at(self, address: AddressKey) -> list[Hit]:
         above = self._anchors[address.host]
-        rule = _deciding_rule(
-            [r for key in above for r in self._rules.get(key, ()) if r.covers(address)]
-        )
+        rule = self.rule_at(address)
         if rule and rule.action == RuleAction.ALLOW:
             return []
         pages = self._pages[address]
@@ -109,6 +116,30 @@ def first_blocks(urls: Sequence[Url]) -> list[Hit | None]:
     ]
 
 
+def carries_blocked(urls: Sequence[Url]) -> list[bool]:
+    """For each address, whether it carries one that a feed or a rule other than `*` blocks."""
+    carried = [
+        [
+            AddressKey.of(inner)
+            for carrier in with_wrapped(url)
+            for address in urlcore.carried_addresses(carrier)
+            for inner in with_wrapped(address)
+        ]
+        for url in urls
+    ]
+    if not any(carried):
+        return [False] * len(urls)
+    book = Rulebook(key for keys in carried for key in keys)
+    return [any(hit.is_named_block for hit in book.hits(keys)) for keys in carried]
+
+
+def is_allowed(url: Url) -> bool:
+    """Whether an allow rule other than `*` decides about this address."""
+    key = AddressKey.of(url)
+    rule = Rulebook([key]).rule_at(key)
+    return bool(rule and rule.action == RuleAction.ALLOW and rule.kind != RuleKind.EVERYTHING)
+
+
 def block_notice(urls: Sequence[Url]) -> str | None:
     """A sentence for someone who checks a link, if any of its addresses is blocked here."""
     addresses = {AddressKey.of(inner): inner for url in urls for inner in with_wrapped(url)}
@@ -116,9 +147,7 @@ def block_notice(urls: Sequence[Url]) -> str | None:
     for url, hit in (
         (url, hit) for address, url in addresses.items() for hit in book.hits([address])
     ):
-        # A block by the rule `*` only means that the address is not on this service's allow list.
-        # That is no reason to warn anyone about it.
-        if hit.verdict != Verdict.BLOCK or hit.is_allow_only:
+        if not hit.is_named_block:
             continue
         if hit.feed:
             message = _(

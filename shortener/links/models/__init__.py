@@ -4,12 +4,24 @@ from .audit import AuditEntry, Effect
 from .changelog import Change, ChangeCounter
 from .controls import Controls, WaveMode
 from .event import LinkEvent
-from .link import MAX_REPORT_WEIGHT, Link, ReviewReason, Stop, Tag, links_by_id
+from .link import (
+    FLAGGED,
+    MAX_REPORT_WEIGHT,
+    TRACE_RULES,
+    Link,
+    ReviewReason,
+    Stop,
+    Tag,
+    links_by_id,
+)
 from .manage_key import ManageKey
+from .rejudging import Rejudging
 from .trace import Trace
 
 __all__ = [
+    "FLAGGED",
     "MAX_REPORT_WEIGHT",
+    "TRACE_RULES",
     "AuditEntry",
     "Change",
     "ChangeCounter",
@@ -18,6 +30,7 @@ __all__ = [
     "Link",
     "LinkEvent",
     "ManageKey",
+    "Rejudging",
     "ReviewReason",
     "Stop",
     "Tag",

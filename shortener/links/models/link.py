@@ -12,6 +12,10 @@ from shortener.links.status import Status, status_of
 from shortener.screening.models import Verdict
 
 MAX_REPORT_WEIGHT = 100_000
+# Raise this when traces learn to see further. Each link's next trace is then its new baseline.
+TRACE_RULES = 1
+# The links that newer checks have put in the queue, and that no moderator has approved since.
+FLAGGED = Q(flagged_at__isnull=False) & (Q(approved_at=None) | Q(approved_at__lt=F("flagged_at")))
 
 _BLOCKED = Q(blocked_at__isnull=False) | Q(rule_verdict=Verdict.BLOCK)
 _UNAPPROVED = Q(approved_at__isnull=True)
@@ -38,6 +42,7 @@ class ReviewReason(models.TextChoices):
     HELD = "held", "Held by a moderator"
     REPAIR = "repair", "Imported with an address that needs repair"
     PASSWORD = "password", "Had a password before it was imported"
+    CARRIED = "carried", "Carries a blocked address"
 
 
 class Link(models.Model):
@@ -95,6 +100,12 @@ class Link(models.Model):
     trace_due_at = models.DateTimeField(null=True, editable=False)
     # Set when a trace ends at another site than before; an approval clears it.
     site_changed_at = models.DateTimeField(null=True, editable=False)
+    # The value of `TRACE_RULES` when the link was last traced or given its destination.
+    trace_rules = models.SmallIntegerField(default=TRACE_RULES, db_default=0, editable=False)
+    # What newer checks found in a link that already existed, written like `dangers`. It puts the
+    # link in the queue from `flagged_at` on, and never counts towards its status.
+    excused = models.TextField(default="", db_default="", editable=False)
+    flagged_at = models.DateTimeField(null=True, editable=False)
 
     # `status` is derived from the fields in this group.
     deleted_at = models.DateTimeField(null=True, editable=False)
@@ -138,7 +149,9 @@ class Link(models.Model):
             models.Index(
                 fields=["final_site"], name="link_final_site", condition=~Q(final_site="")
             ),
-            models.Index(fields=["urgency", "id"], name="link_queue", condition=Q(urgency__gt=0)),
+            models.Index(
+                fields=["urgency", "id"], name="link_waiting", condition=Q(urgency__gt=0) | FLAGGED
+            ),
             models.Index(
                 fields=["created_at"], name="link_anonymous", condition=Q(made_anonymously=True)
             ),
@@ -186,6 +199,18 @@ class Link(models.Model):
     def destination(self) -> urlcore.Url | None:
         """None while an imported link awaits repair."""
         return urlcore.parse(self.url) if self.url else None
+
+    @property
+    def known_hops(self) -> list[str]:
+        """The addresses beyond its destination that traces have come to."""
+        return self.trace.known_addresses[1:] if hasattr(self, "trace") else []
+
+    @property
+    def is_flagged(self) -> bool:
+        """`FLAGGED` for one link."""
+        return bool(
+            self.flagged_at and not (self.approved_at and self.approved_at >= self.flagged_at)
+        )
 
     @property
     def short_url(self) -> str:

@@ -12,6 +12,10 @@ class Trace(models.Model):
     hops = models.JSONField()
     outcome = models.CharField(max_length=20)
     reason = models.CharField(max_length=40, blank=True)
+    # Why we could not see past the last page, if we could not.
+    obstacle = models.CharField(max_length=40, default="", db_default="")
+    # {"name": …, "type": …} if the last hop answered with a file.
+    download = models.JSONField(null=True)
     title = models.TextField(blank=True)
     # The site at which the latest and the first complete trace ended.
     final_site = models.CharField(max_length=255, blank=True)

@@ -4,7 +4,7 @@ from typing import Any
 
 from shortener.identity.actors import OPERATOR
 from shortener.management.base import PlainlinkCommand
-from shortener.preview.expansion import expand
+from shortener.preview.expansion import as_json, expand
 from shortener.preview.summary import summary
 
 
@@ -22,8 +22,8 @@ class Command(PlainlinkCommand):
         parser.add_argument("--json", action="store_true", help="Print what the API would answer.")
 
     def handle(self, *args: Any, url: str, base: str, follow: bool, **options: Any) -> None:
-        expansion = expand(url, by=OPERATOR, base=base, follow=follow)
+        verdict = expand(url, by=OPERATOR, base=base, follow=follow)
         if options["json"]:
-            self.stdout.write(json.dumps(expansion.as_json(), indent=2))
+            self.stdout.write(json.dumps(as_json(verdict), indent=2))
         else:
-            self.stdout.write(summary(expansion, defang=False))
+            self.stdout.write(summary(verdict, defang=False))

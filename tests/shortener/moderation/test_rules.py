@@ -75,7 +75,7 @@ def test_no_spelling_evades_a_rule_for_old_new_or_edited_links(make_link, target
     [
         ("example.org", "https://notexample.org/"),
         ("example.org", "https://example.org.example.net/"),
-        ("example.org", "https://example.net/example.org?to=https://example.org/"),
+        ("example.org", "https://example.net/example.org?to=example.org"),
         ("sub.example.org", "https://example.org/"),
         ("a_b.example.org", "https://axb.example.org/"),
         ("example.org/bad", "https://example.org/good#/bad"),

@@ -48,7 +48,7 @@ def test_defanged_input_is_restored_as_a_visible_step(client):
 
 def test_wrapped_link_names_both_sites(client):
     page = words(client.get("/expand", {"url": "google.com/url?q=https://example.org/"}))
-    assert "This link goes to google.com and from there to example.org" in page
+    assert "This link goes to example.org by way of google.com" in page
 
 
 def test_relative_reference_is_resolved_against_its_base(client):
@@ -78,7 +78,7 @@ def test_block_rule_comes_first_in_the_answer(client):
     call_command("block", "--domain", "bad.example")
     response = client.post("/expand", {"url": "google.com/url?q=https://www.bad.example/"})
     page = words(response)
-    assert page.index(response.context["expansion"].block_notice) < page.index("This link goes to")
+    assert page.index(response.context["verdict"].block_notice) < page.rindex("This link goes to")
 
 
 def test_following_too_often_still_explains_the_address(
@@ -94,3 +94,17 @@ def test_following_too_often_still_explains_the_address(
 
 def test_our_other_pages_are_explained_like_any_address(client):
     assert client.post("/expand", {"url": "short.example/-/privacy"}).status_code == 200
+
+
+@pytest.mark.parametrize("text", ["www.paypa1.com/login", "paypa1.com/login", "paypa1.com"])
+def test_base_left_over_does_not_turn_a_site_into_a_path(client, text):
+    page = words(client.post("/expand", {"url": text, "base": "https://example.org/a/"}))
+    assert "This link goes to paypa1.com" in page
+    assert "so we ignored the address of the page" in page
+
+
+@pytest.mark.parametrize("text", ["readme.md", "images/a.com", "./www.paypa1.com/", "index.html"])
+def test_base_applies_to_a_path_and_is_not_offered_again(client, text):
+    response = client.post("/expand", {"url": text, "base": "https://example.org/a/"})
+    assert "This link goes to example.org" in words(response)
+    assert not response.context["next_form"]["base"].value()

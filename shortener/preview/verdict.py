@@ -1,0 +1,131 @@
+"""One verdict for a whole chain, shared by the preview, /expand, the queue and the API."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from django.utils.translation import gettext as _
+
+import urlcore
+from shortener import fetcher
+from shortener.identity.actors import Actor
+from shortener.links.chains import chain_through
+from shortener.links.destinations import analyze, disguises_in, worst_first
+from shortener.links.lookup import find_link, slug_at
+from shortener.links.models import TRACE_RULES, Link
+from shortener.links.owners.access import may_see_destination
+from shortener.links.status import Status
+from shortener.preview.shown_traces import ShownTrace
+from shortener.screening.rulebook import block_notice, carries_blocked, with_wrapped
+from urlcore import Finding, Level, Url
+
+
+@dataclass(frozen=True)
+class ChainVerdict:
+    # None if a browser cannot open the input.
+    start: Url | None
+    # The furthest address that we know of.
+    end: Url | None
+    # What wrappers and our own short links at the start hold, outermost first.
+    wrapped: list[Url]
+    carried: Sequence[Url]
+    trace: ShownTrace | None
+    # Each kind of finding once, the worst first.
+    findings: list[Finding]
+    block_notice: str | None = None
+    # The whole chain and the carried addresses.
+    addresses: Sequence[Url] = ()
+
+    @property
+    def level(self) -> str:
+        """`none`, or the level of the worst finding."""
+        if self.block_notice:
+            return Level.DANGER
+        return self.findings[0].level if self.findings else "none"
+
+    @property
+    def complete(self) -> bool:
+        return self.trace is not None and self.trace.complete
+
+    @property
+    def found_nothing(self) -> bool:
+        """Whether we may say so. A trace that broke off is something."""
+        return self.level == "none" and (self.trace is None or self.complete)
+
+
+def verdict_on(text: str, base: str = "", trace: ShownTrace | None = None) -> ChainVerdict:
+    """For any input, with the result of following it if there is one. It needs no network."""
+    return _judge(text, base, trace, earlier_hops=[], with_rules=True)
+
+
+def link_verdict(link: Link) -> ChainVerdict:
+    """For one of our links, from its destination and what its traces have found."""
+    if not link.url:
+        return ChainVerdict(None, None, [], [], None, [])
+    # Rules have decided the link's status already, except about what newer checks have found.
+    verdict = _judge(link.url, "", _stored_trace(link), link.known_hops, bool(link.excused))
+    return replace(verdict, findings=worst_first([*verdict.findings, *disguises_in(link)]))
+
+
+def _judge(
+    text: str, base: str, trace: ShownTrace | None, earlier_hops: list[str], with_rules: bool
+) -> ChainVerdict:
+    hops = [*(hop.url for hop in (trace.hops if trace else [])), *chain_through(earlier_hops)]
+    analysis = analyze(text, base, hops)
+    if (start := analysis.url) is None:
+        return ChainVerdict(None, None, [], [], None, list(analysis.findings))
+
+    ours = {url: link for url in analysis.chain if (link := _own_link_at(url))}
+    shown = {url: link for url, link in ours.items() if may_see_destination(Actor(), link)}
+    behind = chain_through(each for link in shown.values() for each in [link.url, *link.known_hops])
+    if behind:
+        analysis = analyze(text, base, hops + behind)
+
+    wrapped = urlcore.unwrap_all(start)
+    if link := shown.get([start, *wrapped][-1]):
+        wrapped += chain_through([link.url])
+    last_trace = trace or (_stored_trace(link) if link else None)
+    end = with_wrapped(last_trace.hops[-1].url)[-1] if last_trace else [start, *wrapped][-1]
+
+    findings = list(analysis.findings)
+    if last_trace and last_trace.download_finding:
+        findings.append(last_trace.download_finding)
+    statuses = {link.status for link in ours.values()}
+    if Status.WARNED in statuses:
+        message = _("This leads to one of our own short links, which carries a warning.")
+        findings.insert(0, Finding("warned-link", Level.DANGER, message))
+    if analysis.carried and any(carries_blocked(analysis.chain)):
+        message = _("It carries an address that this service blocks, and may lead there.")
+        findings.insert(0, Finding("carries-blocked-address", Level.WARNING, message))
+    notice = block_notice(analysis.chain) if with_rules else None
+    if Status.BLOCKED in statuses:
+        notice = _("This leads to one of our own short links, which is blocked.")
+    return ChainVerdict(
+        start,
+        end,
+        wrapped,
+        analysis.carried,
+        trace,
+        worst_first(findings),
+        notice,
+        analysis.chain + analysis.carried,
+    )
+
+
+def _own_link_at(url: Url) -> Link | None:
+    return find_link(slug) if (slug := slug_at(url)) else None
+
+
+def _stored_trace(link: Link) -> ShownTrace | None:
+    # A suspect link keeps the trace of its earlier destination until it is traced again.
+    if not hasattr(link, "trace") or link.trace.hops[0]["url"] != link.url:
+        return None
+    stored = link.trace
+    found = fetcher.Trace(
+        hops=tuple(fetcher.Hop(**hop) for hop in stored.hops),
+        outcome=fetcher.Outcome(stored.outcome),
+        reason=stored.reason,
+        title=stored.title,
+        obstacle=stored.obstacle,
+        download=stored.download and fetcher.Download(**stored.download),
+    )
+    return ShownTrace(found, by_older_rules=link.trace_rules < TRACE_RULES)
