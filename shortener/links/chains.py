@@ -28,8 +28,16 @@ def stop_rows(link: Link, urls: Iterable[Url], *, former: bool = False) -> list[
     return [Stop(link=link, url=url.href, host=host_key(url), former=former) for url in urls]
 
 
+def screen_links(links: Sequence[Link]) -> list[list[Url]]:
+    """Apply rules and feeds to new links, without saving. Returns their chains."""
+    chains = [chain_through([link.url]) for link in links]
+    judge(links, chains)
+    hold_carriers(links)
+    return chains
+
+
 def judge(links: Sequence[Link], chains: Sequence[Sequence[Url]]) -> None:
-    """Set each link's `rule_verdict`, without saving. Call inside `writing_links`."""
+    """Set each link's `rule_verdict`, without saving."""
     addresses = [[AddressKey.of(url) for url in chain] for chain in chains]
     book = Rulebook(address for chain in addresses for address in chain)
     for link, chain in zip(links, addresses, strict=True):

@@ -12,7 +12,7 @@ import urlcore
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links import options, slugs, waves
-from shortener.links.chains import chain_through, hold_carriers, judge, stop_rows
+from shortener.links.chains import screen_links, stop_rows
 from shortener.links.destinations import clean_destination, destination_refusals, point_at
 from shortener.links.models import Link, Stop
 from shortener.links.writing import LinkWriter, writing_links
@@ -94,9 +94,7 @@ def store_links(writer: LinkWriter, links: Sequence[Link]) -> None:
 
     One that a rule or feed blocks is stored as blocked.
     """
-    chains = [chain_through([link.url]) for link in links]
-    judge(links, chains)
-    hold_carriers(links)
+    chains = screen_links(links)
     writer.insert(links)
     Stop.objects.bulk_create(
         stop
