@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import pytest
 from crawleruseragents import CRAWLER_USER_AGENTS_DATA
 
@@ -32,6 +35,13 @@ IPHONE = (
         "Synapse (bot; +https://github.com/matrix-org/synapse)",
         "Mozilla/5.0 (compatible; NeverSeenBeforeBot/1.0)",
         "curl/8.5.0",
+        "Viber/20.0",
+        "WebexTeams",
+        "Microsoft Office/16.0 (Windows NT 10.0; Microsoft Outlook 16.0; Pro)",
+        "Mozilla/4.0 (compatible; ms-office; MSOffice 16)",
+        "Mozilla/4.0 (compatible; MSIE 7.0; Windows NT 10.0; ms-office; MSOffice 16)",
+        "SomeChat/1 CFNetwork/1490 Darwin/23.2.0",
+        ANDROID.format("Nexus 5X") + " (compatible; Googlebot/2.1)",
     ],
 )
 def test_servers_previews_and_tools_are_automated(agent):
@@ -48,11 +58,22 @@ def test_servers_previews_and_tools_are_automated(agent):
         ANDROID.format("Pixel 9; wv") + " MetaIAB Facebook",
         IPHONE + " Instagram 380.0.0.25.76",
         IPHONE + " [FBAN/FBIOS;FBAV/500.0]",
+        ANDROID.format("Spider 8") + " Instagram 380.0 Android (34/14; Spider 8; en_GB)",
+        ANDROID.format("XBot Junior Build/O11019; wv"),
+        ANDROID.format("Fever") + " SogouMobileBrowser/5.28",
+        *(f"{IPHONE} {app}/9.1" for app in ["WhatsApp", "Tumblr", "Notion", "Mastodon", "GoPay"]),
+        "Opera/9.80 (Android; Opera Mini/36.2; U; en) Presto/2.12 Version/12.16",
         "Lynx/2.9.0 libwww-FM/2.14",
     ],
 )
 def test_browsers_are_people_also_inside_apps(agent):
     assert not agents.is_automated(agent.encode())
+
+
+def test_model_labelled_agents_are_told_apart():
+    cases = json.loads((Path(__file__).parents[2] / "cases/agents.json").read_text())
+    verdicts = {case["agent"]: agents.is_automated(case["agent"].encode()) for case in cases}
+    assert verdicts == {case["agent"]: case["automated"] for case in cases}
 
 
 def test_every_example_in_the_crawler_list_is_recognised():
