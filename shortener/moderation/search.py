@@ -1,25 +1,46 @@
-"""Finding links by what a moderator has at hand. Every branch uses an index."""
+"""Finding links by what a moderator has at hand."""
 
 from typing import Any
 
 from django.db.models import Q
 
 import urlcore
+from shortener.core.matching import equal_to
 from shortener.identity.models import User
 from shortener.links.destinations import address_hash
 from shortener.links.lookup import slug_in, spellings
 from shortener.links.models import Link, Stop
+from shortener.links.owners.filtering import described_with, search_words
 from shortener.links.slugs import fold
 from shortener.screening.address_keys import host_key
 
+TITLES_ONLY = "title:"
+
 
 def matching(text: str) -> Q:
-    """Links with this slug, short URL, owner or destination, or that pass this domain."""
+    """The links that `text` names, or else those with its words in their title or tags.
+
+    The two are never mixed. Searching titles reads every link, and a bulk action on a domain or an
+    owner must not reach links that only mention them.
+    """
+    text = text.strip()
+    if not text.startswith(TITLES_ONLY):
+        named = _named_by(text)
+        if Link.objects.filter(named).exists():
+            return named
+    return Q(*map(described_with, search_words(text.removeprefix(TITLES_ONLY) or text)))
+
+
+def _named_by(text: str) -> Q:
+    """Links with this slug, short URL, owner or destination, or that pass this domain.
+
+    Every branch uses an index.
+    """
     links = Link.objects.values("pk")
     slugs = [fold(slug) for slug in spellings(slug_in(text))]
     # Look the account up first. With a join, the planner expects it to own a large share of
     # all links, and ignores the index.
-    owners = User.objects.filter(username=text.strip())
+    owners = User.objects.filter(username=text) or User.objects.filter(equal_to("username", text))
     branches: list[Any] = [links.filter(owner=owner) for owner in owners]
     url = urlcore.analyze(text).url
     if url and url.host:

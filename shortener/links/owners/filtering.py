@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.encoding import iri_to_uri
 from django.utils.translation import gettext as _
 
 import urlcore
+from shortener.core.matching import containing, equal_to
 from shortener.core.refusals import Refusal
 from shortener.core.text import clean_line
 from shortener.identity.members import teams_of
@@ -36,12 +37,21 @@ def narrow(
     else:
         links = links.filter(deleted_at=None)
     if tag := clean_line(tag, "tag", MAX_TAG_LENGTH):
-        links = links.filter(_tagged(tag))
+        links = links.filter(_tagged(equal_to("name", tag)))
+    return links.filter(*map(_mentioning, search_words(q)))
+
+
+def search_words(q: str) -> list[str]:
     words = clean_line(q, "q", urlcore.MAX_LENGTH).split()
     if len(words) > MAX_WORDS:
         message = _("Search for at most %(max)d words.") % {"max": MAX_WORDS}
         raise Refusal("invalid-q", message, field="q")
-    return links.filter(*map(_mentioning, words))
+    return words
+
+
+def described_with(word: str) -> Q:
+    """Links that have this word in their title or in one of their tags."""
+    return containing("title", word) | _tagged(containing("name", word))
 
 
 def newest_ids(links: QuerySet[Link], user: User, count: int) -> list[int]:
@@ -66,14 +76,14 @@ def leading_to(links: QuerySet[Link], text: str, *, remove_tracking: bool) -> Li
     return same.order_by(*NEWEST_FIRST).first()
 
 
-def _tagged(name: str) -> Q:
-    return Q(pk__in=Tag.objects.filter(name=name).values("link"))
+def _tagged(name: Q) -> Q:
+    return Q(Exists(Tag.objects.filter(name, link=OuterRef("pk"))))
 
 
 def _mentioning(word: str) -> Q:
     # No slug is longer than this, and folding is quadratic on a long run of marks.
     slug = fold(slug_in(word)[: 2 * MAX_STORED_LENGTH])
-    found = Q(folded_slug__contains=slug) | Q(title__icontains=word) | _tagged(word)
+    found = Q(folded_slug__contains=slug) | described_with(word)
     for spelling in _stored_spellings(word):
         found |= Q(url__icontains=spelling)
     return found
@@ -83,7 +93,7 @@ def _stored_spellings(word: str) -> set[str]:
     """Addresses are stored in ASCII: müller.de as Punycode, and Grüße percent-encoded."""
     if word.isascii():
         return {word}
-    spellings = {iri_to_uri(word)}
+    spellings = {iri_to_uri(form) for form in (word, word.lower(), word.title(), word.upper())}
     with suppress(urlcore.InvalidUrl):
         spellings.add(urlcore.parse(f"https://{word}").host or word)
     return spellings
