@@ -80,7 +80,8 @@ def _totals(by: Actor) -> Fields:
 
 def _number(parameters: Parameters, name: str) -> int:
     text = parameters.get(name, "").strip() or "0"
-    if not re.fullmatch("[0-9]{1,18}", text):
+    if not re.fullmatch("-?[0-9]{1,18}", text):
         message = _("“%(name)s” must be a whole number of up to 18 digits.") % {"name": name}
         raise Refusal("invalid-request", message, status=400)
-    return int(text)
+    # Clients send `limit=-1` for the totals alone, since YOURLS lists links only above zero.
+    return max(0, int(text))

@@ -126,7 +126,14 @@ def test_random_order_lists_each_link_once(signed, name):
     assert list(answer.json()["links"]) == ["link_1", "link_2", "link_3"]
 
 
-@pytest.mark.parametrize("text", ["-1", "ten", "²", "9" * 5000])
+@pytest.mark.parametrize("limit", ["-1", "0", ""])
+def test_limit_below_one_gives_the_totals_alone(signed, limit):
+    answer = signed("stats", limit=limit, start="-5").json()
+    assert "links" not in answer
+    assert answer["stats"] == signed("db-stats").json()["db-stats"]
+
+
+@pytest.mark.parametrize("text", ["--1", "ten", "²", "9" * 5000])
 def test_bad_number_is_named(signed, text):
     answer = signed("stats", limit=text)
     assert answer.status_code == 400
