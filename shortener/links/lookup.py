@@ -1,7 +1,8 @@
 """From what a visitor typed to the link that they meant."""
 
+import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import urlcore
 from shortener.core.addresses import own_path
@@ -11,20 +12,27 @@ from shortener.links.slugs import MAX_STORED_LENGTH, fold, is_route
 # Punctuation that is often copied along with a link at the end of a sentence.
 TRAILING = "/.,;:!?)]}>\"'*…’”“»«›‹。、，！？）」』"
 MAX_TRAILING = 8
+MAX_TYPED_LENGTH = 3 * MAX_STORED_LENGTH
+# The start of parameters that a program added as if the link had a query already, as in
+# `menu&fbclid=1`, or whose question mark it escaped.
+_PARAMETERS = re.compile(r"(?:&amp;|[&?;])[\w.-]{1,40}=")
 
 
 def spellings(text: str) -> list[str]:
     """The slugs that `text` may stand for, the most literal first."""
-    if len(text) > 3 * MAX_STORED_LENGTH or not _is_storable(text):
-        return []
-    found = [text]
-    if not unicodedata.is_normalized("NFC", text):
-        text = unicodedata.normalize("NFC", text)
-        found.append(text)
-    while len(text) > 1 and text[-1] in TRAILING and len(found) <= MAX_TRAILING:
-        text = text[:-1]
-        found.append(text)
-    return found
+    if len(text) <= MAX_TYPED_LENGTH and text.isascii() and text.isalnum():
+        return [text]
+    found = dict.fromkeys(_repairs(text))
+    if preview := next((spelling for spelling in found if spelling.endswith("+")), None):
+        found |= dict.fromkeys(_repairs(preview[:-1]))
+    return list(found)
+
+
+def asks_for_preview(text: str) -> bool:
+    """Whether `text` ends in + once it is repaired. A link with this very slug still wins."""
+    return "+" in text and (
+        previewed_slug(text) is not None or any(one.endswith("+") for one in _repairs(text))
+    )
 
 
 def best_match(wanted: Sequence[str], stored: Sequence[str]) -> str | None:
@@ -65,6 +73,27 @@ def slug_in(text: str) -> str:
     text = text.strip()
     url = urlcore.analyze(text).url if "/" in text else None
     return (url and slug_at(url)) or previewed_slug(text) or text
+
+
+def _repairs(text: str) -> Iterator[str]:
+    parameters = _PARAMETERS.search(text, 1, MAX_TYPED_LENGTH)
+    for part in (text, text[: parameters.start()]) if parameters else (text,):
+        if len(part) <= MAX_TYPED_LENGTH and _is_storable(part):
+            yield part
+            yield from _trimmed(unicodedata.normalize("NFC", part))
+            # Mail programs put invisible characters anywhere in a link, to break the line there.
+            if urlcore.visible(part) != part.strip():
+                seen = "".join(c for c in part if urlcore.visible(c) == c).strip()
+                yield from _trimmed(unicodedata.normalize("NFC", seen))
+
+
+def _trimmed(text: str) -> Iterator[str]:
+    """The text, and then the text without each further blank or punctuation mark at its end."""
+    for end in range(len(text), 0, -1)[: MAX_TRAILING + 1]:
+        yield text[:end]
+        last = text[end - 1]
+        if last not in TRAILING and last != " " and urlcore.visible(last) == last:
+            break
 
 
 def _is_storable(text: str) -> bool:

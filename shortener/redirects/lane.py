@@ -11,7 +11,7 @@ from time import monotonic, time
 from django.conf import settings
 
 from shortener.core.gateway import SHORTCUT, Application, Receive, Scope, Send, local_path
-from shortener.links.lookup import previewed_slug, spellings
+from shortener.links.lookup import asks_for_preview, spellings
 from shortener.links.slugs import is_route
 from shortener.redirects import django_pool, reader, tally
 from shortener.redirects.answers import Answer, Answers
@@ -143,4 +143,4 @@ class FastLane:
 
 
 def _is_visit(text: str) -> bool:
-    return bool(text) and not is_route(text) and previewed_slug(text) is None
+    return bool(text) and not is_route(text) and not asks_for_preview(text)

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
-from shortener.links.lookup import find_link, previewed_slug
+from shortener.links.lookup import asks_for_preview, find_link, previewed_slug
 from shortener.links.models import Link
 from shortener.links.status import Status
 from shortener.links.writing import spend_visit
@@ -17,11 +17,12 @@ from shortener.redirects.visitors import AUTOMATED, DIRECT, source_of
 @csrf_exempt
 @require_safe
 def visit(request: HttpRequest, text: str) -> HttpResponse:
-    previewed = previewed_slug(text)
-    link = find_link(text if previewed is None else previewed)
-    if link and previewed is None and link.status == Status.ACTIVE and not link.preview_first:
-        return _send_on(request, link)
-    return link_page(request, link)
+    link = find_link(previewed_slug(text) or text)
+    if link is None or link.status != Status.ACTIVE or link.preview_first:
+        return link_page(request, link)
+    if asks_for_preview(text) and link.slug != text:
+        return link_page(request, link)
+    return _send_on(request, link)
 
 
 @csrf_exempt

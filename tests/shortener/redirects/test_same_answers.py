@@ -38,6 +38,10 @@ LINKS = {
     "limited": {"max_visits": 999, "visits_left": 999},
     "spent": {"max_visits": 1, "visits_left": 0},
     "healthz": {},
+    "end ": {},
+    "end&x=1": {},
+    "end+&x=1": {},
+    "q&a": {},
 }
 REDIRECTS = {
     **dict.fromkeys(["/menu", "/menu/", "/menu.", "/MENU)", "/menu?x=1", "/%6Denu"], "menu"),
@@ -45,9 +49,17 @@ REDIRECTS = {
     **dict.fromkeys(["/talks/2024", "/Talks/2024/", "/talks%2F2024"], "talks/2024"),
     **{f"/{slug}": slug for slug in ("v1.2", "end", "end.", "aB", "later", "limited")},
     "/50%25": "50%",
+    **dict.fromkeys(["/menu%20", "/menu%C2%A0", "/Menu%E2%80%8B.", "/me%C2%ADnu%0D%0A"], "menu"),
+    **dict.fromkeys(["/menu&fbclid=1", "/menu/&amp;utm_term=a+b", "/menu%3Fa=1&b=2"], "menu"),
+    "/end%20": "end ",
+    "/end&x=1": "end&x=1",
+    "/end+&x=1": "end+&x=1",
+    "/q&a&fbclid=1": "q&a",
 }
 PAGES = {
     **dict.fromkeys(["/menu+", "/menu%2B", "/warned", "/first", "/healthz"], 200),
+    **dict.fromkeys(["/menu+%20", "/menu%20+", "/menu+%E2%80%8B", "/menu+&fbclid=1"], 200),
+    **dict.fromkeys(["/menu&more", "/menu%20card", "/%20", "/&a=1", "/+"], 404),
     "/pending": 403,
     **dict.fromkeys(["/nothing", "/ab", "/talks", "/%00", "/%ff", "/a%0Ab", "/" + "x" * 900], 404),
     **dict.fromkeys(["/Ab", "/over", "/blocked", "/BLOCKED.", "/ruled", "/spent"], 410),
