@@ -1,39 +1,19 @@
 """A link's click sums, arranged for the template `clicks/statistics.html`."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import timedelta
+from functools import cached_property
 
 from django.db.models import Sum
 from django.db.models.functions import TruncMonth
 from django.utils import timezone
 
+from shortener.clicks.chart import Chart, Period, chart_of
 from shortener.clicks.models import OTHER_SITES, ClickTotal
 from shortener.links.models import Link
 
 DAYS_SHOWN = 30
 SITES_SHOWN = 20
-# The chart's own coordinates; the page stretches them.
-COLUMN_WIDTH = 10
-CHART_HEIGHT = 100
-
-
-@dataclass(frozen=True)
-class Period:
-    start: date
-    clicks: int
-    bot_clicks: int
-
-
-@dataclass(frozen=True)
-class Column:
-    """One day in the chart: people below, automated visitors stacked on them."""
-
-    day: Period
-    left: int
-    people_top: int
-    people_height: int
-    bots_top: int
-    bots_height: int
 
 
 @dataclass(frozen=True)
@@ -44,24 +24,11 @@ class Statistics:
     months: list[Period]
     sites: list[tuple[str, int]]
     other_sites: int
+    direct: int
 
-    @property
-    def peak(self) -> int:
-        return max(day.clicks + day.bot_clicks for day in self.days)
-
-    @property
-    def view_box(self) -> str:
-        return f"0 0 {len(self.days) * COLUMN_WIDTH} {CHART_HEIGHT}"
-
-    @property
-    def columns(self) -> list[Column]:
-        peak = self.peak or 1
-        columns = []
-        for position, day in enumerate(self.days):
-            people, bots = _height(day.clicks, peak), _height(day.bot_clicks, peak)
-            top = CHART_HEIGHT - people
-            columns.append(Column(day, position * COLUMN_WIDTH + 1, top, people, top - bots, bots))
-        return columns
+    @cached_property
+    def chart(self) -> Chart | None:
+        return chart_of(self.days)
 
 
 def click_statistics(link: Link) -> Statistics:
@@ -81,10 +48,6 @@ def click_statistics(link: Link) -> Statistics:
         months=[Period(*row) for row in sorted(months, reverse=True)],
         sites=sites,
         other_sites=referred - sum(clicks for _site, clicks in sites),
+        # Not from the total, since that may hold imported clicks, whose origin we never saw.
+        direct=max(0, sum(clicks for _month, clicks, _bots in months) - referred),
     )
-
-
-def _height(count: int, peak: int) -> int:
-    # Any count gets at least one unit of height, so that it stays visible beside thousands. One
-    # unit is kept free so that such a bar still fits on top of the tallest one.
-    return max(1, count * (CHART_HEIGHT - 1) // peak) if count else 0

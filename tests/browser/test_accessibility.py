@@ -176,6 +176,7 @@ def test_member_pages_have_no_serious_violation(inspector, owner):
     inspector.press("Activate")
     for name in ("", "totp/deactivate/", "recovery-codes/generate/", "reauthenticate/"):
         inspector.visit(f"/-/account/2fa/{name}")
+    page.get_by_role("button", name="Menu").click()
     page.get_by_role("button", name="Sign out").click()
     sign_in()
     assert page.url.endswith("/2fa/authenticate/")

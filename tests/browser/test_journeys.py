@@ -151,7 +151,7 @@ def test_bookmarklet_fills_the_form_after_signing_in_at_the_provider(site, page,
     address = web.page("/news", "<title>Q&amp;A + more</title>") + "?a=1&b=%20#top"
     page.goto(address)
     page.evaluate(script.removeprefix("javascript:"))
-    click(page, "Sign in", "link")
+    click(page.get_by_role("main"), "Sign in", "link")
     click(page, "Sign in with Campus")
     expect(page.get_by_label("Long address")).to_have_value(address)
     expect(page.get_by_label("Title")).to_have_value("Q&A + more")

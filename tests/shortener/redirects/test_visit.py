@@ -17,6 +17,12 @@ def test_link_survives_the_sentence_around_it(make_link, client, path):
     assert (response.status_code, response["Location"]) == (302, link.url)
 
 
+def test_long_parameters_and_many_blanks_are_forgiven(make_link, client):
+    make_link(slug="menu")
+    for path in ("/menu&fbclid=" + "x" * 2000, "/menu" + "%20" * 40):
+        assert client.get(path).status_code == 302
+
+
 def test_case_is_ignored_only_when_one_link_fits(make_link, client):
     for slug in ("aB", "Ab"):
         link = make_link(f"https://example.org/{slug}")
@@ -94,3 +100,17 @@ def test_chat_preview_does_not_spend_the_only_visit(make_link, client):
     client.head("/x")
     client.get("/x", HTTP_USER_AGENT="Slackbot-LinkExpanding 1.0 (+https://api.slack.com/robots)")
     assert [client.get("/x").status_code for _ in range(2)] == [302, 410]
+
+
+def test_preview_is_the_same_for_members_and_leaves_their_cookies_alone(
+    make_link, client, member, settings
+):
+    make_link(slug="x", preview_first=True)
+    paths = ["/x", "/x+", "/-/go/x", "/nothing", "/-/privacy"]
+    anonymous = [client.get(path).text for path in paths]
+    assert all(">Sign in</a>" in text for text in anonymous)
+    client.force_login(member)
+    assert [client.get(path).text for path in paths] == anonymous
+    assert "Sign out" in client.get("/expand").text
+    client.cookies[settings.SESSION_COOKIE_NAME] = "ended" * 6
+    assert not any(client.get(path).cookies for path in paths)
