@@ -90,5 +90,5 @@ def delete(request: HttpRequest) -> HttpResponse:
             logout(request)
             messages.success(request, _("Your account is deleted."))
             return redirect("account_login")
-    context = {"form": form, "count": user.links.filter(deleted_at=None).count()}
+    context = {"form": form, "count": user.links.filter(deleted_at=None, group=None).count()}
     return render(request, "accounts/delete.html", context)

@@ -7,7 +7,6 @@ from allauth.account.adapter import DefaultAccountAdapter
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from django.conf import settings
-from django.contrib import messages
 from django.http import HttpRequest
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
@@ -71,11 +70,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         site = {"name": settings.PLAINLINK_NAME, "domain": settings.PLAINLINK_URL}
-        try:
-            super().send_mail(template_prefix, email, context | {"current_site": site})
-        except OSError as error:
-            logger.error("The mail server did not take a message: %s", type(error).__name__)
-            messages.error(self.request, _("We could not send the mail. Try again later."))
+        super().send_mail(template_prefix, email, context | {"current_site": site})
 
 
 class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]

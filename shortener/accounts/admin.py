@@ -1,31 +1,60 @@
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
 from allauth.mfa.models import Authenticator
 from django import forms
+from django.apps import apps
 from django.contrib import admin, messages
 from django.contrib.admin.widgets import FilteredSelectMultiple
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.html import format_html
 
 from shortener.accounts.deletion import delete_account
 from shortener.identity.actors import Actor
+from shortener.identity.groups import GROUPS
 from shortener.identity.members import has_second_factor
 from shortener.identity.models import ApiToken, User
 from shortener.links import audit
+from shortener.links.models import Link
 from shortener.links.owners.handover import delete_group
 
 # allauth's own pages would show second-factor secrets, and offer settings that come from variables.
 for package in ("account", "mfa", "socialaccount"):
     import_module(f"allauth.{package}.admin")
 admin.site.unregister(
-    [model for model in admin.site._registry if model.__module__.startswith("allauth.")]
+    [
+        model
+        for model in apps.get_models()
+        if model.__module__.startswith("allauth.") and admin.site.is_registered(model)
+    ]
 )
 admin.site.unregister(Group)
+
+
+def _warn_of_ownerless_links(request: HttpRequest, owners: Iterable[User | Group]) -> None:
+    """Put a warning on the page that asks whether to delete these members or groups."""
+    if "post" in request.POST:
+        return
+    for owner in owners:
+        is_group = isinstance(owner, Group)
+        links = Link.objects.filter(Q(group=owner) if is_group else Q(owner=owner, group=None))
+        if count := links.filter(deleted_at=None).count():
+            query = {"group__id__exact" if is_group else "owned_by": owner.pk}
+            warning = format_html(
+                "{} link{} of “{}” will keep working, but without an owner. Only an administrator "
+                'can then change them. <a href="{}">Hand them over first</a>.',
+                count,
+                pluralize(count),
+                owner,
+                reverse("admin:shortener_link_changelist", query=query),
+            )
+            messages.warning(request, warning)
 
 
 class TokenInline(admin.TabularInline):  # type: ignore[type-arg]
@@ -37,13 +66,34 @@ class TokenInline(admin.TabularInline):  # type: ignore[type-arg]
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     actions = ["remove_second_factor"]
-    list_display = ["username", "email", "is_staff", "is_active", "suspended_at", "their_links"]
+    list_display = ["username", "email", "staff", "is_active", "suspended_at", "their_links"]
     add_fieldsets = [
         (None, {"fields": ["username", "email", "usable_password", "password1", "password2"]})
     ]
 
     def get_inlines(self, request: HttpRequest, obj: User | None) -> list[Any]:
         return [TokenInline] if obj and obj.api_tokens.exists() else []
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return super().get_queryset(request).prefetch_related("groups")
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        if db_field.name == "email":
+            options["help_text"] = "Links that reset the password go to this address alone."
+            options["show_hidden_initial"] = True
+        if db_field.name == "is_staff":
+            options["help_text"] = f"Opens this admin. So does being in {' or '.join(GROUPS)}."
+        return super().formfield_for_dbfield(db_field, request, **options)
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        # A form that was opened before the member changed their address must not undo that.
+        if change and "initial-email" in request.POST and "email" not in form.changed_data:
+            obj.refresh_from_db(fields=["email"])
+        super().save_model(request, obj, form, change)
+
+    @admin.display(boolean=True)
+    def staff(self, user: User) -> bool:
+        return user.counts_as_staff
 
     @admin.display(description="links")
     def their_links(self, user: User) -> str:
@@ -72,6 +122,7 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Tokens and notices go with the account, and need no permission of their own."""
+        _warn_of_ownerless_links(request, objs)
         return [str(user) for user in objs], {"users": len(objs)}, set(), []
 
 
@@ -87,6 +138,8 @@ class GroupForm(forms.ModelForm):  # type: ignore[type-arg]
         super().__init__(*args, **kwargs)
         if self.instance.pk:
             self.initial["members"] = self.instance.user_set.all()
+        if self.instance.name in GROUPS:
+            self.fields["members"].help_text = "Every member can enter this admin."
 
 
 @admin.register(Group)
@@ -101,6 +154,10 @@ class GroupAdmin(auth_admin.GroupAdmin):
         super().save_related(request, form, formsets, change)
         if "members" in form.changed_data:
             form.instance.user_set.set(form.cleaned_data["members"])
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        _warn_of_ownerless_links(request, objs)
+        return super().get_deleted_objects(objs, request)
 
     def delete_model(self, request: HttpRequest, obj: Group) -> None:
         delete_group(obj, by=Actor.of(request))

@@ -55,10 +55,6 @@ RETRANSLATED = [
     ),
     gettext_noop("Please contact us if you have any trouble resetting your password."),
     gettext_noop(
-        "We have sent you an email. If you have not received it please check your spam "
-        "folder. Otherwise contact us if you do not receive it in a few minutes."
-    ),
-    gettext_noop(
         "The password reset link was invalid, possibly because it has already been used.  "
         'Please request a <a href="%(passwd_reset_url)s">new password reset</a>.'
     ),

@@ -3,7 +3,7 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import Group
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -39,17 +39,26 @@ def selected_links(request: HttpRequest) -> HttpResponse:
 
     confirmed = "confirmed" in request.POST
     form = RecipientForm(teams_of(user), request.POST if confirmed else None)
-    if confirmed and action == "delete":
+    # The filters may match other links by now than the member saw when they were asked.
+    is_as_shown = request.POST.get("count", str(count)) == str(count)
+    if not is_as_shown:
+        messages.warning(request, _("The number of links has changed. Check them once more."))
+    elif confirmed and action == "delete":
         _delete(request, links)
         return back
-    if form.is_valid():
+    elif form.is_valid():
         try:
             _hand_over(request, links, form.recipient())
         except Refusal as refusal:
             show_refusal(form, refusal)
         else:
             return back
+    shared = links.exclude(group=None).values_list("group__name").annotate(Count("pk"))
+    own_only = request.GET.copy()
+    own_only["group"] = "none"
     context = {
+        "shared": shared.order_by("group__name"),
+        "own_only": own_only.urlencode(),
         "action": action,
         "ids": ids,
         "count": count,

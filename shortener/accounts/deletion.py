@@ -1,6 +1,8 @@
 """Deleting an account."""
 
+from allauth.account.models import EmailAddress
 from django.contrib.admin.models import LogEntry
+from django.contrib.auth import SESSION_KEY
 from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.models import Session
 from django.db import transaction
@@ -15,6 +17,7 @@ from shortener.identity.models import User
 from shortener.links import audit
 from shortener.links.models import AuditEntry, Link
 from shortener.links.writing import writing_links
+from shortener.mail.models import QueuedMail
 
 
 @transaction.atomic
@@ -31,7 +34,7 @@ def delete_account(user: User, *, by: Actor, with_links: bool = False) -> None:
         # All at once, because locking them in three steps would not keep the order of their ids.
         writer.lock(Link.objects.filter(Q(owner=user) | Q(creator=user)))
         owned = Link.objects.filter(owner=user)
-        to_delete = owned.filter(deleted_at=None) if with_links else owned.none()
+        to_delete = owned.filter(deleted_at=None, group=None) if with_links else owned.none()
         deleted = writer.update(to_delete, deleted_at=timezone.now(), trace_due_at=None)
         writer.update(owned, owner_id=None)
         writer.update(Link.objects.filter(creator=user), creator_id=None)
@@ -46,9 +49,15 @@ def _forget(user: User) -> None:
     AuditEntry.objects.filter(link=None, subject=user.username).update(subject=f"member {user.pk}")
     about_users = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(User))
     about_users.filter(object_id=str(user.pk)).delete()
+    addresses = [
+        user.email,
+        *EmailAddress.objects.filter(user=user).values_list("email", flat=True),
+    ]
+    shared = User.objects.exclude(pk=user.pk).values("email")
+    QueuedMail.objects.filter(recipient__in=addresses).exclude(recipient__in=shared).delete()
     theirs = [
         session.pk
         for session in Session.objects.iterator()
-        if session.get_decoded().get("_auth_user_id") == str(user.pk)
+        if session.get_decoded().get(SESSION_KEY) == str(user.pk)
     ]
     Session.objects.filter(pk__in=theirs).delete()

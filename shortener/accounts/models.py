@@ -14,8 +14,7 @@ class Notice(models.Model):
     link = models.ForeignKey("shortener.Link", models.CASCADE, related_name="+", db_index=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     trouble = models.CharField(max_length=10, choices=Trouble)
-    # The time of the next attempt to send, or None once sent. A process that starts sending moves
-    # this forward first, so that no other process sends the same mail.
+    # This becomes None once the mail is in the outbox.
     due_at = models.DateTimeField(null=True, default=timezone.now)
 
     class Meta:

@@ -4,12 +4,11 @@ Each problem is mentioned once, and one mail covers all of a member's new proble
 the links' current state instead of reacting to events, so it notices a block whatever caused it.
 """
 
-import logging
-from datetime import timedelta
 from itertools import islice
 
 from django.conf import settings
 from django.core.mail import send_mail
+from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -23,10 +22,7 @@ from shortener.identity.models import User
 from shortener.links.models import Link
 from shortener.links.owners.needs_attention import in_trouble, with_trouble
 
-RETRY_AFTER = timedelta(minutes=15)
 LISTED = 20
-
-logger = logging.getLogger(__name__)
 
 
 def mail_notices() -> None:
@@ -36,9 +32,11 @@ def mail_notices() -> None:
     _create_new_notices()
     due = Notice.objects.filter(due_at__lte=timezone.now())
     for user in User.objects.filter(pk__in=due.values("user")):
-        lease = timezone.now() + RETRY_AFTER
-        if due.filter(user=user).update(due_at=lease):
-            _deliver(user, Notice.objects.filter(user=user, due_at=lease))
+        # The update locks these notices and marks them as ours, so no other node mails them too.
+        mark = timezone.now()
+        with transaction.atomic():
+            if due.filter(user=user).update(due_at=mark):
+                _deliver(user, Notice.objects.filter(user=user, due_at=mark))
 
 
 def _drop_outdated() -> None:
@@ -65,11 +63,7 @@ def _deliver(user: User, notices: QuerySet[Notice]) -> None:
     if user.email and user.wants_notices and user.is_active:
         with translation.override(user.language or settings.LANGUAGE_CODE):
             subject, body = _compose(notices)
-        try:
-            send_mail(f"[{settings.PLAINLINK_NAME}] {subject}", body, None, [user.email])
-        except (OSError, ValueError) as error:
-            logger.warning("A notice to member %d must wait: %s", user.pk, type(error).__name__)
-            return
+        send_mail(f"[{settings.PLAINLINK_NAME}] {subject}", body, None, [user.email])
     notices.update(due_at=None)
 
 

@@ -23,8 +23,8 @@ ACCOUNT_APPS = [
     "allauth.socialaccount.providers.openid_connect",
 ]
 ACCOUNT_MIDDLEWARE = [
-    "shortener.accounts.middleware.drop_suspended_request",
     "allauth.account.middleware.AccountMiddleware",
+    "shortener.accounts.password_prompt.PasswordPrompt",
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "my-links"
@@ -32,11 +32,21 @@ LOGOUT_REDIRECT_URL = "shorten"
 
 PLAINLINK_SIGNUP = env.read("PLAINLINK_SIGNUP", env.one_of("closed", "provider", "open"), "closed")
 
+PLAINLINK_SENDS_MAIL = env.read("PLAINLINK_MAIL_URL", bool)
+globals().update(env.read("PLAINLINK_MAIL_URL", env.mail_server))
+if PLAINLINK_SENDS_MAIL:
+    EMAIL_BACKEND = "shortener.mail.outbox.Outbox"
+
 ACCOUNT_ADAPTER = "shortener.accounts.adapters.AccountAdapter"
 ACCOUNT_CHANGE_EMAIL = True
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
-ACCOUNT_EMAIL_VERIFICATION = "optional" if env.read("PLAINLINK_MAIL_URL", bool) else "none"
+ACCOUNT_EMAIL_VERIFICATION = "optional" if PLAINLINK_SENDS_MAIL else "none"
+# Django's tokens end when the account's address changes. allauth's also end when a new address is
+# merely asked for.
+ACCOUNT_PASSWORD_RESET_TOKEN_GENERATOR = "django.contrib.auth.tokens.PasswordResetTokenGenerator"
 ACCOUNT_REAUTHENTICATION_REQUIRED = True
+# A code by mail must not be offered where it would never arrive.
+ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa", *(["code"] if PLAINLINK_SENDS_MAIL else [])]
 
 # allauth keeps its counts and used one-time codes in the cache, so all workers must share one.
 CACHES = {
@@ -46,11 +56,12 @@ CACHES = {
         "OPTIONS": {"MAX_ENTRIES": 1_000_000},
     }
 }
+RESET_LIMIT_MINUTES = 10
 # Only allauth's limits per account stay on. Limits per IP address are left to `ratelimits.SIGN_IN`,
 # which does not store the address.
 _BY_ACCOUNT = {
     "login_failed": "10/5m/key",
-    "reset_password": "3/10m/key",
+    "reset_password": f"3/{RESET_LIMIT_MINUTES}m/key",
     "login": None,
     "request_login_code": None,
     "reset_password_from_key": None,
@@ -63,6 +74,11 @@ MFA_ADAPTER = "shortener.accounts.adapters.SecondFactorAdapter"
 # Allow a second factor without a verified e-mail address, since an installation without a mail
 # server cannot verify any.
 MFA_ALLOW_UNVERIFIED_EMAIL = True
+MFA_FORMS = {
+    "activate_totp": "shortener.accounts.second_factor.SetupForm",
+    "authenticate": "shortener.accounts.second_factor.SignInForm",
+    "reauthenticate": "shortener.accounts.second_factor.PromptForm",
+}
 MFA_TOTP_TOLERANCE = 1
 
 

@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 from requests import RequestException
 
 from shortener.accounts.adapters import provider_unreachable, require_password_allowed
+from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.screening import ratelimits
@@ -27,7 +28,7 @@ def guarded(view: View) -> View:
     """Wrap a sign-in view with our own checks.
 
     Attempts are rate-limited, a provider-only account cannot set a password, and an unreachable
-    provider gives a clear error.
+    provider or one of allauth's limits gives a clear error.
     """
 
     @wraps(view)
@@ -40,11 +41,20 @@ def guarded(view: View) -> View:
         if name == "account_set_password" and isinstance(request.user, User):
             require_password_allowed(request.user)
         try:
-            return view(request, **parameters)
+            response = view(request, **parameters)
         except RequestException as error:
             raise provider_unreachable(error) from error
+        if response.status_code == 429 and "Retry-After" not in response:
+            # This is allauth's bare page. Its limits that end there all count for one minute.
+            raise too_many_attempts()
+        return response
 
     return wrapper
+
+
+def too_many_attempts() -> Refusal:
+    message = _("You have tried this too often. Wait a minute, then try again.")
+    return Refusal("rate-limited", message, status=429, retry_after=60)
 
 
 class StaffForm(AdminAuthenticationForm):
@@ -58,6 +68,10 @@ class StaffForm(AdminAuthenticationForm):
             self.confirm_login_allowed(user)
             self.user_cache = user
         return self.cleaned_data
+
+    def confirm_login_allowed(self, user: Any) -> None:
+        if not (user.is_active and user.counts_as_staff):
+            raise self.get_invalid_login_error()
 
 
 class StaffLogin(LoginView):

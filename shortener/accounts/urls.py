@@ -1,11 +1,16 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from shortener.accounts import account_pages, bulk_page, link_page, manage_page, my_links
+from shortener.accounts.email_page import email
+from shortener.accounts.password_reset import ResetPage
 from shortener.accounts.setup import first_administrator
 from shortener.accounts.signing_in import StaffLogin, guarded
 from shortener.core.patterns import decorate_views
 
 sign_in_patterns: list[URLPattern | URLResolver] = [
+    # These two take the place of allauth's pages at the same paths.
+    path("-/account/email/", email, name="account_email"),
+    path("-/account/password/reset/", ResetPage.as_view(), name="account_reset_password"),
     path("-/account/", include("allauth.account.urls")),
     path("-/account/2fa/", include("allauth.mfa.urls")),
     path("-/account/provider/", include("allauth.socialaccount.urls")),

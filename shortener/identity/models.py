@@ -1,6 +1,10 @@
+from typing import Any
+
 from django.contrib.auth.models import AbstractUser
-from django.db import models
+from django.db import models, transaction
 from django.utils import timezone
+
+from shortener.identity.groups import GROUPS
 
 
 class User(AbstractUser):
@@ -8,6 +12,29 @@ class User(AbstractUser):
     wants_notices = models.BooleanField("mail notices about links", default=True)
     # The language of the latest sign-in, for mail.
     language = models.CharField(max_length=10, blank=True, editable=False)
+
+    def save(self, *args: Any, **options: Any) -> None:
+        """`email` is the account's only address, whoever sets it.
+
+        allauth keeps a list of addresses beside it. A new address or password removes all others
+        from that list: the former address, and one that awaits confirmation, which whoever had the
+        account until now may have asked for.
+        """
+        fields = options.get("update_fields")
+        if fields is not None and not {"email", "password"}.intersection(fields):
+            return super().save(*args, **options)
+        with transaction.atomic():
+            same = User.objects.filter(pk=self.pk, email=self.email, password=self.password)
+            is_changed = self.pk is not None and not same.exists()
+            super().save(*args, **options)
+            if is_changed:
+                self.emailaddress_set.exclude(email=self.email.lower()).delete()  # type: ignore[attr-defined]
+        return None
+
+    @property
+    def counts_as_staff(self) -> bool:
+        """Ask this instead of `is_staff`: being in a built-in group opens the admin too."""
+        return self.is_staff or any(group.name in GROUPS for group in self.groups.all())
 
 
 class ApiToken(models.Model):

@@ -16,7 +16,10 @@ class ModerationAdminSite(admin.AdminSite):
     site_header = site_title = settings.PLAINLINK_NAME
 
     def has_permission(self, request: HttpRequest) -> bool:
-        return super().has_permission(request) and not getattr(request.user, "suspended_at", None)
+        user = request.user
+        if not (user.is_authenticated and user.is_active):
+            return False
+        return user.counts_as_staff and not user.suspended_at
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
         """Our part of the admin is only in English, so Django's part must not be translated."""

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.core.mail import send_mass_mail
+from django.db import transaction
 from django.db.models import Count, Q
 from django.utils import timezone
 
@@ -26,16 +27,14 @@ def mail_moderators() -> None:
         return
     news = _news(last or until - timedelta(days=1), until)
     recipients = _recipients() if news else []
-    # Several nodes may get here. Only the one that succeeds in updating the time sends the mail.
-    if not recipients or not Controls.objects.filter(mailed_until=last).update(mailed_until=until):
+    if not recipients:
         return
     subject = f"{settings.PLAINLINK_NAME}: something needs a moderator"
     body = "\n".join([*news, "", f"Open the queue: {settings.PLAINLINK_URL}/admin/", ""])
-    try:
-        send_mass_mail((subject, body, None, [address]) for address in recipients)
-    except Exception:
-        Controls.objects.filter(mailed_until=until).update(mailed_until=last)
-        raise
+    with transaction.atomic():
+        # Several nodes may get here. Only the one that succeeds in updating the time sends mail.
+        if Controls.objects.filter(mailed_until=last).update(mailed_until=until):
+            send_mass_mail((subject, body, None, [address]) for address in recipients)
 
 
 def _news(since: datetime, until: datetime) -> list[str]:

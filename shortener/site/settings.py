@@ -123,8 +123,6 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("de", "Deutsch")]
 TIME_ZONE = env.read("PLAINLINK_TIME_ZONE", env.time_zone, "UTC")
 
-PLAINLINK_SENDS_MAIL = env.read("PLAINLINK_MAIL_URL", bool)
-globals().update(env.read("PLAINLINK_MAIL_URL", env.mail_server))
 DEFAULT_FROM_EMAIL = env.read("PLAINLINK_MAIL_FROM", str, f"plainlink@{_public.hostname}")
 EMAIL_TIMEOUT = 10
 

@@ -15,6 +15,8 @@ from shortener.site.backups.layout import FORMAT, BackupError, models_after, sto
 # These hold rate-limit counts. They expire soon, and someone who has the secret key, as every
 # backup does, could trace them to a visitor's address.
 LEFT_OUT = {"shortener.ratecount", "shortener.cacheentry"}
+# Queued mail holds reset links, and a restore must not send it a second time.
+LEFT_OUT |= {"shortener.queuedmail"}
 ROWS_A_FETCH = 200
 
 

@@ -7,7 +7,6 @@ from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.links.models import Link, Trace
 from tests.support.members import new_member
-from tests.support.ports import free_port
 
 pytestmark = pytest.mark.django_db
 
@@ -66,17 +65,6 @@ def test_new_owner_and_new_group_member_are_told_once_each(blocked, team, member
     mail_notices()
     mail_notices()
     assert [mail.to[0].split("@")[0] for mail in mailoutbox] == ["member", "heir", "first", "late"]
-
-
-def test_mail_waits_while_the_mail_server_is_away(blocked, settings, mailoutbox):
-    working = settings.EMAIL_BACKEND
-    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
-    mail_notices()
-    settings.EMAIL_BACKEND = working
-    assert Notice.objects.filter(due_at__gt=timezone.now()).update(due_at=timezone.now())
-    mail_notices()
-    assert len(mailoutbox) == 1
 
 
 def test_member_turns_the_mail_off(signed_in):

@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 from allauth.account import app_settings
+from django.contrib.auth.models import Group
 from django.contrib.sessions.models import Session
 from django.core.management import call_command
 from django.test import Client
@@ -42,6 +43,16 @@ def test_password_signs_in_and_a_wrong_one_does_not(client, staff, path, field):
     assert not is_signed_in(client)
     client.post(path, {field: "staff", "password": PASSWORD})
     assert client.get("/admin/").status_code == 200
+
+
+@pytest.mark.parametrize("name", ["Moderators", "Help desk"])
+def test_built_in_group_opens_the_admin_while_one_is_in_it(client, name):
+    user = new_member("helper")
+    user.groups.add(Group.objects.get(name=name), Group.objects.create(name="Press"))
+    client.post("/admin/login/", {"username": "helper", "password": PASSWORD})
+    assert client.get("/admin/shortener/link/").status_code == 200
+    user.groups.remove(Group.objects.get(name=name))
+    assert client.get("/admin/").status_code == 302
 
 
 def test_admin_form_is_for_staff_only(client):
@@ -147,7 +158,9 @@ def test_forgotten_password_is_reset_by_mail(client, settings, staff, mailoutbox
     client.post("/-/account/password/reset/", {"email": staff.email}, HTTP_HOST="other.example")
     link = re.search(r"http://short\.example(/-/account/password/\S+)", mailoutbox[0].body)[1]
     new = "another phrase 8"
-    client.post(client.get(link)["Location"], {"password1": new, "password2": new})
+    fields = {"password1": new, "password2": new}
+    done = client.post(client.get(link)["Location"], fields, follow=True)
+    assert 'class="button" href="/-/account/login/"' in done.text
     assert client.login(username="staff", password=new)
 
 
@@ -166,9 +179,9 @@ def test_preview_and_redirect_are_the_same_for_a_member(signed_in, make_link):
 def test_asking_for_the_password_again_stores_no_address_or_browser(staff, path):
     client = Client(REMOTE_ADDR="198.51.100.77", HTTP_USER_AGENT="Telltale/1.0")
     client.force_login(staff)
-    question = client.post(path, {"username": "staff"})["Location"]
+    question = client.post(path, {"username": "mistyped"})["Location"]
     assert not re.search(r"198\.51\.100|Telltale", str(Session.objects.get().get_decoded()))
-    assert client.post(question, {"password": PASSWORD})["Location"] == path
+    assert client.post(question, {"password": PASSWORD}).context["form"].errors
 
 
 @pytest.mark.parametrize("page", ["/-/account/login/", "/admin/login/"])

@@ -1,0 +1,35 @@
+"""The page that mails a link to reset a password."""
+
+from allauth.account.forms import ResetPasswordForm
+from allauth.account.views import PasswordResetView
+from django.http import HttpResponse
+from django.utils.translation import gettext as _
+
+from shortener.accounts.settings import RESET_LIMIT_MINUTES
+from shortener.identity.models import User
+
+
+class ResetForm(ResetPasswordForm):  # type: ignore[misc]
+    def clean_email(self) -> str:
+        """Only an account's own address gets a link. allauth would take an unconfirmed one too."""
+        address: str = self.cleaned_data["email"].lower()
+        alike = User.objects.filter(email__iexact=address, is_active=True)
+        # The database may take different letters for the same, such as i and the dotless ı.
+        self.users = [user for user in alike if user.email.lower() == address]
+        return address
+
+
+class ResetPage(PasswordResetView):  # type: ignore[misc]
+    form_class = ResetForm
+
+    def form_valid(self, form: ResetForm) -> HttpResponse:
+        response: HttpResponse = super().form_valid(form)
+        if response.status_code == 429:
+            message = _(
+                "A reset was asked for this address several times just now. Look for our mail, "
+                "also in your spam folder, or try again in %(minutes)d minutes."
+            )
+            form.add_error("email", message % {"minutes": RESET_LIMIT_MINUTES})
+            response = self.render_to_response(self.get_context_data(form=form), status=429)
+            response["Retry-After"] = RESET_LIMIT_MINUTES * 60
+        return response

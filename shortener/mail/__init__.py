@@ -1,0 +1,1 @@
+"""The outbox. All mail waits here until the background process sends it."""

@@ -1,0 +1,39 @@
+"""Django's mail backend here. It only stores mail, so no page depends on the mail server."""
+
+import base64
+import json
+from collections.abc import Sequence
+
+from cryptography.fernet import Fernet
+from django.core.mail import EmailMessage
+from django.core.mail.backends.base import BaseEmailBackend
+from django.utils.crypto import salted_hmac
+
+from shortener.mail.models import QueuedMail
+
+
+class Outbox(BaseEmailBackend):
+    """Takes plain-text mail. It is queued in the caller's transaction, if there is one."""
+
+    def send_messages(self, email_messages: Sequence[EmailMessage]) -> int:
+        QueuedMail.objects.bulk_create(
+            QueuedMail(recipient=recipient, sealed=_seal(message))
+            for message in email_messages
+            for recipient in message.recipients()
+        )
+        return len(email_messages)
+
+
+def unseal(mail: QueuedMail) -> EmailMessage:
+    subject, body = json.loads(_cipher().decrypt(mail.sealed))
+    return EmailMessage(subject, body, to=[mail.recipient])
+
+
+def _seal(message: EmailMessage) -> str:
+    text = json.dumps([str(message.subject), str(message.body)])
+    return _cipher().encrypt(text.encode()).decode()
+
+
+def _cipher() -> Fernet:
+    key = salted_hmac("outbox", "", algorithm="sha256").digest()
+    return Fernet(base64.urlsafe_b64encode(key))
