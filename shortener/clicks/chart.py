@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import count
 
-from django.utils.formats import date_format, number_format
+from django.utils.formats import date_format, get_format, number_format
 
 BASELINE = 130
 PLOT_HEIGHT = 120
@@ -74,7 +74,9 @@ def chart_of(days: Sequence[Period]) -> Chart | None:
             day, across(offset + 0.1), top, people, across(offset + 0.3), top - bots, bots
         )
 
-    style = "MONTH_DAY_FORMAT" if first.year == last.year else "SHORT_DATE_FORMAT"
+    # Three full names of months would overlap on a phone.
+    month_and_day = get_format("MONTH_DAY_FORMAT").replace("F", "M")
+    style = month_and_day if first.year == last.year else "SHORT_DATE_FORMAT"
     anchors = {length // 2: "middle", 0: "start", length - 1: "end"}
     # With few days, a label has room to stand centred under its wide bar.
     if length < 5:

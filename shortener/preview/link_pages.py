@@ -10,7 +10,8 @@ from shortener.links.status import Status
 from shortener.preview.verdict import link_verdict
 
 
-def link_page(request: HttpRequest, link: Link | None) -> HttpResponse:
+def link_page(request: HttpRequest, link: Link | None, referrer: str = "") -> HttpResponse:
+    """The button passes on `referrer`, a site's name. Nothing else depends on the visitor."""
     if link is None:
         return render(request, "preview/unknown.html", status=404)
     if not may_see_destination(Actor(), link):
@@ -20,5 +21,5 @@ def link_page(request: HttpRequest, link: Link | None) -> HttpResponse:
     # A moderator who approved the link has seen its dangers. They are still listed.
     is_cleared = link.approved_at and not link.is_flagged
     is_alarming = link.status == Status.WARNED or (verdict.level == "danger" and not is_cleared)
-    context = {"link": link, "verdict": verdict, "is_alarming": is_alarming}
+    context = {"link": link, "verdict": verdict, "is_alarming": is_alarming, "referrer": referrer}
     return render(request, "preview/link.html", context)

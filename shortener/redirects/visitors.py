@@ -30,7 +30,11 @@ def source_of(method: str, headers: Mapping[bytes, bytes]) -> str | None:
         return None
     if is_automated(headers.get(b"user-agent", b"")):
         return AUTOMATED
-    origin = _ORIGIN.match(headers.get(b"referer", b""))
+    return site_of(headers.get(b"referer", b""))
+
+
+def site_of(referrer: bytes) -> str:
+    origin = _ORIGIN.match(referrer)
     return _site_at(origin[0]) if origin else DIRECT
 
 

@@ -61,13 +61,13 @@ def test_people_without_a_referring_site_have_a_row_but_imported_clicks_do_not(m
 def test_scale_has_round_numbers_up_to_the_peak(peak, labels):
     chart = chart_of([Period(date(2026, 3, 1), peak, 0)])
     assert [label for _top, label in chart.levels] == labels.split()
-    assert [label for _left, label, _anchor in chart.marks] == ["March 1"]
+    assert [label for _left, label, _anchor in chart.marks] == ["Mar 1"]
 
 
 def test_chart_takes_any_days_and_places_them_by_date():
     days = [Period(date(2026, 3, day), clicks, 0) for day, clicks in [(21, 4), (1, 2), (2, 0)]]
     chart = chart_of(days)
-    assert [label for _left, label, _anchor in chart.marks] == ["March 1", "March 11", "March 21"]
+    assert [label for _left, label, _anchor in chart.marks] == ["Mar 1", "Mar 11", "Mar 21"]
     last, first = (float(column.people_left.rstrip("%")) for column in chart.columns)
     assert first < 10 < 90 < last
     assert chart_of([]) is None

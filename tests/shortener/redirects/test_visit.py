@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.utils import timezone
 
@@ -114,3 +116,42 @@ def test_preview_is_the_same_for_members_and_leaves_their_cookies_alone(
     assert "Sign out" in client.get("/expand").text
     client.cookies[settings.SESSION_COOKIE_NAME] = "ended" * 6
     assert not any(client.get(path).cookies for path in paths)
+
+
+def press_button(client, page, **headers):
+    href = re.search(r'id="go"[^>]* href="([^"]*)"', page.text)[1]
+    headers |= {"Referer": "http://short.example/x"}
+    assert client.get(href, headers=headers).status_code == 302
+
+
+@pytest.mark.parametrize("path", ["/x", "/x+", "/-/go/x"])
+@pytest.mark.parametrize("fact", [{"preview_first": True}, {"warned_at": timezone.now()}])
+def test_referring_site_alone_passes_through_the_preview(make_link, client, path, fact):
+    link = make_link(slug="x")
+    Link.objects.update(**fact)
+    page = client.get(path, headers={"Referer": "https://inner.example.net/secret"})
+    assert not page.cookies
+    assert page.text.replace("?from=example.net", "", 1) == client.get(path).text
+    press_button(client, page)
+    press_button(client, page, **{"User-Agent": "curl/8"})
+    press_button(client, client.get(path))
+    assert list(link.referrers.values_list("site", "clicks")) == [("example.net", 1)]
+    assert (link.total.clicks, link.total.bot_clicks) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Call us", "<b>.net", "(automated)", "*", "www.example.net", "example.net/a", "a@example.net"]
+    + ["192.0.2.1", "laptop.local", "\0", "a" * 400 + ".net"],
+)
+def test_button_passes_on_nothing_but_a_site(make_link, client, name):
+    link = make_link(slug="x")
+    assert client.get("/-/go/x", {"from": name}, headers=OUR_PAGE).status_code == 302
+    assert (link.total.clicks, link.referrers.count()) == (1, 0)
+
+
+def test_our_own_page_is_not_passed_on_as_a_referrer(make_link, client, settings):
+    settings.PLAINLINK_URL = "https://example.edu/go"
+    make_link(slug="x")
+    assert "?from=" not in client.get("/x+", HTTP_REFERER="https://example.edu/go/-/links").text
+    assert "?from=example.edu" in client.get("/x+", HTTP_REFERER="https://example.edu/news").text
