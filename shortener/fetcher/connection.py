@@ -4,7 +4,6 @@ Only this module imports aiohttp, which is slow to load. It is itself imported a
 """
 
 import asyncio
-import re
 import socket
 import ssl
 import zlib
@@ -40,7 +39,6 @@ SPARE_WIRE_BYTES = 1024 * 1024
 CHUNK_BYTES = 64 * 1024
 
 _REQUEST_ERRORS = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
-_CHARSET = re.compile(rb';\s*charset="?([\w-]+)', re.IGNORECASE)
 
 # A DNS lookup cannot be cancelled, so lookups have their own threads. In the event loop's default
 # thread pool, slow ones would hold up other work.
@@ -57,11 +55,8 @@ class Answer:
     def header(self, name: bytes) -> list[bytes]:
         return [value for key, value in self._response.raw_headers if key.lower() == name]
 
-    @property
-    def charset(self) -> str | None:
-        # aiohttp's own `charset` uses the email parser, which a crafted header crashes or stalls.
-        found = _CHARSET.search(b",".join(self.header(b"content-type")))
-        return found[1].decode() if found else None
+    def last_header(self, name: bytes) -> str:
+        return (self.header(name) or [b""])[-1].decode(errors="replace")
 
     async def chunks(self) -> AsyncGenerator[bytes, None]:
         """Yield the body, decompressing only as much of it as the caller reads.
@@ -95,8 +90,8 @@ class Answer:
 
 
 @asynccontextmanager
-async def get(url: Url, reach: Reach, body_bytes: int) -> AsyncIterator[Answer]:
-    """Request an http(s) address on a new connection, without cookies, credentials or proxy."""
+async def get(url: Url, reach: Reach, body_bytes: int, cookie: str = "") -> AsyncIterator[Answer]:
+    """Request an http(s) address on a new connection, without credentials or proxy."""
     authority, _, target = without_fragment(url).partition("://")[2].partition("/")
     authority = authority.rpartition("@")[2]
     guard = _Guard(reach)
@@ -137,9 +132,8 @@ async def get(url: Url, reach: Reach, body_bytes: int) -> AsyncIterator[Answer]:
             address = yarl.URL.build(
                 scheme=url.scheme, authority=authority, path=f"/{target}", encoded=True
             )
-            response = await session.get(
-                address, headers={"Host": authority, **HEADERS}, allow_redirects=False
-            )
+            headers = {"Host": authority, **HEADERS} | ({"Cookie": cookie} if cookie else {})
+            response = await session.get(address, headers=headers, allow_redirects=False)
         except _REQUEST_ERRORS as error:
             raise Halt(Outcome.UNREACHABLE, _reason(error)) from error
         try:

@@ -1,4 +1,4 @@
-"""Finds a page's <meta>, <base> and <title> elements in one pass.
+"""Lists a page's elements and text in one pass.
 
 It follows the HTML standard's tokenizer but builds no tree: tree construction clones unclosed
 formatting elements into every later paragraph, so a small hostile page can fill the memory.
@@ -42,17 +42,23 @@ _REFERENCE = re.compile(r"&#x([0-9a-f]+);?|&#0*([0-9]+);?|&([0-9a-z]+[;=]?)", _F
 
 @dataclass(frozen=True, slots=True)
 class Element:
-    name: str
+    name: str  # "#text" for running text. Inside SVG or MathML, names begin with "svg:".
     attributes: dict[str, str]
-    text: str
+    text: str  # Only for running text and for elements that can hold nothing else, like <title>.
     in_noscript: bool
 
 
-def metadata_elements(source: str) -> Iterator[Element]:
-    """Yield the elements in order, except those in comments, scripts, templates, SVG or MathML."""
+def elements_of(source: str) -> Iterator[Element]:
+    """Yield the start tags and the text in order, except for those in templates."""
     depth = dict.fromkeys(("template", "noscript", "svg", "math"), 0)
     position = 0
-    while token := _TOKEN.search(source, position):
+    while True:
+        token = _TOKEN.search(source, position)
+        text = source[position : token.start() if token else None]
+        if text.strip() and not (depth["template"] or depth["svg"] or depth["math"]):
+            yield Element("#text", {}, _unescape(text, in_attribute=False), depth["noscript"] > 0)
+        if token is None:
+            return
         position = token.end()
         if not token["complete"]:
             continue
@@ -62,15 +68,17 @@ def metadata_elements(source: str) -> Iterator[Element]:
                 depth[name] = max(0, depth[name] - 1)
             elif name in ("template", "noscript") or not token["attributes"].endswith("/"):
                 depth[name] += 1
-        elif token["closes"]:
+        if token["closes"]:
             continue
-        if depth["svg"] or depth["math"]:
-            if not _ENDS_FOREIGN_CONTENT.fullmatch(name):
-                continue
+        if (depth["svg"] or depth["math"]) and not _ENDS_FOREIGN_CONTENT.fullmatch(name):
+            name = f"svg:{name}"
+        else:
             depth.update(svg=0, math=0)
         position = _end_of_text(source, name, position)
-        if name in ("meta", "base", "title") and not depth["template"]:
-            text = _unescape(source[token.end() : position], in_attribute=False)
+        if not depth["template"]:
+            text = source[token.end() : position]
+            if name == "title":
+                text = _unescape(text, in_attribute=False)
             yield Element(name, _attributes(token["attributes"]), text, depth["noscript"] > 0)
 
 

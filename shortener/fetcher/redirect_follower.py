@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from urlcore import Url
 
+from .cookies import Cookie, CookieJar
 from .limits import Limits, connection_slot
 from .reach import Reach
 from .results import Halt, Hop, Outcome
@@ -20,12 +21,15 @@ _loaded = False
 
 
 class RedirectFollower:
-    def __init__(self, url: Url, reach: Reach, limits: Limits) -> None:
+    def __init__(self, url: Url, reach: Reach, limits: Limits, *, cookies: bool = False) -> None:
         self.url = url
         self.hops = [Hop(url.href, None, "start")]
+        self.got_first_cookie = False  # Whether the last answer gave its address a first cookie.
         self._reach = reach
         self._limits = limits
-        self._requested: set[str] = set()
+        self._keeps_cookies = cookies
+        self._jar = CookieJar()
+        self._requested: set[tuple[str, frozenset[Cookie]]] = set()
         self._queued = False
 
     @asynccontextmanager
@@ -51,9 +55,11 @@ class RedirectFollower:
         if self.url.scheme not in ("http", "https"):
             raise Halt(Outcome.REFUSED, "scheme")
         check_length(self.url)
-        if without_fragment(self.url) in self._requested:
+        # With other cookies, the same address may lead elsewhere, so that is not yet a loop.
+        visit = (without_fragment(self.url), frozenset(self._jar.cookies))
+        if visit in self._requested:
             raise Halt(Outcome.LOOP)
-        self._requested.add(without_fragment(self.url))
+        self._requested.add(visit)
 
         if not _loaded:
             await asyncio.to_thread(_load_client)
@@ -62,8 +68,12 @@ class RedirectFollower:
         self._queued = True
         async with connection_slot(self.url.host or "", self._limits):
             self._queued = False
-            async with get(self.url, self._reach, self._limits.page_bytes) as answer:
+            cookie = self._jar.header(self.url)
+            async with get(self.url, self._reach, self._limits.page_bytes, cookie) as answer:
                 self.hops[-1] = replace(self.hops[-1], status=answer.status)
+                if self._keeps_cookies:
+                    self._jar.store(self.url, answer.header(b"set-cookie"))
+                    self.got_first_cookie = not cookie and bool(self._jar.header(self.url))
                 yield answer
 
 

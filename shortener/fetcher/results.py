@@ -107,6 +107,6 @@ def _explain_obstacle(obstacle: str) -> str:
             "do not run scripts."
         ),
         "frame": _("We could not see further: this page shows other pages in frames."),
-        "unread": _("We could not see further: the page is too large for us to read."),
+        "unread": _("We could not see further: we could read only the beginning of this page."),
     }
     return sentences.get(obstacle) or _("We could not see further than this page.")

@@ -26,6 +26,10 @@ def without_fragment(url: Url) -> str:
     return url.href.partition("#")[0]
 
 
+def leaves(url: Url, target: Url) -> bool:
+    return without_fragment(target) != without_fragment(url)
+
+
 def redirect_target(url: Url, status: int, locations: Sequence[bytes]) -> Url | None:
     """The target of an HTTP redirect, or None if the answer is a page to show."""
     values = {location.strip(b" \t") for location in locations}

@@ -1,4 +1,4 @@
-"""Follows an address as a browser without scripts would."""
+"""Follows an address as a browser would, but without running scripts."""
 
 import asyncio
 from collections.abc import Callable
@@ -6,29 +6,20 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from typing import TYPE_CHECKING
 
-from urlcore import Url
+from urlcore import Url, shortener_host
 
+from .files import PAGE_TYPES, media_type, offered_download
 from .limits import Limits
 from .pages import Page, read_page
 from .reach import Reach
 from .redirect_follower import RedirectFollower
 from .results import Halt, Outcome, Trace
-from .targets import redirect_target, refresh_target, without_fragment
+from .targets import leaves, redirect_target, refresh_target
+from .walls import BOT_WALL_HEADERS
 
 if TYPE_CHECKING:
     from .connection import Answer
 
-# For the last four types, browsers guess from the content, so the answer may be shown as HTML.
-_HTML_TYPES = frozenset(
-    {
-        b"text/html",
-        b"application/xhtml+xml",
-        b"",
-        b"*/*",
-        b"unknown/unknown",
-        b"application/unknown",
-    }
-)
 # Pages are parsed in a single thread, so that the event loop shares the GIL with only one parser.
 _reader = ThreadPoolExecutor(1, thread_name_prefix="fetcher-html")
 
@@ -44,70 +35,84 @@ async def trace(
 
     An address for which `stop_at` is true becomes the last hop without being requested.
     """
-    follower = RedirectFollower(url, reach, limits)
+    follower = RedirectFollower(url, reach, limits, cookies=True)
     try:
         async with follower.deadline():
             while not (stop_at and stop_at(follower.url)):
-                page = await _visit(follower, limits.page_bytes)
-                if page is not None:
-                    return Trace(tuple(follower.hops), Outcome.ARRIVED, title=page.title)
+                if arrival := await _visit(follower, limits.page_bytes):
+                    return arrival
     except Halt as halt:
         return Trace(tuple(follower.hops), halt.outcome, halt.reason)
     return Trace(tuple(follower.hops), Outcome.NOT_FOLLOWED)
 
 
-async def _visit(follower: RedirectFollower, page_bytes: int) -> Page | None:
-    """Request the current hop. Return its page, or None after moving on to the next hop."""
+async def _visit(follower: RedirectFollower, page_bytes: int) -> Trace | None:
+    """Request the current hop. Return the trace if it ends there, or None after moving on."""
     url = follower.url
     page = Page()
     async with follower.request() as answer:
         if target := redirect_target(url, answer.status, answer.header(b"location")):
             follower.move_to(target, "redirect")
             return None
-        if not _is_shown(answer):
-            return page
-        refresh = refresh_target(b", ".join(answer.header(b"refresh")).decode("latin-1"), url, url)
-        if refresh and _leaves(url, refresh):
-            follower.move_to(refresh, "refresh")
-            return None
-        if _main_value(answer, b"content-type") in _HTML_TYPES:
-            body = await _beginning(answer, page_bytes)
-            # Parse before the connection is released, so that the limit on connections also
-            # limits how many bodies are in memory.
-            page = await asyncio.get_running_loop().run_in_executor(
-                _reader, read_page, body, answer.charset, url
-            )
-    if page.refresh and _leaves(url, page.refresh):
-        follower.move_to(page.refresh, "meta-refresh")
+        content_type = answer.last_header(b"content-type")
+        download = offered_download(url, content_type, answer.last_header(b"content-disposition"))
+        is_empty = answer.status in (204, 205)
+        # Browsers show no page for an attachment or an empty answer, and ignore a refresh in it.
+        if not (is_empty or download):
+            header = b", ".join(answer.header(b"refresh")).decode("latin-1")
+            if (refresh := refresh_target(header, url, url)) and leaves(url, refresh):
+                follower.move_to(refresh, "refresh")
+                return None
+            if media_type(content_type) in PAGE_TYPES:
+                body, whole = await _beginning(answer, page_bytes)
+                # Parse before the connection is released, so that the limit on connections also
+                # limits how many bodies are in memory.
+                page = await asyncio.get_running_loop().run_in_executor(
+                    _reader, read_page, body, content_type, url, whole
+                )
+    if page.target:
+        follower.move_to(page.target, page.via)
         return None
-    return page
+    if page.asks_for_reload and follower.got_first_cookie:
+        follower.move_to(url, "meta-refresh")
+        return None
+    return Trace(
+        tuple(follower.hops),
+        Outcome.ARRIVED,
+        title=page.title,
+        obstacle=_obstacle(url, answer, page),
+        download=download if 200 <= answer.status < 300 and not is_empty else None,
+    )
 
 
-def _leaves(url: Url, target: Url) -> bool:
-    return without_fragment(target) != without_fragment(url)
+def _obstacle(url: Url, answer: "Answer", page: Page) -> str:
+    """The most telling reason why this answer may not be where a visitor ends up."""
+    # LinkedIn answers programs with the made-up status 999.
+    if answer.status in (429, 999) or any(map(answer.header, BOT_WALL_HEADERS)):
+        return "bot-wall"
+    if page.obstacle == "bot-wall":
+        return page.obstacle
+    if answer.status >= 500:
+        return "server-error"
+    if answer.status == 401 or (page.obstacle == "sign-in" and answer.status in (200, 403)):
+        return "sign-in"
+    if shortener_host(url):
+        return "shortener"
+    return page.obstacle if 200 <= answer.status < 300 else "error-page"
 
 
-def _is_shown(answer: "Answer") -> bool:
-    """Browsers show no page for a download or an empty answer, and ignore a refresh in it."""
-    is_download = _main_value(answer, b"content-disposition") == b"attachment"
-    return answer.status not in (204, 205) and not is_download
-
-
-def _main_value(answer: "Answer", header: bytes) -> bytes:
-    last = (answer.header(header) or [b""])[-1]
-    return last.partition(b";")[0].rpartition(b",")[2].strip().lower()
-
-
-async def _beginning(answer: "Answer", size: int) -> bytes:
+async def _beginning(answer: "Answer", size: int) -> tuple[bytes, bool]:
+    """Up to `size` bytes of the body, and whether they are known to be all of it."""
     body = bytearray()
     try:
         async with aclosing(answer.chunks()) as chunks:
             async for chunk in chunks:
                 body += chunk
                 if len(body) >= size:
-                    break
+                    return bytes(body[:size]), False
     except Halt as halt:
         # If the connection breaks, browsers show the part that arrived, so we read it too.
         if halt.reason != "connection" or not body:
             raise
-    return bytes(body[:size])
+        return bytes(body), False
+    return bytes(body), True

@@ -36,14 +36,14 @@ def test_of_several_addresses_only_an_allowed_one_is_used(server, forbidden, dns
     assert (server.targets, forbidden.targets) == (["/"], [])
 
 
-def test_no_cookie_credential_or_proxy_is_used(server, forbidden, monkeypatch, tmp_path):
+def test_no_credential_or_proxy_is_used(server, forbidden, monkeypatch, tmp_path):
     (tmp_path / "netrc").write_text("default login me password secret")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
     for name in "http_proxy", "HTTP_PROXY", "all_proxy":
         monkeypatch.setenv(name, forbidden.url())
     for name in "no_proxy", "NO_PROXY":
         monkeypatch.delenv(name, raising=False)
-    server.route("/", Reply(302, {"Set-Cookie": "a=b", "Location": "/next"}))
+    server.route("/", Reply(302, {"Location": "/next"}))
     start = server.url(host="me:secret@127.0.0.1")
     assert follow(start).hops[0].url == start
     assert (server.targets, forbidden.targets) == (["/", "/next"], [])
@@ -122,3 +122,14 @@ def test_the_declared_charset_is_used(server):
 def test_a_page_that_breaks_off_is_read_as_far_as_it_came(server):
     reply = Reply(200, {"Content-Length": "999"}, "<title>Half</title>")
     assert follow(server.route("/", reply)).title == "Half"
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    ["<meta charset=Shift_JIS>", "<meta http-equiv=Content-Type content='text/html;charset=sjis'>"],
+)
+def test_a_page_is_read_in_the_encoding_that_it_declares(server, declaration):
+    body = f"{declaration}<title>日本語</title>".encode("shift_jis")
+    assert (
+        follow(server.route("/", Reply(200, {"Content-Type": "text/html"}, body))).title == "日本語"
+    )

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from shortener.fetcher.markup import metadata_elements
+from shortener.fetcher.markup import elements_of
 from shortener.fetcher.pages import read_page
 from urlcore import parse
 
@@ -27,7 +27,7 @@ GO = meta("0;url=go")
         (meta("0;go?a&amp;b&copy=1&#99;"), "/dir/go?a&b&copy=1c"),
         ("<META CONTENT=0;go HTTP-EQUIV=Refresh content=0;no>", "/dir/go"),
         (meta("invalid") + GO + meta("0;later"), "/dir/go"),
-        (meta("5") + GO, "/dir/page"),
+        (meta("5") + GO, None),
         ("<base><base href=/one/><base href=/two/>" + GO, "/one/go"),
         (GO + "<base href=/late/>", "/dir/go"),
         ("<base href=javascript:x>" + GO, "/dir/go"),
@@ -43,7 +43,7 @@ GO = meta("0;url=go")
     ],
 )
 def test_meta_refresh_follows_the_html_standard(html, path):
-    target = read_page(html.encode(), None, URL).refresh
+    target = read_page(html.encode(), None, URL).target
     assert (target and target.href) == (path and f"https://site.test{path}")
 
 
@@ -52,7 +52,10 @@ def test_meta_refresh_follows_the_html_standard(html, path):
     [
         (b"<title>\n A  &amp;\t<b> </title><title>B</title>", "A & <b>"),
         (b"<svg><title>Icon</title></svg><title>Page</title>", "Page"),
-        (b"<title>\0&#0;&#xD800;\xff&#" + b"9" * 5000 + b";</title>", "\ufffd" * 5),
+        (
+            b"<meta charset=utf-8><title>\0&#0;&#xD800;\xff&#" + b"9" * 5000 + b";</title>",
+            "\ufffd" * 5,
+        ),
         ("<title>a\u202eb</title>".encode(), "a[U+202E]b"),
         (b"<title>" + b"a" * 999, "a" * 299 + "…"),
         (b"<meta charset=utf-16><title>Plain</title>", "Plain"),
@@ -84,4 +87,5 @@ def test_the_same_elements_are_found_as_by_a_full_html_parser(html):
         (node.tag, {name: value or "" for name, value in node.attributes.items()})
         for node in LexborHTMLParser(html).css("meta, base, title")
     ]
-    assert [(found.name, found.attributes) for found in metadata_elements(html)] == expected
+    found = [each for each in elements_of(html) if each.name in ("meta", "base", "title")]
+    assert [(each.name, each.attributes) for each in found] == expected
