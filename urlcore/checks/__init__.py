@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from urlcore.checks import content, disguises, hosts, names, subdomains
+from urlcore.checks import brands, content, disguises, hosts, names, protected, subdomains
 from urlcore.findings import Finding
 from urlcore.policy import Policy
 from urlcore.url import Url
 
 ADDRESS_CHECKS = (
-    names.lookalike_host,
-    subdomains.misleading_subdomain,
     hosts.ip_host,
     names.not_idna2008,
     names.outside_registry_rules,
@@ -29,4 +27,17 @@ SPELLING_CHECKS = (disguises.obfuscated_host, disguises.invisible_character)
 
 def address_findings(url: Url, policy: Policy) -> Iterator[Finding]:
     """What the checks find in this very address, leaving aside any address inside it."""
-    return filter(None, (check(url) for check in ADDRESS_CHECKS))
+    others = (check(url) for check in ADDRESS_CHECKS)
+    return filter(None, (*_imitations(url, policy), *others))
+
+
+def _imitations(url: Url, policy: Policy) -> Iterator[Finding | None]:
+    """The findings about whose site this seems to be. They depend on the host alone."""
+    if protected.is_protected(url, policy):
+        return
+    yield protected.protected_imitation(url, policy)
+    yield (lookalike := names.lookalike_host(url))
+    # The checks on brands would only say the same again.
+    yield subdomains.misleading_subdomain(url) or (
+        None if lookalike else brands.imitated_brand(url)
+    )

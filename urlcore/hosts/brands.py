@@ -1,22 +1,68 @@
-"""Brand names that phishing often imitates.
+"""The brands that phishing imitates, and the domains that they really use."""
 
-The checks for lookalike hosts and misleading subdomains use this sample. It blocks nothing.
-"""
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
 
-from urlcore.words import words
+from urlcore.hosts.sites import endings, registered_domain
+from urlcore.words import data_rows
 
-BRANDS = words("""
-    adobe airbnb alibaba aliexpress amazon americanexpress apple bankaustria bankofamerica
-    barclays bawag binance bitwarden citibank cloudflare coinbase commerzbank
-    deutschebank discord docusign dropbox ebay facebook fedex github gitlab gmail google hotmail
-    hsbc icloud instagram linkedin mastercard metamask microsoft microsoftonline netflix office365
-    onedrive openai outlook paypal postbank postfinance raiffeisen revolut roblox santander
-    sharepoint skype sparkasse spotify steamcommunity steampowered swisscom telegram tiktok
-    twitter volksbank walmart wellsfargo whatsapp wikipedia yahoo yandex youtube
-""")
-# These are too short, or too much like ordinary words, for the lookalike check. They count only in
-# a subdomain where a domain ending follows them, as in `dhl.de.example.net`.
-SHORT_BRANDS = words("""
-    a1 bahn dhl dkb dpd elster finanzonline gmx ing ionos oebb post sbb telekom ubs ups usps visa
-    booking chase willhaben
-""")
+
+@dataclass(frozen=True, slots=True)
+class Brand:
+    name: str
+    # The domain that a warning names as the real one.
+    home: str
+    # Whether the name is also an ordinary word or someone else's name.
+    is_common: bool
+    # Whether a name that looks like it is a danger and not just a warning.
+    is_guarded: bool
+    # Whether it holds its name under all the usual endings.
+    is_international: bool
+
+
+def _owners() -> Iterator[list[str]]:
+    """The words about each owner, with continued lines joined."""
+    owner: list[str] = []
+    for row in data_rows("brands.txt"):
+        if owner and row[0] != "+":
+            yield owner
+            owner = []
+        owner += (word for word in row if word != "+")
+    yield owner
+
+
+@cache
+def _read() -> tuple[dict[str, Brand], frozenset[str]]:
+    by_name, real_domains = {}, set()
+    for row in _owners():
+        first = row[0].rstrip("!?")
+        domains = [first + word if word[0] == "." else word for word in row if "." in word]
+        real_domains.update(domains)
+        for word in row:
+            if "." not in word and word != "*":
+                name = word.rstrip("!?")
+                brand = Brand(name, domains[0], "?" in word, "!" in word, "*" in row)
+                by_name[name.replace("-", "")] = brand
+    return by_name, frozenset(real_domains)
+
+
+def brands() -> dict[str, Brand]:
+    """Each brand by its name without hyphens."""
+    return _read()[0]
+
+
+def belongs_to_a_brand(host: str) -> bool:
+    domain = registered_domain(host) or ""
+    name, _dot, ending = domain.partition(".")
+    brand = brands().get(name.replace("-", ""))
+    if brand and brand.is_international and ending in endings("usual"):
+        # `deutschebank.it` is the bank's, but `pay-pal.com` is not PayPal's.
+        return name in (brand.name, brand.name.replace("-", "")) or domain in _read()[1]
+    return domain in _read()[1] or ending in endings("brand")
+
+
+@cache
+def honest_names() -> frozenset[str]:
+    """Domains and words that resemble a brand by chance."""
+    return frozenset(word for row in data_rows("honest-names.txt") for word in row)

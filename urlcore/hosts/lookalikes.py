@@ -6,7 +6,7 @@ from functools import cache
 import regex
 
 from urlcore.characters import INVISIBLE, describe
-from urlcore.hosts.brands import BRANDS
+from urlcore.hosts.brands import brands
 from urlcore.hosts.confusables import look_key, skeleton
 from urlcore.hosts.hostnames import idna2008_problem, is_international, unicode_name
 from urlcore.hosts.sites import site_of
@@ -84,7 +84,7 @@ def _scripts(label: str) -> set[str]:
 
 @cache
 def _brands_by_look() -> dict[str, str]:
-    return {look_key(brand): brand for brand in BRANDS}
+    return {look_key(name): name for name, brand in brands().items() if brand.is_guarded}
 
 
 def lookalike_reason(host: str) -> str | None:
@@ -166,14 +166,18 @@ def _passes_for_latin(label: str, script: str, top_level: str) -> bool:
     return skeleton(label).isascii()
 
 
+def plain_look(word: str) -> str:
+    """A look key that also overlooks accents, and takes vv for w."""
+    if not word.isascii():
+        bare = _MARKS.sub("", unicodedata.normalize("NFD", word)).translate(_STROKED)
+        word = _MARKS.sub("", look_key(bare))
+    return look_key(word).replace("vv", "w")
+
+
 def _imitated_brand(label: str) -> str | None:
     """Catch `paypa1` and `päypal`, which no rule about scripts can."""
     for word in label.split("-"):
-        plain = word
-        if not word.isascii():
-            bare = _MARKS.sub("", unicodedata.normalize("NFD", word)).translate(_STROKED)
-            plain = _MARKS.sub("", look_key(bare))
-        brand = _brands_by_look().get(look_key(plain).replace("vv", "w"))
+        brand = _brands_by_look().get(plain_look(word))
         if brand and word != brand:
             return _("It can be mistaken for “%(name)s” but is spelled differently.") % {
                 "name": brand

@@ -4,6 +4,8 @@ from functools import cache, lru_cache
 
 from publicsuffixlist import PublicSuffixList
 
+from urlcore.words import data_rows
+
 _LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa", ".localdomain")
 
 
@@ -47,3 +49,16 @@ def is_local_name(host: str) -> bool:
     """Whether only a computer's own network can resolve this name."""
     name = host.rstrip(".")
     return "." not in name or f".{name}".endswith(_LOCAL_SUFFIXES)
+
+
+@cache
+def endings(kind: str) -> frozenset[str]:
+    """The endings of one kind in `data/endings.txt`."""
+    return frozenset(word for row in data_rows("endings.txt") if row[0] == kind for word in row[1:])
+
+
+def is_vetted(host: str) -> bool:
+    """Whether the registry gives such a name only to an institution, as under .edu or .ac.uk."""
+    ending = (registered_domain(host) or "").partition(".")[2]
+    # Anyone can register under .ac itself, the ending of Ascension Island.
+    return len(ending) > 2 and ending.partition(".")[0] in endings("vetted")
