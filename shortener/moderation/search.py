@@ -15,6 +15,7 @@ from shortener.links.slugs import fold
 from shortener.screening.address_keys import host_key
 
 TITLES_ONLY = "title:"
+FEW_MATCHES = 500
 
 
 def matching(text: str) -> Q:
@@ -28,7 +29,10 @@ def matching(text: str) -> Q:
         named = _named_by(text)
         if Link.objects.filter(named).exists():
             return named
-    return Q(*map(described_with, search_words(text.removeprefix(TITLES_ONLY) or text)))
+    described = Q(*map(described_with, search_words(text.removeprefix(TITLES_ONLY) or text)))
+    # The admin counts the matches and then lists them. For a rare word, each would read all links.
+    ids = list(Link.objects.filter(described).values_list("pk", flat=True)[:FEW_MATCHES])
+    return Q(pk__in=ids) if len(ids) < FEW_MATCHES else described
 
 
 def _named_by(text: str) -> Q:

@@ -57,3 +57,9 @@ def test_owner_or_domain_is_not_mixed_with_titles_that_mention_it(make_link, dja
         assert found_by_moderator(text) == {"owned"}
         assert found_by_moderator(f"title:{text}") == {"about"}
     assert found_by_moderator("title:") == set()
+
+
+def test_common_word_finds_every_link(make_link, monkeypatch):
+    monkeypatch.setattr("shortener.moderation.search.FEW_MATCHES", 2)
+    slugs = {make_link(title="Annual report").slug for _ in range(3)}
+    assert found_by_moderator("REPORT annual") == slugs
