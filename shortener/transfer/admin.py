@@ -1,27 +1,48 @@
-"""The admin pages for uploading a file to import and reading its report."""
+"""The admin pages for uploading a file to import, reading its report and undoing it."""
 
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import URLPattern, path
 from django.utils.html import format_html
 
 from shortener.identity.actors import Actor
+from shortener.identity.models import User
+from shortener.transfer import jobs, undoing
 from shortener.transfer.models import ImportJob, UploadChunk
+from shortener.transfer.owners import find_user
 from shortener.transfer.reading.records import UnreadableFile, excerpt
 from shortener.transfer.reading.source import codec_for
 
 CHUNK_BYTES = 1024 * 1024
-OPTIONS = ("dry_run", "update", "owner", "encoding", "date_order")
+OPTIONS = ("dry_run", "update", "owner", "encoding", "date_order", "random_slugs")
 
 
 class UploadForm(forms.ModelForm):  # type: ignore[type-arg]
     file = forms.FileField(
-        help_text="CSV or JSON from YOURLS, Shlink, Kutt, Bitly, Plainlink or a spreadsheet, "
-        "up to 256 MiB. It is deleted when the import ends."
+        help_text="CSV, JSON or .xlsx from YOURLS, Shlink, Kutt, Bitly, Plainlink or a "
+        "spreadsheet, up to 256 MiB. It is deleted when the import ends, or an hour after a "
+        "dry run."
     )
+    owner = forms.CharField(
+        required=False,
+        max_length=254,
+        widget=forms.TextInput({"autocapitalize": "none", "spellcheck": "false"}),
+        help_text="A user name or e-mail address, for rows that name no owner or an unknown one.",
+    )
+
+    def clean_owner(self) -> User | None:
+        if not (name := self.cleaned_data["owner"]):
+            return None
+        # The form of release 0.1.0 sent the account's id.
+        user_id = find_user(name) or (int(name) if name.isdecimal() else 0)
+        if user := User.objects.filter(pk=user_id).first():
+            return user
+        raise forms.ValidationError(f"There is no account “{name}”.")
 
     def clean_encoding(self) -> str:
         encoding: str = self.cleaned_data["encoding"]
@@ -38,7 +59,17 @@ class ImportJobAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     change_form_template = "transfer/import_job.html"
     list_display = ("file_name", "state", "progress", "dry_run", "created_at", "created_by")
     list_select_related = ("created_by",)
-    raw_id_fields = ("owner",)
+
+    def get_urls(self) -> list[URLPattern]:
+        pages = [
+            path(
+                f"<int:pk>/{view.__name__.replace('_', '-')}/",
+                self.admin_site.admin_view(view),
+                name=f"shortener_importjob_{view.__name__}",
+            )
+            for view in (self.import_now, self.undo)
+        ]
+        return pages + super().get_urls()
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return super().get_queryset(request).defer("report")
@@ -53,6 +84,42 @@ class ImportJobAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def has_view_permission(self, request: HttpRequest, obj: ImportJob | None = None) -> bool:
         return super().has_view_permission(request, obj) or self.has_add_permission(request)
+
+    def has_undo_permission(self, request: HttpRequest) -> bool:
+        """An undo frees slugs, which only a moderator may do."""
+        return self.has_add_permission(request) and Actor.of(request).is_moderator
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        if job := context["original"]:
+            context["may_import_now"] = self.has_add_permission(request) and job.keeps_file
+            context["may_undo"] = self.has_undo_permission(request) and undoing.can_undo(job)
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def import_now(self, request: HttpRequest, pk: int) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        job = get_object_or_404(ImportJob, pk=pk)
+        if request.method == "POST" and not jobs.import_now(job, Actor.of(request)):
+            job.refresh_from_db()
+            if job.dry_run:
+                messages.error(request, "Nothing was imported: this dry run has no file waiting.")
+        return _page_of(job)
+
+    def undo(self, request: HttpRequest, pk: int) -> HttpResponse:
+        if not self.has_undo_permission(request):
+            raise PermissionDenied
+        job = get_object_or_404(ImportJob, pk=pk)
+        if not undoing.can_undo(job):
+            return _page_of(job)
+        if request.method == "POST":
+            undoing.request_undo(job, Actor.of(request))
+            return _page_of(job)
+        count = f"{undoing.added_by(job).count():,}"
+        context = {"title": "Undo an import", "job": job, "count": count}
+        page = "transfer/undo_import.html"
+        return render(request, page, self.admin_site.each_context(request) | context)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """List only the jobs. Django's default would load every chunk of their uploads."""
@@ -69,7 +136,7 @@ class ImportJobAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def response_add(
         self, request: HttpRequest, obj: ImportJob, post_url_continue: str | None = None
     ) -> HttpResponse:
-        return redirect("admin:shortener_importjob_change", obj.pk)
+        return _page_of(obj)
 
     @admin.display(description="progress")
     def progress(self, job: ImportJob) -> str:
@@ -78,3 +145,7 @@ class ImportJobAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         bar = '<progress aria-label="Rows done" value="{}" max="{}"></progress> {}'
         rows = f"{job.rows_done:,} of {job.rows_total:,} rows"
         return format_html(bar, job.rows_done, job.rows_total or 1, rows)
+
+
+def _page_of(job: ImportJob) -> HttpResponse:
+    return redirect("admin:shortener_importjob_change", job.pk)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import lru_cache
 from itertools import count
@@ -19,12 +19,14 @@ from shortener.transfer.owners import Owners
 from shortener.transfer.planning import Entry, Step, on_two_domains, plan
 from shortener.transfer.reading.dates import DateSurvey
 from shortener.transfer.reading.names import is_our_host, source_name, unservable
-from shortener.transfer.reading.records import Leftovers, excerpt
+from shortener.transfer.reading.records import Leftovers, UnreadableFile, excerpt
 from shortener.transfer.reading.rows import DATE_COLUMNS, Row, digest, rows_in
 from shortener.transfer.reading.source import read_records
+from shortener.transfer.reading.unread_slugs import SlugSurvey
 from shortener.transfer.report import Outcome, Report
 from shortener.transfer.seen_rows import SeenRow, SeenRows
-from shortener.transfer.storing import LinkChanged, store
+from shortener.transfer.storing import LinkChanged, rehearse, store
+from shortener.transfer.wording import FLAGS, Wording
 
 BATCH_ROWS = 1000
 # A batch also ends once its rows hold about this many characters, which limits its memory.
@@ -45,11 +47,15 @@ class Options:
     update: bool = False
     encoding: str = "utf-8"
     date_order: str = ""
+    random_slugs: bool = False
+    wording: Wording = field(default_factory=lambda: FLAGS)
+    # The upload that this import belongs to, which can later be undone.
+    job_id: int | None = None
 
 
 def import_links(file: IO[bytes], name: str, options: Options, progress: Progress) -> Report:
     """The caller closes the report. `UnreadableFile` is raised before anything is stored."""
-    report = Report(dry_run=options.dry_run)
+    report = Report(dry_run=options.dry_run, wording=options.wording)
     try:
         with closing(SeenRows()) as seen:
             _Import(file, options, seen, report, progress).run()
@@ -69,6 +75,7 @@ class _Import:
         self.report, self.progress = report, progress
         self.owners = Owners(options.owner)
         self.is_ours = lru_cache(1000)(is_our_host)
+        self.slug_doubt: UnreadableFile | None = None
         start = timezone.now()
         self.trace_times = (start + n * TRACE_SPACING for n in count(1))
 
@@ -90,6 +97,12 @@ class _Import:
                 batch, size = [], 0
                 self.progress(done, total)
         self._import_batch(batch)
+        # Rows that an earlier import took are recognised whatever the doubt, so it refuses the
+        # whole file only if no row is left.
+        if self.slug_doubt and not self.report.stored and not self.report.outcomes[Outcome.KNOWN]:
+            raise self.slug_doubt
+        if self.slug_doubt and "unread-slug" in self.report.problems:
+            self.report.notes.append(self.slug_doubt.worded(self.options.wording))
         self.progress(total, total)
 
     def _first_pass(self) -> tuple[int, str]:
@@ -97,25 +110,30 @@ class _Import:
 
         This pass also notes which slugs the file has on our own domain.
         """
-        leftovers, dates, total = Leftovers(), DateSurvey(), 0
+        leftovers, dates, slugs, total = Leftovers(), DateSurvey(), SlugSurvey(), 0
         for total, record in enumerate(
             read_records(self.file, self.options.encoding, leftovers), 1
         ):
             for name in DATE_COLUMNS.intersection(record.cells):
                 dates.see(str(record.cells[name]), record.place, is_past=name == "created_at")
+            dates.usual_order = dates.usual_order or record.habits.date_order
             slug, domain, _other = source_name(record.cells)
+            slugs.see(record, has_slug=bool(slug or record.cells.get("other_short_urls")))
             if slug and domain and self.is_ours(domain) and not unservable(slug):
                 self.seen.find_or_add(f"ours {slug}", SeenRow(record.place, domain, ""))
             if total % (10 * BATCH_ROWS) == 0:
                 self.progress(total, None)
         self.report.notes += _notes(leftovers, total)
+        self.slug_doubt = None if self.options.random_slugs else slugs.doubt()
         return total, self.options.date_order or dates.order()
 
     def _entry_for(self, row: Row) -> Iterator[Entry]:
         """Yield the row for planning, unless its slug is unusable or it repeats another row."""
         # Recognise a row without a slug by its address and the owner's name in the file, so that a
         # second run finds it even if that account was created in between or --owner differs.
-        identity = "" if row.slug else digest(row.address, row.owner.casefold())
+        identity = (
+            "" if row.slug and row.misread_slug != "" else digest(row.address, row.owner.casefold())
+        )
         self.owners.assign(row)
         entry = Entry(row, row.fingerprint())
         if row.slug and (refusal := unservable(row.slug) or self._clash_with_our_domain(row)):
@@ -125,6 +143,8 @@ class _Import:
         if earlier is None or (not row.slug and (row.refusal or not row.address)):
             if not row.slug:
                 entry.row_key = digest(identity, self.seen.count(identity))
+            elif identity:
+                entry.misread_key = digest(identity, self.seen.count(f"misread {identity}"))
             yield entry
         elif row.slug and earlier.domain != row.domain:
             self._refuse(row, on_two_domains(row, earlier.domain, earlier.place))
@@ -152,11 +172,15 @@ class _Import:
 
     def _import_batch(self, batch: list[Entry]) -> None:
         """Plan, store and report a batch. If the links change after planning, plan it again."""
+        options = self.options
+        doubt = Refusal("unread-slug", "") if self.slug_doubt else None
         for attempt in range(1, ATTEMPTS + 1):
-            steps = plan(batch, update=self.options.update)
+            steps = plan(batch, update=options.update, no_random_slugs=doubt)
             try:
-                if not self.options.dry_run:
-                    store(steps, self.trace_times)
+                if options.dry_run:
+                    rehearse(steps, self.trace_times)
+                else:
+                    store(steps, self.trace_times, options.by, options.job_id)
                 break
             except (IntegrityError, LinkChanged):
                 if attempt == ATTEMPTS:
@@ -173,6 +197,8 @@ class _Import:
             report.kept_for_repair += awaits_repair
             return
         report.outcomes[step.outcome] += 1
+        if step.outcome is Outcome.ADDED and step.status:
+            report.statuses[step.status] += 1
         for cause, detail in row.remarks:
             report.remark(row, cause, detail)
         if step.remark:
@@ -185,8 +211,9 @@ class _Import:
 
 
 def _notes(leftovers: Leftovers, total: int) -> Iterator[str]:
+    yield from leftovers.notes
     if leftovers.skipped_lines:
-        lines = ", ".join(map(str, leftovers.skipped_lines))
+        lines = ", ".join(leftovers.skipped_lines)
         yield f"Lines skipped as titles, headers or totals: {lines}."
     if leftovers.columns:
         yield f"Columns not kept: {', '.join(map(excerpt, leftovers.columns))}."

@@ -1,9 +1,10 @@
-"""Runs uploaded imports. A job whose node stopped is taken up again when its lease ends."""
+"""Runs and undoes uploaded imports. If a node stops, another goes on when the lease ends."""
 
 import logging
 import tempfile
 from contextlib import closing
 from datetime import timedelta
+from functools import partial
 from typing import IO
 
 from django.db import InterfaceError, OperationalError, transaction
@@ -13,8 +14,10 @@ from django.utils import timezone
 from shortener.core.background_job import Job
 from shortener.identity.actors import Actor
 from shortener.transfer.importing import Options, import_links
-from shortener.transfer.models import ImportJob
+from shortener.transfer.models import ImportJob, UploadChunk
 from shortener.transfer.reading.records import UnreadableFile
+from shortener.transfer.undoing import undo
+from shortener.transfer.wording import FIELDS
 
 LEASE = timedelta(minutes=1)
 MAX_ATTEMPTS = 10
@@ -31,17 +34,42 @@ class LeaseLost(Exception):
 def run_imports() -> None:
     while job := claim():
         try:
-            _finish(job, *_run(job))
+            if job.state == State.UNDOING:
+                outcome = undo(job, partial(_renew, job))
+                _finish(job, State.UNDONE, f"{outcome}\n\nThe import's report:\n{job.report}")
+            else:
+                _finish(job, *_run(job))
         except LeaseLost:
             continue
 
 
+def import_now(job: ImportJob, by: Actor) -> bool:
+    """Run a dry run's file in earnest. False if that has begun already, or the file is gone."""
+    kept = ImportJob.objects.filter(
+        pk=job.pk, dry_run=True, state__in=ImportJob.ENDED, leased_until__gt=timezone.now()
+    )
+    fresh = {"state": State.WAITING, "rows_done": 0, "rows_total": None, "report": ""}
+    return job.keeps_file and bool(kept.update(dry_run=False, created_by=by.user, **fresh))
+
+
+def delete_kept_files() -> None:
+    # The margin keeps this from crossing with an “Import now” in the last second.
+    ended = ImportJob.objects.filter(
+        state__in=ImportJob.ENDED, leased_until__lt=timezone.now() - timedelta(seconds=30)
+    )
+    UploadChunk.objects.filter(job__in=ended).delete()
+
+
 def claim() -> ImportJob | None:
     now = timezone.now()
-    due = Q(state=State.WAITING) | Q(state=State.RUNNING, leased_until__lt=now)
+    is_free = Q(leased_until__lt=now) | Q(leased_until=None)
+    due = Q(state=State.WAITING) | (Q(state__in=[State.RUNNING, State.UNDOING]) & is_free)
     job = ImportJob.objects.filter(due).order_by("pk").first()
-    if job is None or not ImportJob.objects.filter(due, pk=job.pk, attempt=job.attempt).update(
-        state=State.RUNNING, attempt=job.attempt + 1, leased_until=now + LEASE
+    if job is None:
+        return None
+    state = State.RUNNING if job.state == State.WAITING else job.state
+    if not ImportJob.objects.filter(due, pk=job.pk, attempt=job.attempt).update(
+        state=state, attempt=job.attempt + 1, leased_until=now + LEASE
     ):
         return None
     job.attempt += 1
@@ -58,6 +86,9 @@ def _run(job: ImportJob) -> tuple[str, str]:
         update=job.update,
         encoding=job.encoding,
         date_order=job.date_order,
+        random_slugs=job.random_slugs,
+        wording=FIELDS,
+        job_id=job.pk,
     )
 
     def progress(done: int, total: int | None) -> None:
@@ -70,7 +101,7 @@ def _run(job: ImportJob) -> tuple[str, str]:
                 text = "\n".join(report.lines(MOST_PER_CAUSE))
                 return State.INCOMPLETE if report.problems else State.DONE, text
     except UnreadableFile as error:
-        return State.FAILED, f"{error}\nNothing was stored."
+        return State.FAILED, f"{error.worded(FIELDS)}\nNothing was stored."
     except (LeaseLost, OperationalError, InterfaceError):
         raise
     except Exception:
@@ -95,8 +126,11 @@ def _renew(job: ImportJob, **changes: object) -> None:
 @transaction.atomic
 def _finish(job: ImportJob, state: str, report: str) -> None:
     _renew(job, state=state, report=report)
-    # Delete the upload, because it may hold the IP addresses of the links' creators.
-    job.chunks.all().delete()
+    if job.dry_run and state != State.FAILED:
+        ImportJob.objects.filter(pk=job.pk).update(leased_until=timezone.now() + job.FILE_KEPT)
+    else:
+        # Delete the upload, because it may hold the IP addresses of the links' creators.
+        job.chunks.all().delete()
 
 
-JOBS = [Job(run_imports, 2)]
+JOBS = [Job(run_imports, 2), Job(delete_kept_files, 60)]

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -8,6 +10,16 @@ class ImportedLink(models.Model):
 
     link = models.OneToOneField(
         "shortener.Link", models.CASCADE, primary_key=True, related_name="imported"
+    )
+    # The upload that added the link, for undoing it. There is no constraint, so that a node that
+    # is not upgraded yet can still delete a job.
+    job = models.ForeignKey(
+        "shortener.ImportJob",
+        models.SET_NULL,
+        null=True,
+        db_constraint=False,
+        db_index=False,
+        related_name="+",
     )
     # If the row had no slug, a later import recognises it by this hash instead.
     row_key = models.CharField(max_length=32, blank=True)
@@ -48,6 +60,12 @@ class ImportJob(models.Model):
         DONE = "done"
         INCOMPLETE = "incomplete", "Done, with problems"
         FAILED = "failed"
+        UNDOING = "undoing"
+        UNDONE = "undone"
+
+    ENDED = (State.DONE, State.INCOMPLETE, State.FAILED)
+    # How long a dry run's file waits for “Import now”. It may hold creators' IP addresses.
+    FILE_KEPT = timedelta(hours=1)
 
     file_name = models.CharField("file", max_length=255, editable=False)
     created_at = models.DateTimeField("uploaded", default=timezone.now, editable=False)
@@ -80,14 +98,30 @@ class ImportJob(models.Model):
         help_text="Needed only if the file's own dates leave it open.",
     )
 
+    random_slugs = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="Give rows without a slug a random one, even if an unknown column may hold it.",
+    )
+
     state = models.CharField(max_length=12, choices=State, default=State.WAITING, editable=False)
     # This goes up each time a node claims the job, so a node whose lease ran out can tell that
     # another has taken over.
     attempt = models.PositiveIntegerField(default=0, editable=False)
+    # After a dry run, this is the time until which its file is kept.
     leased_until = models.DateTimeField(null=True, editable=False)
     rows_done = models.PositiveIntegerField(default=0, editable=False)
     rows_total = models.PositiveIntegerField(null=True, editable=False)
     report = models.TextField(blank=True, editable=False)
+    undo_entry = models.ForeignKey(
+        "shortener.AuditEntry",
+        models.SET_NULL,
+        null=True,
+        editable=False,
+        db_constraint=False,
+        db_index=False,
+        related_name="+",
+    )
 
     class Meta:
         verbose_name = "import"
@@ -96,9 +130,15 @@ class ImportJob(models.Model):
     def __str__(self) -> str:
         return self.file_name
 
+    @property
+    def keeps_file(self) -> bool:
+        """Whether this is a finished dry run that can still be run in earnest."""
+        is_in_time = bool(self.leased_until and self.leased_until > timezone.now())
+        return self.dry_run and self.state in self.ENDED and is_in_time and self.chunks.exists()
+
 
 class UploadChunk(models.Model):
-    """A piece of a job's file. Nodes share no disk, so the file waits here until the job ends."""
+    """A piece of a job's file. Nodes share no disk, so the file waits here."""
 
     job = models.ForeignKey(ImportJob, models.CASCADE, related_name="chunks")
     content = models.BinaryField()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from shortener.core.refusals import Refusal
 from shortener.links.destinations import clean_destination, destination_refusals
 from shortener.links.models import Link
+from shortener.links.status import Status
 from shortener.transfer.merging import changed_here, new_restrictions
 from shortener.transfer.models import ImportedLink
 from shortener.transfer.reading.records import excerpt
@@ -20,6 +21,8 @@ class Entry:
     row: Row
     fingerprint: str
     row_key: str = ""
+    # If the row's slug was overlooked by release 0.1.0, the `row_key` that it had then.
+    misread_key: str = ""
 
 
 @dataclass(slots=True)
@@ -35,13 +38,15 @@ class Step:
     remark: str = ""
     # True if the link was edited here, so that only a new ban or password is taken from its row.
     only_restricts: bool = False
+    # The status of a new link, once it is stored or rehearsed.
+    status: Status | None = None
 
 
-def plan(entries: list[Entry], *, update: bool) -> list[Step]:
+def plan(entries: list[Entry], *, update: bool, no_random_slugs: Refusal | None) -> list[Step]:
     links = Link.objects.select_related("imported")
-    slugs = [entry.row.slug for entry in entries if entry.row.slug]
+    slugs = [slug for entry in entries for slug in (entry.row.slug, entry.row.misread_slug) if slug]
     by_slug = {link.slug: link for link in links.filter(slug__in=slugs)}
-    keys = [entry.row_key for entry in entries if entry.row_key]
+    keys = [key for entry in entries for key in (entry.row_key, entry.misread_key) if key]
     # The first condition lets both databases use the partial index.
     keyed = links.filter(imported__row_key__gt="", imported__row_key__in=keys)
     by_key = {link.imported.row_key: link for link in keyed}
@@ -49,10 +54,15 @@ def plan(entries: list[Entry], *, update: bool) -> list[Step]:
     steps = []
     for entry in entries:
         link = by_slug.get(entry.row.slug) or by_key.get(entry.row_key)
-        if link is None:
-            steps.append(Step(entry, Outcome.ADDED, writes=True))
-        else:
+        misread = by_slug.get(entry.row.misread_slug or "") or by_key.get(entry.misread_key)
+        if link:
             steps.append(_plan_existing(entry, link, update))
+        elif misread and hasattr(misread, "imported") and not update:
+            steps.append(Step(entry, Outcome.KNOWN, misread, remark="misread-before"))
+        elif no_random_slugs and not entry.row.slug:
+            steps.append(Step(entry, Outcome.REFUSED, refusal=no_random_slugs))
+        else:
+            steps.append(Step(entry, Outcome.ADDED, writes=True))
     _check_destinations([step for step in steps if step.writes and not step.only_restricts])
     for step in steps:
         if step.refusal:
@@ -98,7 +108,7 @@ def _plan_existing(entry: Entry, link: Link, update: bool) -> Step:
         pass
     elif has_other_date and row.address not in (link.url, link.typed):
         message = (
-            "An earlier import has it with another date and destination. --update replaces it."
+            "An earlier import has it with another date and destination. An update replaces it."
         )
         known.refusal = Refusal("slug-taken", message)
     else:

@@ -8,8 +8,10 @@ from itertools import islice
 from typing import IO
 
 import urlcore
+from shortener.links.status import Status
 from shortener.transfer.reading.records import excerpt
 from shortener.transfer.reading.rows import Row
+from shortener.transfer.wording import Wording
 
 
 class Outcome(Enum):
@@ -39,12 +41,13 @@ ADVICE = {
     "duplicate-slug": "The file gives one slug to rows that differ. The first counts.",
     "two-domains": "One slug is on two source domains, and here all domains share their slugs.",
     "not-yet-valid": "Links here have no start date (validSince). Import again after that date.",
+    "unread-slug": "A random slug would take the place of the one that these rows may have.",
     "unreadable-restriction": "Without the value, a closed link might open.",
 }
 REMARKS = {
     "unreadable-value": (
         Weight.INCOMPLETE,
-        "The link comes in without the value. Correct it and run again with --update.",
+        "The link comes in without the value. Correct it and {again_with_update}.",
     ),
     "cut": (Weight.INCOMPLETE, "The link comes in with its title or tags cut to the limit."),
     "password": (
@@ -57,13 +60,13 @@ REMARKS = {
     ),
     "unknown-owner": (
         Weight.NOTE,
-        "No account has the name; its first row is shown. Create it and run again with --update.",
+        "No account has the name; its first row is shown. Create it and {again_with_update}.",
     ),
     "unknown-group": (
         Weight.NOTE,
-        "No group has the name; its first row is shown. Create it and run again with --update.",
+        "No group has the name; its first row is shown. Create it and {again_with_update}.",
     ),
-    "changed": (Weight.NOTE, "These differ from the earlier import. --update brings that in."),
+    "changed": (Weight.NOTE, "These differ from the earlier import. {update} brings that in."),
     "edited-here": (Weight.NOTE, "These changed at the source, but were edited or deleted here."),
     "closed-at-source": (
         Weight.NOTE,
@@ -73,17 +76,23 @@ REMARKS = {
         Weight.NOTE,
         "Two columns disagree on the slug. To choose one, name it “slug”.",
     ),
+    "misread-before": (
+        Weight.NOTE,
+        "An earlier import gave these other slugs, which stay. {update} adds the right ones too.",
+    ),
     "repeated": (Weight.NOTE, "These repeat an earlier row."),
     "shortened": (Weight.NOTE, "These had no slug and get one."),
 }
 
 
 class Report:
-    def __init__(self, *, dry_run: bool) -> None:
-        self.dry_run = dry_run
+    def __init__(self, *, dry_run: bool, wording: Wording) -> None:
+        self.dry_run, self.wording = dry_run, wording
         self.outcomes: Counter[Outcome] = Counter()
         self.kept_for_repair = 0
         self.stored = 0
+        # The status with which each added link arrives.
+        self.statuses: Counter[Status] = Counter()
         self.notes: list[str] = []
         self._counts: Counter[tuple[Weight, str]] = Counter()
         self._entries: dict[tuple[Weight, str], IO[str]] = {}
@@ -116,17 +125,21 @@ class Report:
     def lines(self, most_per_cause: int | None = None) -> Iterator[str]:
         for (weight, cause), count in sorted(self._counts.items()):
             advice = ADVICE.get(cause, "") if weight is Weight.REFUSED else REMARKS[cause][1]
-            yield f"{weight.name.capitalize()}, {cause} ({_rows(count)}). {advice}".rstrip()
+            heading = f"{weight.name.capitalize()}, {cause} ({_rows(count)})."
+            yield f"{heading} {advice.format_map(self.wording)}".rstrip()
             entries = self._entries[weight, cause]
             entries.seek(0)
             yield from (f"  {entry.rstrip()}" for entry in islice(entries, most_per_cause))
             if most_per_cause and count > most_per_cause:
-                yield f"  and {count - most_per_cause:,} more, which importlinks would list"
+                yield f"  and {count - most_per_cause:,} more"
             yield ""
         yield from self.notes
         yield self.summary
         if self.kept_for_repair:
             yield f"Slugs kept as pending links to repair: {self.kept_for_repair:,}."
+        if unusual := [each for each in Status if self.statuses[each] and each != Status.ACTIVE]:
+            counts = ", ".join(f"{self.statuses[each]:,} {each.value}" for each in unusual)
+            yield f"Added links that do not arrive active: {counts}."
         if self.dry_run:
             yield "This was a dry run: nothing was stored."
 

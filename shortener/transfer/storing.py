@@ -13,6 +13,7 @@ from shortener.core.text import storable
 from shortener.identity.actors import Actor
 from shortener.links import audit, slugs
 from shortener.links.chain_changes import move_link
+from shortener.links.chains import screen_links
 from shortener.links.create import name_link, store_links
 from shortener.links.destinations import point_at
 from shortener.links.models import Link, ReviewReason, Trace, links_by_id
@@ -21,8 +22,6 @@ from shortener.transfer import merging
 from shortener.transfer.models import ImportedLink
 from shortener.transfer.planning import Step
 from shortener.transfer.reading.rows import Row
-
-IMPORT = Actor(system="import")
 
 _ADD_TOTALS = """
     INSERT INTO shortener_clicktotal AS sums (link_id, clicks, bot_clicks) VALUES {rows}
@@ -47,24 +46,36 @@ class LinkChanged(Exception):
     """A link changed between the plan and the transaction, so the batch must be planned again."""
 
 
-def store(steps: list[Step], trace_times: Iterator[datetime]) -> None:
+def rehearse(steps: list[Step], trace_times: Iterator[datetime]) -> None:
+    """Work out the status of each new link as `store` does, and write nothing."""
+    new = [_prepare(step, trace_times) for step in steps if step.writes and step.link is None]
+    screen_links([link for _step, link, _record in new])
+    for step, link, _record in new:
+        step.status = link.status
+
+
+def store(
+    steps: list[Step], trace_times: Iterator[datetime], by: Actor, job_id: int | None
+) -> None:
     """Afterwards each step that writes has its `link`."""
     new = [_prepare(step, trace_times) for step in steps if step.writes and step.link is None]
     old = {step.link.pk: step for step in steps if step.writes and step.link}
     if not new and not old:
         return
+    for _step, _link, record in new:
+        record.job_id = job_id
     _settle_claims(new)
-    with writing_links(IMPORT, "import") as writer:
+    with writing_links(by, "import") as writer:
         links = writer.edit_all(links_by_id(old))
         records = ImportedLink.objects.in_bulk(list(old))
         store_links(writer, [link for _step, link, _record in new])
-        renewed = [_renew(old[link.pk], link, records[link.pk], trace_times) for link in links]
+        renewed = [_renew(old[link.pk], link, records[link.pk], trace_times, by) for link in links]
         tags = {link: step.entry.row.tags for step, link, _record in new + renewed}
         writer.set_tags({link: names for link, names in tags.items() if names is not None})
         ImportedLink.objects.filter(link__in=list(old)).delete()
         _store_details(new + renewed)
     for step, link, _record in new + renewed:
-        step.link = link
+        step.link, step.status = link, link.status
 
 
 def _prepare(step: Step, trace_times: Iterator[datetime]) -> Written:
@@ -79,7 +90,7 @@ def _prepare(step: Step, trace_times: Iterator[datetime]) -> Written:
 
 
 def _renew(
-    step: Step, link: Link, record: ImportedLink, trace_times: Iterator[datetime]
+    step: Step, link: Link, record: ImportedLink, trace_times: Iterator[datetime], by: Actor
 ) -> Written:
     if step.only_restricts:
         merging.merge(link, record, step.entry.row.fields)
@@ -87,7 +98,7 @@ def _renew(
     if merging.changed_here(link, record):
         raise LinkChanged
     if step.url and step.url.href != link.url:
-        _move(link, record, step.url, step.entry.row)
+        _move(link, record, step.url, step.entry.row, by)
     _apply(step, link, record)
     if not _is_traced(link):
         link.trace_due_at = None
@@ -96,10 +107,10 @@ def _renew(
     return step, link, record
 
 
-def _move(link: Link, record: ImportedLink, url: urlcore.Url, row: Row) -> None:
+def _move(link: Link, record: ImportedLink, url: urlcore.Url, row: Row, by: Actor) -> None:
     """Give a link the source's new destination, without marking it as edited here."""
     if link.url:
-        audit.record(IMPORT, "change-destination", link=link, reason=f"{link.url} → {url.href}")
+        audit.record(by, "change-destination", link=link, reason=f"{link.url} → {url.href}")
         link.destination_changed_at = timezone.now()
         Trace.objects.filter(link=link).delete()
     elif link.review_reason == ReviewReason.REPAIR:

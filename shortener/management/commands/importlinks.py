@@ -31,12 +31,17 @@ class Command(PlainlinkCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("file", metavar="FILE", help="CSV, JSON or JSON Lines; - for standard input.")
+        add("file", metavar="FILE", help="CSV, JSON, JSON Lines or .xlsx; - for standard input.")
         add("--dry-run", action="store_true", help="Give the report and store nothing.")
         add("--owner", metavar="NAME", help="The account for rows that name no owner.")
         add("--update", action="store_true", help="Bring in what changed since an earlier import.")
         add("--encoding", default="utf-8", help="Such as cp1252 or utf-16. Default: utf-8.")
         add("--date-order", choices=DateOrder.values, help="How to read a date like 01/02/2024.")
+        add(
+            "--random-slugs",
+            action="store_true",
+            help="Give rows without a slug a random one, even if an unknown column may hold it.",
+        )
 
     def handle(self, *args: Any, file: str, owner: str | None, **given: Any) -> None:
         options = Options(
@@ -46,6 +51,7 @@ class Command(PlainlinkCommand):
             update=given["update"],
             encoding=given["encoding"],
             date_order=given["date_order"] or "",
+            random_slugs=given["random_slugs"],
         )
         try:
             with _opened(str(file)) as source, _progress_bar() as progress:

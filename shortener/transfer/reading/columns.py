@@ -13,6 +13,8 @@ _NAMES = {
         web_address website link links address adresse""",
     "slug": """slug short_code keyword custom_slug back_half custom_back_half short_name alias
         custom_alias kurzname code key short""",
+    # Release 0.1.0 did not read these, and gave their rows random slugs.
+    "path": "slashtag short_path short_slug kürzel kuerzel",
     "short_url": "short_url short_link bitlink bitly_link shortened_url shortened_link kurzlink",
     "other_short_urls": "custom_bitlinks custom_bitlink custom_links custom_link keyword_link",
     "domain": "domain short_domain",
@@ -22,7 +24,7 @@ _NAMES = {
         creation_time timestamp erstellt erstellt_am date_added added date datum""",
     "clicks": """visits_summary.non_bots clicks total_clicks click_count clicks_total visits
         visit_count visits_count total_visits visits_summary.total engagements total_engagements
-        user_clicks hits klicks aufrufe""",
+        engagements_max_history user_clicks hits klicks aufrufe""",
     "bot_clicks": "bot_clicks visits_summary.bots",
     "expires_at": """expires_at expire_in meta.valid_until valid_until expires expires_on expiry
         expiry_date expiration expiration_date expiration_at""",
@@ -35,7 +37,7 @@ _NAMES = {
     "deleted": "deleted is_deleted",
     "password": "password has_password password_protected",
     "redirect_rules": """has_redirect_rules device_long_urls.android device_long_urls.ios
-        device_long_urls.desktop""",
+        device_long_urls.desktop dynamic_routing_destinations""",
     "owner": "owner username user created_by besitzer",
 }
 _OUR_COLUMNS = """status group typed visits_left preview_first may_trace made_anonymously edited_at
@@ -43,16 +45,16 @@ _OUR_COLUMNS = """status group typed visits_left preview_first may_trace made_an
     warned_at dangers approved_at daily_clicks referrers"""
 
 # These columns give the slug and domain that a link had at its source.
-NAMING = frozenset({"slug", "vague_slug", "short_url", "vague_short_url", "domain"})
+NAMING = frozenset({"slug", "vague_slug", "path", "short_url", "vague_short_url", "domain"})
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
     name = unicodedata.normalize("NFKC", name[:200]).casefold()
     return re.sub(r"[\W_]", "", re.sub(r"\(.*?\)|\[.*?\]", "", name))
 
 
 _MEANINGS = {
-    _key(name): (meaning, rank)
+    name_key(name): (meaning, rank)
     for meaning, names in (_NAMES | {name: name for name in _OUR_COLUMNS.split()}).items()
     for rank, name in enumerate(names.split())
 }
@@ -67,7 +69,7 @@ _VAGUE_SLUGS = frozenset({"keyword", "alias", "code", "key", "short"})
 @lru_cache(maxsize=64)
 def recognise(names: Sequence[str]) -> dict[str, int]:
     """Map our name for each recognised column to its position. `names` must be a tuple."""
-    keys = [_key(name) for name in names]
+    keys = [name_key(name) for name in names]
     positions: dict[str, int] = {}
     for (meaning, _rank), position in sorted(
         (_MEANINGS[key], position) for position, key in enumerate(keys) if key in _MEANINGS
@@ -80,6 +82,14 @@ def recognise(names: Sequence[str]) -> dict[str, int]:
         is_street = key == "address" and destination != "target"
         if key in _SECOND_MEANINGS and key != destination and not is_street:
             positions.setdefault(_SECOND_MEANINGS[key], position)
+    # YOURLS's export plugin writes source,target,hits. Elsewhere a source is a campaign's.
+    if destination == "target" and "source" in keys:
+        positions.setdefault("path", keys.index("source"))
+    # Kutt's list for administrators names each link's owner by their e-mail address.
+    if destination == "target" and {"address", "email"} <= set(keys):
+        positions.setdefault("owner", keys.index("email"))
+    if positions.keys() & {"slug", "short_url"}:
+        positions.pop("path", None)
     if "short_url" in positions:
         positions.pop("vague_short_url", None)
     has_short_url = "short_url" in positions or "vague_short_url" in positions
@@ -88,9 +98,21 @@ def recognise(names: Sequence[str]) -> dict[str, int]:
     return positions
 
 
+@lru_cache(maxsize=64)
+def unread_positions(names: Sequence[str]) -> list[int]:
+    """The columns that may hold slugs unnoticed: the unknown ones, and those with vague names."""
+    positions = recognise(names)
+    sure = {
+        position
+        for meaning, position in positions.items()
+        if meaning != "vague_short_url" and name_key(names[position]) != "name"
+    }
+    return [position for position in range(len(names)) if position not in sure]
+
+
 def repeated_name(names: Sequence[str]) -> str | None:
     """The name of a destination or slug column that appears twice, which makes it ambiguous."""
-    keys = [_key(name) for name in names]
+    keys = [name_key(name) for name in names]
     for meaning, position in recognise(names).items():
         if meaning in ("url", "slug", "vague_slug") and keys.count(keys[position]) > 1:
             return names[position]

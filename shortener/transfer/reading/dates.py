@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from dateutil import parser
 from django.utils import timezone
@@ -28,6 +28,8 @@ class DateSurvey:
     def __init__(self) -> None:
         self.evidence: dict[str, str] = {}
         self.doubt = ""
+        # The order in which the file's product is known to write, if it is.
+        self.usual_order = ""
         self.year_doubt = ""
         self.year_may_lead = True
         self.this_year = timezone.localdate().year
@@ -64,15 +66,18 @@ class DateSurvey:
     def order(self) -> str:
         if self.year_doubt and self.year_may_lead:
             raise UnreadableFile(
-                f"The date {self.year_doubt} is ambiguous: it may start or end with the year. "
-                "Choose with --date-order year-first, day-first or month-first."
+                f"The date {self.year_doubt} is ambiguous: it may start or end with the year.",
+                "{choose_year}.",
             )
+        if self.doubt and not self.evidence and self.usual_order:
+            return self.usual_order
         if self.doubt and len(self.evidence) != 1:
             others = " and ".join(self.evidence.values())
             why = f"the file has both {others}" if others else "no other date in the file tells"
             raise UnreadableFile(
                 f"The date {self.doubt} is ambiguous: it may start with the day or the month, and "
-                f"{why}. Choose with --date-order day-first or --date-order month-first."
+                f"{why}.",
+                "{choose_day_or_month}.",
             )
         return next(iter(self.evidence)) if len(self.evidence) == 1 else DateOrder.DAY_FIRST
 
@@ -98,17 +103,17 @@ def _year(two_digits: int) -> int:
     return two_digits + (2000 if two_digits < 70 else 1900)
 
 
-def read_date(text: str, order: str) -> datetime | None:
+def read_date(text: str, order: str, zone: tzinfo | None = None) -> datetime | None:
     """Read a date and return it in UTC, or None for "never". Raises `ValueError`.
 
-    A time without a zone is taken to be in the service's time zone.
+    A time without a zone is taken to be in `zone`, or else in the service's time zone.
     """
     if text.lower() in ("", "0", "never") or text.startswith("0000-00-00"):
         return None
     try:
         moment = _parse(text, order) if len(text) < 80 else None
         if moment and 1970 <= moment.year < 9000:
-            zone = moment.tzinfo or timezone.get_default_timezone()
+            zone = moment.tzinfo or zone or timezone.get_default_timezone()
             return moment.replace(tzinfo=zone).astimezone(UTC)
         # Databases write "never" as the last day that they can hold.
         if moment and moment.year == 9999:

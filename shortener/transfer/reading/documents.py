@@ -1,12 +1,14 @@
 """Rows from JSON: a list, any number of pages from an API, or one link a line."""
 
 import json
+import re
 from collections.abc import Callable, Generator, Iterator
 from typing import Any, TextIO
 
 import ijson
 
-from shortener.transfer.reading.columns import recognise
+from shortener.transfer.reading.columns import recognise, unread_positions
+from shortener.transfer.reading.products import habits_of
 from shortener.transfer.reading.records import (
     MAX_RECORD_LENGTH,
     Leftovers,
@@ -18,6 +20,10 @@ from shortener.transfer.reading.tables import numbered_lines
 
 # The keys under which an API wraps its list of links.
 LIST_KEYS = frozenset({"data", "items", "links", "results", "shorturls", "short_urls", "urls"})
+# YOURLS lists its links in an object, under these keys.
+NUMBERED_LINK = re.compile(r"link_\d+")
+# phpMyAdmin puts entries of these types around the rows.
+WRAPPING_TYPES = ("header", "database", "table", "view")
 NESTED = frozenset({"meta", "visitssummary", "devicelongurls"})
 MAX_DEPTH = 20
 # JSON that was copied from a web page often comes with code fences and comments. Lines that start
@@ -53,6 +59,12 @@ def _is_link(value: dict[str, Any]) -> bool:
     return "url" in recognise(tuple(value))
 
 
+def _is_link_table(names: tuple[str, ...]) -> bool:
+    """Kutt's tables of domains and hosts have an "address" too."""
+    position = recognise(names).get("url")
+    return position is not None and names[position] != "address"
+
+
 def _is_page(value: dict[str, Any]) -> bool:
     return any(key.lower() in LIST_KEYS and isinstance(value[key], list | dict) for key in value)
 
@@ -85,7 +97,9 @@ def _record(place: str, value: Any, leftovers: Leftovers) -> Record:
     for position, name in enumerate(names):
         if position not in used and values[position]:
             leftovers.ignore(name)
-    return Record(place, {name: _cell(name, values[n]) for name, n in positions.items()})
+    cells = {name: _cell(name, values[n]) for name, n in positions.items()}
+    unread = {names[n]: str(values[n]).strip() for n in unread_positions(names) if values[n]}
+    return Record(place, cells, unread=unread, habits=habits_of(names))
 
 
 def _cell(name: str, value: Any) -> Any:
@@ -111,8 +125,8 @@ class _Document:
             yield from self._item(event, value, 0, listed=False)
         if not self.count and not self.lists:
             raise UnreadableFile(
-                "This JSON holds no links. Expected a list of links, an answer from the Kutt, "
-                "Shlink or Bitly API, or one link a line."
+                "This JSON holds no links. Expected a list of links, an answer from the YOURLS, "
+                "Kutt, Shlink or Bitly API, an export from phpMyAdmin, or one link a line."
             )
 
     def _parse(self, text: TextIO) -> Iterator[tuple[str, Any]]:
@@ -156,7 +170,8 @@ class _Document:
             return
         if event == "start_map":
             value = yield from self._members(depth)
-            if self.lists > lists or not (listed or _is_link(value)):
+            is_wrapping = value.get("type") in WRAPPING_TYPES and not _is_link(value)
+            if self.lists > lists or is_wrapping or not (listed or _is_link(value)):
                 self._note_total(value)
                 return
         elif not listed:
@@ -169,11 +184,30 @@ class _Document:
         members: dict[str, Any] = {}
         while (key := next(self.events)[1]) is not None:
             event, value = next(self.events)
-            if event.startswith("start") and key.lower() in LIST_KEYS and not _is_link(members):
+            if event == "start_map" and NUMBERED_LINK.fullmatch(key) and not _is_link(members):
+                self.lists += 1
+                yield from self._item(event, value, depth + 1, listed=True)
+            elif event == "start_array" and key == "data" and members.get("type") == "table":
+                yield from self._table(str(members.get("name")), depth + 1)
+            elif event.startswith("start") and key.lower() in LIST_KEYS and not _is_link(members):
                 yield from self._item(event, value, depth + 1, listed=False)
             else:
                 members[key] = self._build(event, value, depth + 1)
         return members
+
+    def _table(self, name: str, depth: int) -> Iterator[Record]:
+        """phpMyAdmin exports a whole database, with its tables of settings and of visits."""
+        is_skipped = False
+        while (start := next(self.events))[0] != "end_array":
+            line, row = self.line, self._build(*start, depth + 1)
+            self.length = 0
+            if isinstance(row, dict) and _is_link_table(tuple(row)):
+                self.count += 1
+                yield _record(f"line {line}, link {self.count}", row, self.leftovers)
+            else:
+                is_skipped = True
+        if is_skipped and len(self.leftovers.notes) < 100:
+            self.leftovers.notes.append(f"The table “{excerpt(name)}” holds no links.")
 
     def _build(self, event: str, value: Any, depth: int) -> Any:
         if not event.startswith("start"):
@@ -190,7 +224,7 @@ class _Document:
             raise UnreadableFile(f"Line {self.line} is nested more than {MAX_DEPTH} levels deep.")
 
     def _note_total(self, page: dict[str, Any]) -> None:
-        paging = page.get("pagination", page)
-        total = paging.get("totalItems", paging.get("total")) if isinstance(paging, dict) else None
-        if isinstance(total, int):
-            self.leftovers.announced = max(self.leftovers.announced, total)
+        paging = page.get("pagination", page.get("stats", page))
+        for key in ("totalItems", "total", "total_links") if isinstance(paging, dict) else ():
+            if re.fullmatch(r"\d{1,15}", total := str(paging.get(key))):
+                self.leftovers.announced = max(self.leftovers.announced, int(total))

@@ -28,6 +28,8 @@ def source_name(cells: dict[str, Any]) -> tuple[str, str, str]:
     # export has the column `made_anonymously`.
     absent = () if "made_anonymously" in cells else _ABSENT
     clear, short_url = str(cells.get("slug", "")), str(cells.get("short_url", ""))
+    if path := str(cells.get("path", "")):
+        clear = path.strip("/")
     slug = clear or str(cells.get("vague_slug", ""))
     slug, short_url = "" if slug in absent else slug, "" if short_url in absent else short_url
     if "vague_short_url" in cells:
@@ -39,6 +41,10 @@ def source_name(cells: dict[str, Any]) -> tuple[str, str, str]:
     domain, other = str(cells.get("domain", "")), ""
     if match := _SHORT_URL.match(short_url):
         domain = match[1] or match[2]
+        # Shlink's web client gives the short link's whole path as the slug, with the base path
+        # and with percent escapes.
+        if absent and slug and unquote(slug) == unquote(match[3]):
+            slug = ""
     if short_url and not (slug and short_url.endswith(f"/{slug}")):
         linked = _slug_in(domain, match[3]) if match else short_url
         if not slug:
@@ -52,6 +58,15 @@ def source_name(cells: dict[str, Any]) -> tuple[str, str, str]:
     if len(slug) < 5 * slugs.MAX_STORED_LENGTH:
         slug = unicodedata.normalize("NFC", slug)
     return slug, domain, other
+
+
+def misread_slug(cells: dict[str, Any], slug: str) -> str | None:
+    """What release 0.1.0 stored in place of `slug`, so that its imports are still recognised."""
+    if slug and cells.get("path"):
+        return ""
+    written = str(cells.get("slug", cells.get("vague_slug", "")))
+    is_path = written != slug and unquote(written).rstrip("/").endswith(slug)
+    return written if slug and is_path and not _CONTROL.search(written) else None
 
 
 def _slug_in(domain: str, path: str) -> str:

@@ -1,10 +1,12 @@
-"""What the CSV and JSON readers hand on, before any value is interpreted."""
+"""What the readers of the file formats hand on, before any value is interpreted."""
 
 import re
 from dataclasses import dataclass, field
 from typing import Any
 
 import urlcore
+from shortener.transfer.reading.products import Habits
+from shortener.transfer.wording import FLAGS, Wording
 
 # The limit is this high because one cell of our own export can hold years of daily sums.
 MAX_RECORD_LENGTH = 16 * 1024 * 1024
@@ -21,6 +23,14 @@ IP_ADDRESS = re.compile(
 class UnreadableFile(Exception):
     """The file as a whole cannot be imported. The message says why, and what to do."""
 
+    def __init__(self, cause: str, advice: str = "") -> None:
+        """`advice` is for a remedy that names an option: see `wording`."""
+        self.cause, self.advice = cause, advice
+        super().__init__(self.worded(FLAGS))
+
+    def worded(self, wording: Wording) -> str:
+        return f"{self.cause} {self.advice.format_map(wording)}".rstrip()
+
 
 @dataclass(slots=True)
 class Record:
@@ -31,6 +41,11 @@ class Record:
     cells: dict[str, Any]
     # If the row could not be split into cells reliably, this says why.
     damage: str = ""
+    # The filled cells that may hold a slug unnoticed, by the file's names for their columns.
+    unread: dict[str, str] = field(default_factory=dict)
+    # True if a whole line of a list was taken as the address, with any separators in it.
+    is_whole_line: bool = False
+    habits: Habits = field(default_factory=Habits)
 
 
 @dataclass
@@ -38,13 +53,19 @@ class Leftovers:
     """What a file held besides its links."""
 
     columns: dict[str, None] = field(default_factory=dict)
-    skipped_lines: list[int] = field(default_factory=list)
+    skipped_lines: list[str] = field(default_factory=list)
     # How many links the source says that it has, in an answer from its API.
     announced: int = 0
+    notes: list[str] = field(default_factory=list)
+    # Words such as " of “May”", while one of a workbook's several sheets is being read.
+    sheet: str = ""
+
+    def place(self, line: int) -> str:
+        return f"line {line}{self.sheet}"
 
     def skip(self, line: int) -> None:
         if len(self.skipped_lines) < 100:
-            self.skipped_lines.append(line)
+            self.skipped_lines.append(f"{line}{self.sheet}")
 
     def ignore(self, column: str) -> None:
         if len(self.columns) < 100:

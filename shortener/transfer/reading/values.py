@@ -41,9 +41,13 @@ def read_count(text: str) -> int | None:
 
 
 def read_flag(text: str) -> bool:
-    if text.lower() in _YES or text.lower() in _NO:
+    if is_flag(text):
         return text.lower() in _YES
     raise ValueError("is neither true nor false")
+
+
+def is_flag(text: str) -> bool:
+    return text.lower() in _YES or text.lower() in _NO
 
 
 def is_set(text: str) -> bool:

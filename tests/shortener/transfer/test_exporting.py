@@ -67,7 +67,7 @@ def test_export_then_import_loses_nothing(every_kind, importlinks, format):
     assert "29 rows: 29 already here." in importlinks(file).text
     Link.objects.all().delete()
     run = importlinks(file)
-    assert (run.status, run.text) == (0, "29 rows: 29 added.\n")
+    assert (run.status, run.text.splitlines()[0]) == (0, "29 rows: 29 added.")
     assert (stored(), exported()) == before
 
 

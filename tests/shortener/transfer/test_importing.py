@@ -67,6 +67,23 @@ def test_rules_judge_each_row(importlinks):
     assert (link().url, link("b").status) == ("", "pending")
 
 
+def test_a_dry_run_counts_the_links_that_will_not_be_active(importlinks):
+    for host, action in (("bad.org", "block"), ("odd.org", "review")):
+        key = host_key(urlcore.parse(f"https://{host}/"))
+        Rule.objects.create(target=host, kind="domain", action=action, anchor=key, host=key)
+    rows = [
+        *row(),
+        *row(slug="ruled", url="odd.org"),
+        *row(slug="carrier", url="https://example.org/?next=https://bad.org/"),
+        *row(slug="secret", password=True),
+        *row(slug="alike", url="https://p\u0430ypal.com/"),
+        *row(slug="refused", url="bad.org"),
+    ]
+    for arguments in (["--dry-run"], []):
+        assert "arrive active: 3 pending, 1 warned.\n" in importlinks(rows, *arguments).text
+    assert (link("carrier").review_reason, link("alike").status) == ("carried", "warned")
+
+
 def test_a_dry_run_gives_the_same_report_and_stores_nothing(importlinks, monkeypatch):
     monkeypatch.setattr(importing, "BATCH_ROWS", 2)
     content = f"{MIXED}good,https://example.org/other\n"

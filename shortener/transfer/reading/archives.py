@@ -1,0 +1,115 @@
+"""Looks through an .xlsx file before openpyxl does, to refuse one that would exhaust the server.
+
+It also collects the two things that openpyxl's streaming mode leaves out: hyperlinks, and which
+formulas have no stored result.
+"""
+
+import posixpath
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from xml.parsers import expat
+from zipfile import ZipFile
+
+from shortener.transfer.reading.records import UnreadableFile
+
+MAX_UNPACKED_BYTES = 64 * 1024 * 1024
+MAX_PARTS = 2000
+# openpyxl keeps a little for each row and text, and much more for each of the other entries.
+LIMITS = {
+    "sheets": 50,
+    "rows": 110_000,
+    "different texts": 600_000,
+    "cells and values": 3_000_000,
+    "styles, hyperlinks and other entries": 200_000,
+}
+_KINDS = {
+    "sheet": "sheets",
+    "row": "rows",
+    "si": "different texts",
+    **dict.fromkeys(["c", "v", "f", "is", "t"], "cells and values"),
+}
+_HYPERLINK_FORMULA = re.compile(r'\s*HYPERLINK\(\s*"((?:[^"]|"")*+)"\s*[,;)]', re.IGNORECASE)
+
+
+def too_large(limit: str) -> UnreadableFile:
+    return UnreadableFile(f"The workbook has more than {limit}. Save its links as CSV.")
+
+
+@dataclass
+class Extras:
+    """What one sheet holds besides its values, by cell names such as "B2"."""
+
+    hyperlinks: dict[str, str] = field(default_factory=dict)
+    uncomputed: set[str] = field(default_factory=set)
+
+
+def inspect(archive: ZipFile) -> dict[str, Extras]:
+    """Check the limits, and return the extras by the path of their sheet."""
+    entries = archive.infolist()
+    if len(entries) > MAX_PARTS:
+        raise too_large(f"{MAX_PARTS:,} parts")
+    # zipfile never unpacks more than the size that an entry declares.
+    if sum(entry.file_size for entry in entries) > MAX_UNPACKED_BYTES:
+        raise too_large(f"{MAX_UNPACKED_BYTES >> 20} MiB when unpacked")
+    counts: Counter[str] = Counter()
+    parts = {entry.filename: _Part(archive, entry.filename, counts) for entry in entries}
+    for path, part in parts.items():
+        folder, name = posixpath.split(path)
+        if relations := parts.get(f"{folder}/_rels/{name}.rels"):
+            for cell, relation, fragment in part.linked_cells:
+                if target := relations.targets.get(relation):
+                    part.extras.hyperlinks[cell] = target + fragment
+    return {path: part.extras for path, part in parts.items()}
+
+
+class _Part:
+    """One file in the archive, read as a stream."""
+
+    def __init__(self, archive: ZipFile, path: str, counts: Counter[str]) -> None:
+        self.counts = counts
+        self.extras = Extras()
+        self.targets: dict[str, str] = {}
+        self.linked_cells: list[tuple[str, str, str]] = []
+        self._cell: dict[str, str] = {}
+        self._tag = ""
+        parser = expat.ParserCreate(namespace_separator=" ")
+        parser.buffer_text = True
+        parser.StartDoctypeDeclHandler = self._refuse_doctype
+        parser.StartElementHandler = self._start
+        parser.CharacterDataHandler = self._text
+        # Pictures are not XML. If a part that matters is broken, openpyxl will say so.
+        with archive.open(path) as content, suppress(expat.ExpatError):
+            while piece := content.read(1024 * 1024):
+                parser.Parse(piece)
+
+    def _refuse_doctype(self, name: str, *_details: object) -> None:
+        # A document type can define entities that expand without bound. No workbook has one.
+        raise ValueError(name)
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        self._tag = tag = name.rpartition(" ")[2]
+        kind = _KINDS.get(tag, "styles, hyperlinks and other entries")
+        self.counts[kind] += 1
+        if self.counts[kind] > LIMITS[kind]:
+            raise too_large(f"{LIMITS[kind]:,} {kind}")
+        if tag == "c":
+            self._cell = attributes
+        elif tag == "f" and self._cell.get("t") != "str":
+            self.extras.uncomputed.add(self._cell.get("r", ""))
+        elif tag == "Relationship":
+            self.targets[attributes.get("Id", "")] = attributes.get("Target", "")
+        elif tag == "hyperlink":
+            relation = next((text for key, text in attributes.items() if key.endswith(" id")), "")
+            fragment = f"#{attributes['location']}" if attributes.get("location") else ""
+            first_cell = attributes.get("ref", "").partition(":")[0]
+            self.linked_cells.append((first_cell, relation, fragment))
+
+    def _text(self, text: str) -> None:
+        cell = self._cell.get("r", "")
+        if self._tag == "v" and text.strip():
+            self.extras.uncomputed.discard(cell)
+        elif self._tag == "f" and (match := _HYPERLINK_FORMULA.match(text)):
+            self.extras.hyperlinks[cell] = match[1].replace('""', '"')
+            self.extras.uncomputed.discard(cell)

@@ -1,0 +1,160 @@
+"""Rows from an .xlsx file. Each sheet is written out as text and read like any other table."""
+
+import re
+import tempfile
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from datetime import date
+from itertools import islice
+from typing import IO, Any, TextIO
+from zipfile import ZipFile
+
+import openpyxl
+from openpyxl.utils import get_column_letter
+
+from shortener.transfer.reading import archives
+from shortener.transfer.reading.columns import NAMING
+from shortener.transfer.reading.headers import HEADER_WITHIN_LINES, Header, find_header
+from shortener.transfer.reading.records import Leftovers, Record, UnreadableFile, excerpt
+from shortener.transfer.reading.tables import read_table
+
+MAX_COLUMNS = 100
+_LAST_ROW = 1_048_576
+_LINKING = frozenset({"url", "short_url", "vague_short_url"})
+_WHOLE_ADDRESS = re.compile(r"https?://\S+(?<!…)(?<!\.\.\.)", re.IGNORECASE)
+
+# openpyxl warns of styles and extensions that it would lose on saving, which we never do.
+warnings.filterwarnings("ignore", module="openpyxl")
+
+
+def read_workbook(file: IO[bytes], leftovers: Leftovers) -> Iterator[Record]:
+    with _library_errors():
+        with ZipFile(file) as archive:
+            extras = archives.inspect(archive)
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+    with closing(book):
+        with _library_errors():
+            # A sheet is taken once, however many names point at it.
+            by_path = {vars(each)["_worksheet_path"]: each for each in book.worksheets}
+            sheets = [_Sheet(each, extras[path]) for path, each in by_path.items()]
+        filled = [sheet for sheet in sheets if not sheet.is_empty]
+        visible = [sheet for sheet in filled if sheet.is_visible]
+        chosen = [sheet for sheet in visible if sheet.header] or visible[:1]
+        if not chosen:
+            raise UnreadableFile("The workbook has no visible sheet with anything in it.")
+        if skipped := [sheet.name for sheet in filled if sheet not in chosen]:
+            leftovers.notes.append(
+                f"Sheets skipped as hidden or without a destination column: {', '.join(skipped)}."
+            )
+        room = archives.MAX_UNPACKED_BYTES
+        for sheet in chosen:
+            leftovers.sheet = f" of {sheet.name}" if len(filled) > 1 else ""
+            with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as text:
+                with _library_errors():
+                    room -= sheet.write(text, room)
+                text.seek(0)
+                yield from read_table(text, leftovers, sheet_width=sheet.width)
+            if sheet.misleading:
+                leftovers.notes.append(
+                    f"In {sheet.name}, these cells show one address and link to another. The one "
+                    f"shown counts: {', '.join(sheet.misleading)}."
+                )
+
+
+@contextmanager
+def _library_errors() -> Iterator[None]:
+    """zipfile and openpyxl raise errors of almost every type for a damaged file."""
+    try:
+        yield
+    except UnreadableFile:
+        raise
+    except Exception as error:
+        raise UnreadableFile(
+            "The file is a ZIP archive, but not an .xlsx workbook that can be read. "
+            "Unpack it, or save it again as .xlsx or CSV."
+        ) from error
+
+
+class _Sheet:
+    def __init__(self, sheet: Any, extras: archives.Extras) -> None:
+        self.sheet, self.extras = sheet, extras
+        self.name = f"“{excerpt(sheet.title)}”"
+        self.is_visible = sheet.sheet_state == "visible"
+        self.width = 1
+        self.misleading: list[str] = []
+        self.header: Header | None = None
+        top = list(islice(self._lines(), HEADER_WITHIN_LINES))
+        self.is_empty = not any(line.strip() for line in top)
+        self.header = find_header(list(enumerate(top, 1)))
+
+    def write(self, text: TextIO, room: int) -> int:
+        """Returns the characters written. One stored text can fill any number of cells."""
+        self.misleading.clear()
+        written = 0
+        for line in self._lines():
+            written += text.write(line)
+            if written > room:
+                raise archives.too_large(f"{archives.MAX_UNPACKED_BYTES:,} characters")
+        return written
+
+    def _lines(self) -> Iterator[str]:
+        """One line for each row, so that the report's line numbers are the sheet's row numbers."""
+        header = self.header
+        meanings = {n: meaning for meaning, n in header.positions.items()} if header else {}
+        rows = self.sheet.iter_rows(max_row=_LAST_ROW, max_col=MAX_COLUMNS)
+        for number, row in enumerate(rows, 1):
+            in_body = header is not None and number > header.line
+            texts = {}
+            for column, cell in enumerate(row):
+                # Only a cell that the file really has knows its row.
+                if hasattr(cell, "row"):
+                    name = f"{get_column_letter(column + 1)}{number}"
+                    meaning = meanings.get(column, "") if in_body else ""
+                    self._check(cell, name, meaning)
+                    text = _as_text(cell)
+                    if header is None or meaning in _LINKING:
+                        text = self._address(text, name)
+                    if text:
+                        texts[column] = text
+            width = max(texts, default=0) + 1
+            self.width = max(self.width, width)
+            yield _line(texts.get(column, "") for column in range(width))
+
+    def _check(self, cell: Any, name: str, meaning: str) -> None:
+        if meaning not in ("", "clicks") and name in self.extras.uncomputed:
+            raise UnreadableFile(
+                f"Cell {name} of {self.name} holds a formula without its result. "
+                "Open the file in a spreadsheet program and save it again."
+            )
+        if meaning in NAMING and cell.data_type in ("d", "e"):
+            raise UnreadableFile(
+                f"Cell {name} of {self.name} should name the link, but holds a date or an error. "
+                "Format the column as text and enter the value again."
+            )
+
+    def _address(self, shown: str, name: str) -> str:
+        """A label gives way to its hyperlink. An address that is written out does not."""
+        target = self.extras.hyperlinks.get(name)
+        if not target or not _WHOLE_ADDRESS.fullmatch(shown.strip()):
+            return target or shown
+        if shown.strip().rstrip("/") != target.rstrip("/") and len(self.misleading) < 100:
+            self.misleading.append(name)
+        return shown
+
+
+def _as_text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    # The slug 007 is often stored as 7, with the format 000.
+    if type(value) is int and re.fullmatch("0{2,30}", cell.number_format):
+        return str(value).zfill(len(cell.number_format))
+    return "" if value is None else str(value)
+
+
+def _line(cells: Iterable[str]) -> str:
+    on_one_line = (re.sub("[\r\n]+", " ", cell).replace('"', '""') for cell in cells)
+    return "\t".join(cell and f'"{cell}"' for cell in on_one_line) + "\n"
