@@ -37,7 +37,7 @@ MAX_HEADER_BYTES = 64 * 1024
 MAX_LANGUAGE_BYTES = 200
 MAX_BODY_BYTES = 1024 * 1024
 MAX_UPLOAD_BYTES = 256 * 1024 * 1024
-UPLOAD_PATHS = ("/admin/shortener/importjob/add/",)
+UPLOAD_PATHS = ("/admin/shortener/importjob/add/", "/admin/shortener/feed/add/")
 
 
 def local_path(path: str, prefix: str) -> str:

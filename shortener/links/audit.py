@@ -1,6 +1,8 @@
 """The audit trail: who did what, when and why."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable
+from datetime import datetime
 from typing import Any
 
 from django.db import connection
@@ -9,12 +11,16 @@ from django.db.models import Q, QuerySet
 from shortener.core.bulk import any_of
 from shortener.core.text import clean_line
 from shortener.identity.actors import Actor
+from shortener.identity.models import User
 from shortener.links.models import AuditEntry, Effect, Link
 
 MAX_REASON_LENGTH = 500
 _UNDOABLE_FIELDS = ", ".join(
     field.name for field in Effect._meta.fields if field.name != "id" and not field.is_relation
 )
+# How an entry speaks of an account: by number, so that the name does not outlive the account.
+_ACCOUNT = re.compile(r"(suspend |to |)((?:account|member) (\d{1,18}))")
+_BLOCKING = ["block", "suspend", "add-rule", "remove-rule", "apply-feed", "remove-feed"]
 
 
 def clean_reason(text: str) -> str:
@@ -59,3 +65,40 @@ def history(link: Link) -> QuerySet[AuditEntry]:
     in_bulk = list(link.effects.values_list("entry", flat=True))
     entries = AuditEntry.objects.filter(Q(link=link) | Q(pk__in=in_bulk))
     return entries.select_related("user", "undone_by").order_by("-pk")
+
+
+def with_names(entries: Iterable[AuditEntry]) -> list[AuditEntry]:
+    """Put today's names beside the numbers of accounts, for display. Never save the result."""
+    entries = list(entries)
+    mentions = [
+        (entry, field, match)
+        for entry in entries
+        for field in ["reason" if entry.action == "hand-over" else "subject"]
+        if (match := _ACCOUNT.fullmatch(getattr(entry, field)))
+    ]
+    users = User.objects.in_bulk({int(match[3]) for _entry, _field, match in mentions})
+    for entry, field, match in mentions:
+        user = users.get(int(match[3]))
+        # After a restore, a new account can get the number of a deleted one.
+        name = user.username if user and user.date_joined <= entry.at else "a deleted account"
+        setattr(entry, field, f"{match[1]}{name} ({match[2]})")
+    return entries
+
+
+def about_account(username: str) -> Q:
+    """The entries to which `with_names` adds this name."""
+    found = Q(pk__in=[])
+    for user in User.objects.filter(username__iexact=username):
+        subjects = [f"{word} {user.pk}" for word in ("account", "member", "suspend account")]
+        named = Q(subject__in=subjects) | Q(action="hand-over", reason=f"to member {user.pk}")
+        found |= named & Q(at__gte=user.date_joined)
+    return found
+
+
+def appeal_refused_at(link: Link) -> datetime | None:
+    """When a moderator last refused an appeal against the block that the link is under now."""
+    refusal = Q(entry__action="reject-appeal")
+    another_block = Q(entry__action__in=_BLOCKING, blocked_at=None)
+    standing = link.effects.filter(refusal | another_block, entry__undone_by=None)
+    last = standing.select_related("entry").order_by("entry_id").last()
+    return last.entry.at if last and last.entry.action == "reject-appeal" else None

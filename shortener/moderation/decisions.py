@@ -15,6 +15,7 @@ from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.links import audit
 from shortener.links.models import AuditEntry, Link, ReviewReason, Stop, links_by_id
+from shortener.links.status import Status, having_status
 from shortener.links.writing import writing_links
 from shortener.moderation import verdicts
 from shortener.screening.models import Verdict
@@ -67,12 +68,15 @@ def unchanged_since(links: Links, moment: datetime) -> Links:
 def block(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
     """A link that is blocked already is blocked again, so that undoing the first block keeps it."""
     now = timezone.now()
-    values: dict[str, Any] = {
+    return _decide(links, by, "block", reason, now, **_blocking(now, reason))
+
+
+def _blocking(now: datetime, reason: str) -> dict[str, Any]:
+    return {
         "blocked_at": now,
         "block_reason": audit.clean_reason(reason),
-        "appealed_at": Case(When(blocked_at__isnull=False, then=F("appealed_at"))),
+        "appealed_at": Case(When(having_status(Status.BLOCKED, now), then=F("appealed_at"))),
     }
-    return _decide(links, by, "block", reason, now, **values)
 
 
 def unblock(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
@@ -85,10 +89,11 @@ def unblock(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
         ids = writer.lock(links.filter(Q(blocked_at__isnull=False) | Q(pk__in=any_of(edited))))
         if not ids:
             return None
+        entry = audit.record(by, "unblock", reason=reason, affecting=ids, details=details)
         Stop.objects.filter(link__in=any_of(edited), former=True).delete()
         verdicts.store_verdicts(writer, verdicts.changed_verdicts(edited))
-        entry = audit.record(by, "unblock", reason=reason, affecting=ids, details=details)
-        writer.update(links_by_id(ids), blocked_at=None, block_reason="", appealed_at=None)
+        unsettled = Case(When(rule_verdict=Verdict.BLOCK, then=F("appealed_at")))
+        writer.update(links_by_id(ids), blocked_at=None, block_reason="", appealed_at=unsettled)
     return entry
 
 
@@ -116,7 +121,7 @@ def require_authority_over(user: User, by: Actor) -> None:
     """Refuse unless `by` may begin or end a suspension of `user`."""
     if by.user == user:
         raise Refusal("forbidden", "You cannot suspend or reinstate yourself.", status=403)
-    if user.is_staff and not (by.system or (by.user and by.user.is_superuser)):
+    if user.counts_as_staff and not (by.system or (by.user and by.user.is_superuser)):
         message = "Only an administrator can suspend or reinstate staff."
         raise Refusal("forbidden", message, status=403)
 
@@ -134,7 +139,7 @@ def suspend(user: User, *, by: Actor, reason: str = "", block_links: bool = Fals
         entry = audit.record(
             by, "suspend", subject=subject, reason=reason, affecting=ids, at=now, details=details
         )
-        writer.update(links_by_id(ids), blocked_at=now, block_reason=reason)
+        writer.update(links_by_id(ids), **_blocking(now, reason))
     return entry
 
 

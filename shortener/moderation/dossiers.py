@@ -11,11 +11,13 @@ from django.utils import timezone
 
 from shortener.clicks.models import DailyClicks
 from shortener.links.chains import chain_through
-from shortener.links.destinations import findings_for, link_findings, site_name
+from shortener.links.destinations import findings_for, site_name, worst_first
 from shortener.links.models import Link, Stop
+from shortener.links.rejudging import rule_mark
 from shortener.links.status import Status
 from shortener.moderation.models import Report
 from shortener.moderation.targets import site_target
+from shortener.preview.verdict import ChainVerdict, link_verdict
 from shortener.screening.address_keys import AddressKey
 from shortener.screening.rulebook import Hit, Rulebook
 from urlcore import Finding, Url
@@ -28,9 +30,15 @@ MAX_QUOTED = 3
 @dataclass
 class Step:
     url: Url
-    findings: list[Finding]
     hits: list[Hit]
-    is_former: bool = False
+    is_former: bool
+    # Newer checks found this address, so rules and feeds do not apply to it.
+    is_excused: bool
+
+    @property
+    def counts(self) -> bool:
+        """Whether the link passes this address today, and a rule against it would stop the link."""
+        return not (self.is_former or self.is_excused)
 
     @property
     def target(self) -> str:
@@ -41,6 +49,7 @@ class Step:
 class Dossier:
     link: Link
     steps: list[Step]
+    verdict: ChainVerdict
     reports: Counter[str] = field(default_factory=Counter)
     recent_clicks: int = 0
     site_links: int = 0
@@ -51,7 +60,15 @@ class Dossier:
 
     @property
     def target(self) -> str:
-        return final_target(self.link, [step.url for step in self.steps if not step.is_former])
+        return final_target(self.link, [step.url for step in self.steps if step.counts])
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The verdict's, and those of addresses that the link has kept from an earlier trace."""
+        judged = self.verdict.addresses
+        kept = [step.url for step in self.steps if not step.is_former and step.url not in judged]
+        more = [finding for url in kept for finding in findings_for(url.href)]
+        return worst_first([*self.verdict.findings, *more])
 
     @property
     def other_links(self) -> str:
@@ -67,6 +84,7 @@ class Dossier:
             "Ends at another site than before": link.site_changed_at,
             "Destination changed": link.destination_changed_at and not link.approved_at,
             "Danger found": link.dangers and not link.approved_at,
+            "Flagged by newer checks" + ("; it still works" if link.works else ""): link.is_flagged,
             link.get_review_reason_display(): link.review_reason,
         }
         return [cause for cause, applies in causes.items() if applies]
@@ -83,22 +101,29 @@ def final_target(link: Link, chain: Sequence[Url]) -> str:
 
 
 def dossiers(links: Sequence[Link]) -> list[Dossier]:
-    """In a fixed number of queries."""
-    quoted = Report.objects.exclude(details="").order_by("-pk")[:MAX_QUOTED]
+    """In a fixed number of queries, except for the rare links whose verdict needs its own."""
+    written = Report.objects.exclude(details="").order_by("-pk")
     prefetch_related_objects(
         links,
         "owner",
         "creator",
         "trace",
         Prefetch("stops", Stop.objects.order_by("former", "pk")),
-        Prefetch("reports", quoted, to_attr="quoted_reports"),
+        # Apart from each other, so that new reports cannot push an appeal off the page.
+        Prefetch("reports", written.exclude(reason=Report.APPEAL)[:MAX_QUOTED], "quoted_reports"),
+        Prefetch("reports", written.filter(reason=Report.APPEAL)[:MAX_QUOTED], "quoted_appeals"),
     )
     chains = {
-        link.pk: chain_through([link.url, *(stop.url for stop in link.stops.all())])
+        link.pk: chain_through(
+            [link.url, *(stop.url for stop in link.stops.all()), *link.known_hops]
+        )
         for link in links
     }
     book = Rulebook(AddressKey.of(url) for chain in chains.values() for url in chain)
-    found = {link.pk: Dossier(link, _steps(link, chains[link.pk], book)) for link in links}
+    found = {
+        link.pk: Dossier(link, _steps(link, chains[link.pk], book), link_verdict(link))
+        for link in links
+    }
 
     reports = Report.objects.filter(links__in=list(found)).values_list("links", "reason")
     for pk, reason, count in reports.annotate(count=Count("pk")):
@@ -117,11 +142,11 @@ def _steps(link: Link, chain: list[Url], book: Rulebook) -> list[Step]:
     stops = link.stops.all()
     former = {stop.url for stop in stops if stop.former} - {link.url}
     former -= {stop.url for stop in stops if not stop.former}
-    steps = []
-    for url in chain:
-        findings = link_findings(link) if url.href == link.url else findings_for(url.href)
-        steps.append(Step(url, findings, book.hits([AddressKey.of(url)]), url.href in former))
-    return steps
+    excused = link.excused.split()
+    return [
+        Step(url, book.hits([AddressKey.of(url)]), url.href in former, rule_mark(url) in excused)
+        for url in chain
+    ]
 
 
 def _count_links(sites: set[str]) -> dict[str, int]:

@@ -1,6 +1,7 @@
-"""Reading block lists: one URL or host a line, hosts files, and tables with a URL column."""
+"""Reading block lists: a URL or host a line, hosts files, ad-blocker lists and tables of URLs."""
 
 import csv
+import gzip
 import io
 import re
 import zipfile
@@ -15,13 +16,19 @@ from shortener.screening.address_keys import AddressKey, host_key
 
 MAX_BYTES = 256 * 1024 * 1024
 MAX_ENTRIES = 2_000_000
+# A small compressed file can hold millions of empty or repeated lines.
+MAX_LINES = 3 * MAX_ENTRIES
 MAX_LINE_LENGTH = 4 * urlcore.MAX_LENGTH
 SEPARATORS = ",;\t|"
+GZIP_START = b"\x1f\x8b"
+# An ad blocker's rule with any other option applies only to some requests, or to parts of pages.
+WHOLE_PAGE_OPTIONS = {"", "all", "doc", "document", "important"}
 
 _URL = re.compile(r"(?:https?|ftp)://\S", re.IGNORECASE)
 _HOSTS_LINE = re.compile(r"(?:\d+\.\d+\.\d+\.\d+|[0-9a-f]*:[0-9a-f:]*(?:%\w+)?)\s+([^#]+)")
 _BARE_HOST = re.compile(r"(?:\*\.)?([\w-]+(?:\.[\w-]+)+)\.?(?:\s+#.*)?")
 _BARE_PAGE = re.compile(r"(?![\d.]+/\d+$)[\w-]+(?:\.[\w-]+)+(?::\d+)?/\S*")
+_AD_BLOCKER_LINE = re.compile(r"\|\|([\w.-]+)(/[^\s*^|$]*)?\^?\|?(?:\$(\S*))?")
 _HEADER = re.compile(r'(?:^|[#,;\t|])[\s"]*+url[\s"]*(?:$|[,;\t|])', re.IGNORECASE)
 
 
@@ -70,14 +77,21 @@ def read_listing(file: IO[bytes]) -> Listing:
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise BadFeed("The ZIP file is empty, damaged or encrypted.") from error
     file.seek(0)
-    return _read(_lines(file))
+    is_gzip = file.read(len(GZIP_START)) == GZIP_START
+    file.seek(0)
+    try:
+        return _read(_lines(gzip.GzipFile(fileobj=file, mode="rb") if is_gzip else file))
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise BadFeed("The gzip file is damaged or cut short.") from error
 
 
-def _lines(file: IO[bytes]) -> Iterator[str]:
-    size = 0
+def _lines(file: IO[bytes] | gzip.GzipFile) -> Iterator[str]:
+    size = count = 0
     text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace")
     while line := text.readline(MAX_LINE_LENGTH):
-        size += len(line)
+        size, count = size + len(line), count + 1
+        if count > MAX_LINES:
+            raise BadFeed(f"The list has more than {MAX_LINES:,} lines.")
         if size > MAX_BYTES:
             raise BadFeed(f"The list is larger than {MAX_BYTES // 2**20} MB.")
         if len(line) == MAX_LINE_LENGTH:
@@ -100,7 +114,7 @@ def _read(lines: Iterable[str]) -> Listing:
             names = [cell.strip('# "').lower() for cell in _cells(line, separator)]
             column = names.index("url") if "url" in names else 0
             separator = separator if "url" in names and len(names) > 1 else ""
-        elif not text.startswith(("#", "!")):
+        elif not text.startswith(("#", "!", "[Adblock")):
             if separator:
                 line = "".join(_cells(line, separator)[column : column + 1])
             if _add(listing, line.strip()):
@@ -121,6 +135,13 @@ def _read(lines: Iterable[str]) -> Listing:
 def _add(listing: Listing, line: str) -> bool:
     if _URL.match(line):
         return listing.add_page(line)
+    if rule := _AD_BLOCKER_LINE.fullmatch(line):
+        host, path, options = rule.groups("")
+        if not WHOLE_PAGE_OPTIONS.issuperset(options.split(",")):
+            return False
+        return (
+            listing.add_page(f"http://{host}{path}") if path.strip("/") else listing.add_host(host)
+        )
     if names := _HOSTS_LINE.match(line):
         added = [listing.add_host(name) for name in names[1].split()]
         return any(added)

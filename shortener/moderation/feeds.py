@@ -19,9 +19,9 @@ from shortener.core.locks import Lock, hold
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import AUTOMATIC, Actor
 from shortener.links import audit
-from shortener.links.models import Link, Stop
+from shortener.links.models import AuditEntry, Link, Stop
 from shortener.links.writing import writing_links
-from shortener.moderation import verdicts
+from shortener.moderation import feed_uploads, verdicts
 from shortener.moderation.feed_formats import MAX_BYTES, BadFeed, Listing, read_listing
 from shortener.screening.address_keys import anchors
 from shortener.screening.models import Feed, FeedEntry, Verdict
@@ -29,6 +29,8 @@ from shortener.screening.models import Feed, FeedEntry, Verdict
 DOWNLOAD_SECONDS = 120
 LEASE = timedelta(minutes=15)
 RETRY_MINUTES = 15
+# An uploaded list does not change, but a new release may read it differently.
+UPLOAD_REFRESH = timedelta(days=1)
 # A list that halves is taken for broken, unless it lost no more entries than this.
 HARMLESS_LOSS = 3
 ENTRIES_AT_ONCE = 5_000
@@ -66,14 +68,28 @@ def refresh_feeds() -> None:
             _refresh(feed)
 
 
-def unsubscribe(feed: Feed, *, by: Actor) -> None:
+@transaction.atomic
+def subscribe(feed: Feed, *, by: Actor) -> None:
+    """Save a new or edited feed. The background process then reads and applies its list."""
+    same_list = Feed.objects.filter(pk=feed.pk, source=feed.source, upload=feed.upload)
+    action = "change-feed" if feed.pk else "add-feed"
+    feed.due_at, feed.digest, feed.may_shrink = timezone.now(), "", not same_list.exists()
+    feed.save()
+    feed_uploads.drop_unused()
+    audit.record(by, action, subject=f"{feed.name} ({feed.action})")
+
+
+def unsubscribe(feed: Feed, *, by: Actor) -> AuditEntry:
     with writing_links(by, "remove-feed", alone=True) as writer:
         pk = feed.pk
         feed.delete()
         FeedEntry.objects.filter(feed_id=pk).delete()
+        feed_uploads.drop_unused()
         changed = verdicts.changed_verdicts(_links_with_a_verdict())
-        audit.record(by, "remove-feed", subject=feed.name, affecting=verdicts.noticeable(changed))
+        affected = verdicts.noticeable(changed)
+        entry = audit.record(by, "remove-feed", subject=feed.name, affecting=affected)
         verdicts.store_verdicts(writer, changed)
+    return entry
 
 
 def _leased(feed: Feed) -> QuerySet[Feed]:
@@ -83,7 +99,7 @@ def _leased(feed: Feed) -> QuerySet[Feed]:
 
 def _refresh(feed: Feed) -> None:
     try:
-        listing = _fetch(feed.source)
+        listing = fetch(feed.source, feed.upload)
         size, lost = len(listing.keys), feed.entry_count - len(listing.keys)
         if lost > max(size, HARMLESS_LOSS) and not feed.may_shrink:
             raise BadFeed(f"The list shrank from {feed.entry_count:,} to {size:,} entries.")
@@ -105,12 +121,16 @@ def _refresh(feed: Feed) -> None:
         problem="",
         may_shrink=False,
         refreshed_at=now,
-        due_at=now + timedelta(minutes=feed.refresh_minutes),
+        due_at=now + (UPLOAD_REFRESH if feed.upload else timedelta(minutes=feed.refresh_minutes)),
     )
 
 
-def _fetch(source: str) -> Listing:
+def fetch(source: str, upload: str) -> Listing:
     try:
+        if upload:
+            with tempfile.TemporaryFile() as copy:
+                feed_uploads.copy(upload, copy)
+                return read_listing(copy)
         if "://" not in source:
             if not (path := feed_folder() / source).is_file():
                 raise BadFeed(f"There is no file {path}.")
@@ -150,13 +170,18 @@ def _apply(feed: Feed, hosts: set[str]) -> None:
     with transaction.atomic():
         # Wait for the links that were judged by the old list and are not stored yet.
         hold(Lock.RULES)
-    ids = {pk for pk, host in _every_host() if not hosts.isdisjoint(anchors(host))}
-    for some in batches(sorted(ids.union(_links_with_a_verdict())), LINKS_AT_ONCE):
+    for some in batches(links_to_judge(hosts), LINKS_AT_ONCE):
         with writing_links(AUTOMATIC, "apply-feed", alone=True) as writer:
             if changed := verdicts.changed_verdicts(some):
                 if affected := verdicts.noticeable(changed):
                     audit.record(AUTOMATIC, "apply-feed", subject=feed.name, affecting=affected)
                 verdicts.store_verdicts(writer, changed)
+
+
+def links_to_judge(hosts: set[str]) -> list[int]:
+    """The links that a list with these hosts may cover, or that the old list may have covered."""
+    ids = {pk for pk, host in _every_host() if not hosts.isdisjoint(anchors(host))}
+    return sorted(ids.union(_links_with_a_verdict()))
 
 
 def _every_host() -> Iterator[tuple[int, str]]:

@@ -25,3 +25,45 @@ class Report(models.Model):
 
     def __str__(self) -> str:
         return f"{self.reason} {self.pk}"
+
+
+class FeedDraft(models.Model):
+    """A new or edited feed that has no effect until a moderator has seen its forecast."""
+
+    # Without a constraint, so that a node that is not upgraded yet can still remove the feed.
+    feed = models.ForeignKey(
+        "shortener.Feed", models.CASCADE, null=True, db_constraint=False, related_name="+"
+    )
+    name = models.CharField(max_length=100)
+    source = models.CharField(max_length=2000)
+    upload = models.CharField(max_length=32, blank=True)
+    action = models.CharField(max_length=10)
+    refresh_minutes = models.PositiveIntegerField()
+
+    # When to read the list or, once it has been read, when to remove the draft.
+    due_at = models.DateTimeField(default=timezone.now)
+    forecast = models.JSONField(default=dict)
+    problem = models.TextField(blank=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_read(self) -> bool:
+        return bool(self.forecast or self.problem)
+
+
+class FeedPiece(models.Model):
+    """A piece of an uploaded list. The pieces of one file share a random `upload`."""
+
+    upload = models.CharField(max_length=32, db_index=True)
+    content = models.BinaryField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Piece {self.pk}"

@@ -6,10 +6,10 @@ from django.db.models import Count, F, Max, Min, Q, QuerySet, Value
 from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
-from shortener.links.models import Link
+from shortener.links.models import FLAGGED, Link
 from shortener.links.status import Status, having_status
 
-KINDS = ["reported", "warned", "pending", "changed", "appealed"]
+KINDS = ["reported", "warned", "pending", "changed", "appealed", "flagged"]
 GROUPINGS = {
     "site": Coalesce(NullIf(F("final_site"), Value("")), F("site")),
     "title": Coalesce(F("trace__title"), Value(""), output_field=Link._meta.get_field("title")),
@@ -27,8 +27,12 @@ def waiting(kind: str = "") -> QuerySet[Link]:
         "pending": having_status(Status.PENDING, now),
         "changed": changed | Q(site_changed_at__isnull=False),
         "appealed": having_status(Status.BLOCKED, now),
+        "flagged": FLAGGED,
     }
-    links = Link.objects.filter(conditions[kind], urgency__gt=0)
+    # The first filter is the condition of the index `link_waiting`.
+    links = Link.objects.filter(Q(urgency__gt=0) | FLAGGED).filter(conditions[kind])
+    settled = having_status(Status.BLOCKED, now) | having_status(Status.DELETED, now)
+    links = links.exclude(settled & Q(urgency=0))
     return links.exclude(having_status(Status.EXPIRED, now)).order_by("-urgency", "-pk")
 
 
@@ -39,7 +43,6 @@ def in_groups(links: QuerySet[Link], grouping: str, names: list[str]) -> QuerySe
 def groups(links: QuerySet[Link], grouping: str) -> QuerySet[Link, Any]:
     totals = links.values(name=GROUPINGS[grouping]).annotate(
         size=Count("pk"),
-        reported=Count("pk", filter=Q(report_weight__gt=0)),
         sites=Count(GROUPINGS["site"], distinct=True),
         example=Min("url"),
         most_urgent=Max("urgency"),

@@ -1,41 +1,35 @@
 """Adding and removing rules. Existing links follow in the same transaction."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from functools import partial
 
 from shortener.core.bulk import any_of
 from shortener.identity.actors import Actor
 from shortener.links import audit
-from shortener.links.models import AuditEntry, Link
+from shortener.links.models import AuditEntry
 from shortener.links.writing import LinkWriter, writing_links
 from shortener.moderation import verdicts
-from shortener.moderation.targets import rule_for
-from shortener.screening.models import Rule, RuleAction, Verdict
-
-SAMPLE_SIZE = 10
-
-
-@dataclass(frozen=True)
-class Forecast:
-    """What saving some rules would do to the links that exist."""
-
-    blocked: int
-    reviewed: int
-    freed: int
-    sample: list[Link]
-
-    @property
-    def total(self) -> int:
-        return self.blocked + self.reviewed + self.freed
+from shortener.moderation.forecasts import Forecast
+from shortener.moderation.targets import EVERYTHING, rule_for
+from shortener.screening.models import Rule, RuleAction, RuleKind, Verdict
+from shortener.screening.rulebook import Rulebook
 
 
 def forecast(rules: Sequence[Rule]) -> Forecast:
-    changed = verdicts.changed_verdicts(verdicts.links_under({rule.host for rule in rules}), rules)
-    changed = verdicts.noticeable(changed)
-    counts = Counter(changed.values())
-    sample = list(Link.objects.filter(pk__in=sorted(changed)[-SAMPLE_SIZE:]).order_by("-pk"))
-    return Forecast(counts[Verdict.BLOCK], counts[Verdict.REVIEW], counts[""], sample)
+    ids = verdicts.links_under({rule.host for rule in rules})
+    return Forecast.of(verdicts.changed_verdicts(ids, partial(Rulebook, proposed=rules)))
+
+
+def links_covered(targets: Iterable[str]) -> set[int]:
+    """The ids of the links that pass an address which one of these targets names."""
+    named = [rule_for(target, RuleAction.BLOCK) for target in targets if target != EVERYTHING]
+    prefixes = [rule for rule in named if rule.kind == RuleKind.PREFIX]
+    ids = set(verdicts.links_under({rule.host for rule in named if rule.kind != RuleKind.PREFIX}))
+    if near := verdicts.links_under({rule.host for rule in prefixes}):
+        for pk, chain in verdicts.stored_keys(near).items():
+            if any(rule.covers(address) for rule in prefixes for address in chain):
+                ids.add(pk)
+    return ids
 
 
 def add_rules(rules: Iterable[Rule], *, by: Actor, reason: str = "") -> AuditEntry | None:
@@ -131,5 +125,5 @@ def _exchange(
             "former": verdicts.former_addresses(freed),
         },
     )
-    verdicts.store_verdicts(writer, changed)
+    verdicts.store_verdicts(writer, changed, undoes)
     return entry

@@ -31,6 +31,19 @@ def can_undo(entry: AuditEntry) -> bool:
     return entry.action in RULE_ACTIONS | LINK_ACTIONS and not hasattr(entry, "undone_by")
 
 
+def links_concerned(entry: AuditEntry) -> QuerySet[Link]:
+    """The links that `entry` was about, also those that its rules cover but did not change."""
+    if entry.action not in RULE_ACTIONS:
+        return Link.objects.filter(effects__entry=entry)
+    covered = rules.links_covered(entry.details["before"] | entry.details["after"])
+    return links_by_id(covered.union(entry.effects.values_list("link", flat=True)))
+
+
+def blocked_by_suspension(user: User) -> list[int]:
+    effects = Effect.objects.filter(entry__in=_suspensions(user))
+    return list(effects.values_list("link", flat=True))
+
+
 def undo(entry: AuditEntry, *, by: Actor) -> AuditEntry:
     with writing_links(by, "undo", alone=True) as writer:
         return _undo(writer, AuditEntry.objects.get(pk=entry.pk))
@@ -66,7 +79,9 @@ def _undo(writer: LinkWriter, entry: AuditEntry) -> AuditEntry:
         writer.by, "undo", subject=str(entry), affecting={*ids, *changed}, undoes=entry
     )
     writer.update(links_by_id(ids), **values)
-    verdicts.store_verdicts(writer, changed)
+    verdicts.store_verdicts(writer, changed, entry)
+    freed = links_by_id(ids).filter(blocked_at=None).exclude(rule_verdict=Verdict.BLOCK)
+    writer.update(freed.exclude(appealed_at=None), appealed_at=None)
     return undoing
 
 

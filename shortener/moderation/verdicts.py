@@ -1,16 +1,16 @@
 """Bringing `Link.rule_verdict` up to date after rules or feeds have changed."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
-from django.db.models import Q
+from django.db.models import Case, F, OuterRef, Q, Subquery, When
 
 from shortener.core.bulk import any_of, batches
 from shortener.links.chains import chain_through, stop_rows, stored_chains
-from shortener.links.models import Link, Stop, links_by_id
+from shortener.links.models import AuditEntry, Link, Stop, links_by_id
 from shortener.links.writing import LinkWriter
 from shortener.screening.address_keys import AddressKey
-from shortener.screening.models import Rule, Verdict
+from shortener.screening.models import Verdict
 from shortener.screening.rulebook import Rulebook
 
 LINKS_AT_ONCE = 20_000
@@ -32,12 +32,17 @@ def stored_keys(ids: Collection[int]) -> dict[int, list[AddressKey]]:
     return {pk: [AddressKey.of(url) for url in chain] for pk, chain in stored_chains(ids).items()}
 
 
-def changed_verdicts(ids: Sequence[int], proposed: Sequence[Rule] = ()) -> dict[int, str]:
-    """The right verdict for each of these links that has another one stored."""
+def changed_verdicts(
+    ids: Sequence[int], rulebook: Callable[[Iterable[AddressKey]], Rulebook] = Rulebook
+) -> dict[int, str]:
+    """The right verdict for each of these links that has another one stored.
+
+    A forecast passes a `rulebook` that also holds what is not saved yet.
+    """
     changed = {}
     for some in batches(ids, LINKS_AT_ONCE):
         chains = stored_keys(some)
-        book = Rulebook((address for chain in chains.values() for address in chain), proposed)
+        book = rulebook(address for chain in chains.values() for address in chain)
         for pk, old in Link.objects.filter(pk__in=any_of(some)).values_list("pk", "rule_verdict"):
             if (new := book.verdict(chains.get(pk, ()))) != old:
                 changed[pk] = new
@@ -77,12 +82,21 @@ def restore_former(addresses: Iterable[tuple[int, str]]) -> list[int]:
     return [link.pk for link in links]
 
 
-def store_verdicts(writer: LinkWriter, verdicts: dict[int, str]) -> None:
-    """The writer must be writing alone, or a link stored meanwhile could miss the new rules."""
+def store_verdicts(
+    writer: LinkWriter, verdicts: dict[int, str], undoes: AuditEntry | None = None
+) -> None:
+    """The writer must be writing alone, or a link stored meanwhile could miss the new rules.
+
+    An appeal ends with the block that it is about, and comes back if that end is undone.
+    """
     by_verdict = defaultdict(list)
     for pk, verdict in verdicts.items():
         by_verdict[verdict].append(pk)
     for verdict, ids in by_verdict.items():
-        writer.update(links_by_id(ids), rule_verdict=verdict)
+        earlier = None
+        if undoes and verdict == Verdict.BLOCK:
+            earlier = Subquery(undoes.effects.filter(link=OuterRef("pk")).values("appealed_at"))
+        appeal = Case(When(blocked_at__isnull=False, then=F("appealed_at")), default=earlier)
+        writer.update(links_by_id(ids), rule_verdict=verdict, appealed_at=appeal)
         if verdict != Verdict.BLOCK:
             Stop.objects.filter(link__in=any_of(ids), former=True).delete()

@@ -67,6 +67,8 @@ class Rule(models.Model):
 class Feed(models.Model):
     name = models.CharField(max_length=100, unique=True)
     source = models.CharField("URL or file", max_length=2000)
+    # Set if the list was uploaded (see `moderation.feed_uploads`). `source` is then only a label.
+    upload = models.CharField(max_length=32, default="", db_default="", editable=False)
     action = models.CharField(max_length=10, choices=Verdict, default=Verdict.BLOCK)
     refresh_minutes = models.PositiveIntegerField("minutes between refreshes", default=60)
 

@@ -3,14 +3,17 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import CommandError
+from django.db.models import QuerySet
 
 import urlcore
 from shortener.identity.actors import OPERATOR
 from shortener.links.lookup import find_link, slug_in
-from shortener.links.models import Link
+from shortener.links.models import Link, links_by_id
 from shortener.management.base import PlainlinkCommand
 from shortener.moderation import decisions, rules
+from shortener.moderation.kinds import statuses, what_visitors_meet
 from shortener.moderation.targets import caution, rule_for
+from shortener.moderation.undo import links_concerned
 from shortener.screening.models import Rule, RuleAction
 
 
@@ -45,7 +48,8 @@ class Command(PlainlinkCommand):
             self.decide(Link.objects.filter(pk=link.pk), by=OPERATOR, reason=options["reason"])
             link.refresh_from_db()
         by_rule = " A rule or feed blocks it." if link.rule_verdict == "block" else ""
-        self.stdout.write(f"{link.short_url} is {link.status}.{by_rule}")
+        waits = " Visitors are stopped until it is approved." if link.status == "pending" else ""
+        self.stdout.write(f"{link.short_url} is {link.status}.{by_rule}{waits}")
         return None
 
     def handle_rule(self, rule: Rule, options: dict[str, Any]) -> None:
@@ -59,3 +63,13 @@ class Command(PlainlinkCommand):
                 raise CommandError("Nothing was blocked.")
         entry = rules.add_rules([rule], by=OPERATOR, reason=options["reason"])
         self.stdout.write(f"{rule.target} is blocked{'' if entry else ' already'}.")
+        self.report(
+            links_concerned(entry) if entry else links_by_id(rules.links_covered([rule.target]))
+        )
+
+    def report(self, links: QuerySet[Link]) -> None:
+        counts = statuses(links)
+        if counts:
+            self.stdout.write(
+                f"Links that it covers: {counts.total()}. {what_visitors_meet(counts)}"
+            )

@@ -1,5 +1,8 @@
-from django.contrib import admin, messages
+from typing import Any
+
+from django.contrib import admin
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -7,9 +10,16 @@ from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 
 from shortener.identity.actors import Actor
+from shortener.links import audit
 from shortener.links.models import AuditEntry
 from shortener.moderation import undo
-from shortener.moderation.admin.common import ReadOnlyAdmin, for_moderators, go_back, links_phrase
+from shortener.moderation.admin.common import (
+    ReadOnlyAdmin,
+    for_moderators,
+    go_back,
+    links_phrase,
+    tell,
+)
 
 
 @admin.register(AuditEntry)
@@ -18,6 +28,23 @@ class AuditAdmin(ReadOnlyAdmin):
     list_select_related = ["user", "undone_by"]
     search_fields = ["action", "subject", "reason", "user__username"]
     fields = ["at", "who", "action", "subject", "reason", "links", "rules", "undoing"]
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        changelist = super().get_changelist_instance(request)
+        audit.with_names(changelist.result_list)
+        return changelist
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:
+        entry = super().get_object(request, object_id, from_field)
+        return entry and audit.with_names([entry])[0]
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[AuditEntry], search_term: str
+    ) -> tuple[QuerySet[AuditEntry], bool]:
+        found, repeats = super().get_search_results(request, queryset, search_term)
+        if search_term:
+            found |= queryset.filter(audit.about_account(search_term.strip()))
+        return found, repeats
 
     def what(self, entry: AuditEntry) -> str:
         return Truncator(entry.subject).chars(80)
@@ -60,5 +87,7 @@ def undo_entry(request: HttpRequest, pk: int) -> HttpResponse:
     if entry.action in undo.RULE_ACTIONS and not request.user.has_perms(rule_rights):
         raise PermissionDenied
     undoing = undo.undo(entry, by=Actor.of(request))
-    messages.success(request, f"Undid “{entry}” for {links_phrase(undoing.link_count)}.")
+    text = f"Undid “{audit.with_names([entry])[0]}” for {links_phrase(undoing.link_count)}."
+    frees = entry.action in ("block", "suspend", "hold", "add-rule")
+    tell(request, text, undoing, links=undo.links_concerned(entry), frees=frees)
     return go_back(request)

@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
@@ -15,8 +16,10 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
-from shortener.links.models import AuditEntry
-from shortener.moderation.undo import can_undo
+from shortener.links.models import AuditEntry, Link
+from shortener.links.status import Status
+from shortener.moderation.kinds import statuses, what_visitors_meet
+from shortener.moderation.undo import can_undo, links_concerned
 
 MAX_COUNT = 10_000
 
@@ -104,8 +107,26 @@ def links_phrase(count: int) -> str:
     return f"{count:,} link{'' if count == 1 else 's'}"
 
 
-def tell(request: HttpRequest, text: str, entry: AuditEntry | None, back: str = "") -> None:
-    """Say what was done, with a button that takes it back."""
+def tell(
+    request: HttpRequest,
+    text: str,
+    entry: AuditEntry | None,
+    back: str = "",
+    *,
+    links: QuerySet[Link] | None = None,
+    frees: bool = False,
+) -> None:
+    """Say what was done and what visitors now meet, with a button that takes it back.
+
+    `links` are by default those of `entry`. An action that `frees` links is shown as a warning
+    if one of them still does not work.
+    """
+    if links is None:
+        links = links_concerned(entry) if entry else Link.objects.none()
+    counts = statuses(links)
+    text = f"{text} {what_visitors_meet(counts)}".strip()
+    fell_short = frees and counts.keys() - {Status.ACTIVE, Status.WARNED}
+    level = messages.SUCCESS if entry and not fell_short else messages.WARNING
     if entry and can_undo(entry):
         text = format_html(
             '{} <form method="post" action="{}" class="undo">'
@@ -117,4 +138,4 @@ def tell(request: HttpRequest, text: str, entry: AuditEntry | None, back: str = 
             get_token(request),
             back or return_address(request),
         )
-    messages.add_message(request, messages.SUCCESS if entry else messages.WARNING, text)
+    messages.add_message(request, level, text)

@@ -14,7 +14,7 @@ from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links import audit
 from shortener.links.chains import stored_chains
-from shortener.links.models import Link
+from shortener.links.models import Link, links_by_id
 from shortener.moderation import decisions, rules
 from shortener.moderation.admin.common import (
     admin_page,
@@ -25,6 +25,7 @@ from shortener.moderation.admin.common import (
     tell,
 )
 from shortener.moderation.dossiers import final_target
+from shortener.moderation.kinds import SUSPECT, relied_on
 from shortener.moderation.targets import caution, rule_for
 from shortener.screening.models import Rule, RuleAction, Verdict
 
@@ -60,9 +61,13 @@ def carry_out(
     *,
     singly: bool = False,
 ) -> None:
-    by, chosen = Actor.of(request), links.count()
-    ruled = links.filter(rule_verdict=Verdict.BLOCK).values_list("pk", flat=True)
-    ruled_ids = list(ruled) if verb == "unblock" else []
+    by = Actor.of(request)
+    # A decision takes links out of the queue, so remember which ones were meant.
+    ids = list(links.values_list("pk", flat=True))
+    chosen, suspects = links_by_id(ids), 0
+    if verb == "approve" and not singly:
+        suspects = chosen.filter(SUSPECT).count()
+        links = links.exclude(SUSPECT)
     if verb in _PLAIN_DECISIONS:
         entry = _PLAIN_DECISIONS[verb](links, by=by, reason=reason)
     else:
@@ -72,11 +77,13 @@ def carry_out(
     done, obstacle = OUTCOMES[verb]
     count = entry.link_count if entry else 0
     text = f"{done} {links_phrase(count)}."
-    if count < chosen:
-        text += f" Skipped {chosen - count:,}: {obstacle}."
-    if still := Link.objects.filter(pk__in=any_of(ruled_ids), rule_verdict=Verdict.BLOCK).count():
+    if suspects:
+        text += f" Skipped {suspects:,}: warned, reported or flagged. Decide those one by one."
+    if (skipped := len(ids) - count - suspects) > 0:
+        text += f" Skipped {skipped:,}: {obstacle}."
+    if verb == "unblock" and (still := chosen.filter(rule_verdict=Verdict.BLOCK).count()):
         text += f" A rule or feed still blocks {still:,}: remove the rule, or add one that allows."
-    tell(request, text, entry)
+    tell(request, text, entry, links=chosen, frees=verb in ("approve", "unblock"))
 
 
 def block_sites_of(
@@ -87,7 +94,10 @@ def block_sites_of(
     *,
     singly: bool = False,
 ) -> HttpResponse:
-    """Block one ordinary site at once. For several, or a shared one, show a forecast first."""
+    """Block one ordinary site at once, unless it is shared or members rely on other links to it.
+
+    In all other cases, show a forecast first.
+    """
     _require_rule_rights(request)
     seen = decisions.unchanged_since(links, seen_at).only("site", "final_site")
     chosen = list(seen[: MAX_SITES + 1])
@@ -110,7 +120,9 @@ def block_sites_of(
         return redirect(f"{reverse('admin:shortener_rule_add')}?{query}")
     ordinary = [rule for rule in proposed if rule.target not in spared]
     if singly:
-        return _block(request, ordinary, reason)
+        others = rules.links_covered(rule.target for rule in ordinary) - {chosen[0].pk}
+        if not links_by_id(others).filter(relied_on()).exists():
+            return _block(request, ordinary, reason)
     return admin_page(
         request,
         "moderation/block_sites.html",

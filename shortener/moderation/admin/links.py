@@ -30,6 +30,7 @@ from shortener.moderation.admin.link_filters import (
 )
 from shortener.moderation.admin.link_forms import LinkForm, NewLinkForm, ReasonForm, SeenForm
 from shortener.moderation.dossiers import dossiers
+from shortener.moderation.kinds import SUSPECT, kinds_of
 from shortener.moderation.release import release
 from shortener.moderation.search import matching
 
@@ -106,7 +107,7 @@ class LinkAdmin(QuickAdmin):
             context |= {
                 "dossier": dossiers([link])[0],
                 "statistics": statistics_html(link),
-                "history": audit.history(link)[:HISTORY_LENGTH],
+                "history": audit.with_names(audit.history(link)[:HISTORY_LENGTH]),
             }
         return super().change_view(request, object_id, form_url, context)
 
@@ -140,6 +141,7 @@ class LinkAdmin(QuickAdmin):
 
     @admin.action(description="Hand over selected links", permissions=["change"])
     def hand_over(self, request: HttpRequest, links: QuerySet[Link]) -> HttpResponse | None:
+        links = _listed(request, links)
         form = RecipientForm(teams(), request.POST if "owner" in request.POST else None)
         if "group" in form.fields:
             form.fields["group"].label = "Or a group"
@@ -157,6 +159,7 @@ class LinkAdmin(QuickAdmin):
     def _decide(
         self, request: HttpRequest, links: QuerySet[Link], verb: str
     ) -> HttpResponse | None:
+        links = _listed(request, links)
         form = ReasonForm(request.POST if "reason" in request.POST else None)
         if form.is_valid():
             reason = form.cleaned_data["reason"]
@@ -174,6 +177,9 @@ class LinkAdmin(QuickAdmin):
     def _ask(
         self, request: HttpRequest, links: QuerySet[Link], verb: str, form: forms.Form
     ) -> HttpResponse:
+        skipped = links.none()
+        if verb == "Approve":
+            links, skipped = links.exclude(SUSPECT), links.filter(SUSPECT)
         return admin_page(
             request,
             "ask_reason.html",
@@ -181,6 +187,8 @@ class LinkAdmin(QuickAdmin):
             verb=verb,
             form=form,
             count=links.count(),
+            kinds=kinds_of(links),
+            skipped=kinds_of(skipped),
             sample=links[:10],
             selected=request.POST.getlist("_selected_action"),
             seen_at=_seen_at(request).isoformat(),
@@ -192,6 +200,13 @@ class LinkAdmin(QuickAdmin):
         kept = f" Kept {chosen - count:,} that people have clicked." if count < chosen else ""
         level = messages.WARNING if kept else messages.SUCCESS
         self.message_user(request, f"Released {links_phrase(count)}.{kept}", level)
+
+
+def _listed(request: HttpRequest, links: QuerySet[Link]) -> QuerySet[Link]:
+    """“Select all” must not take the links that were made while the moderator read."""
+    if request.POST.get("select_across") != "1":
+        return links
+    return links.exclude(created_at__gt=_seen_at(request))
 
 
 def _seen_at(request: HttpRequest) -> datetime:

@@ -15,18 +15,22 @@ from shortener.links import waves
 from shortener.links.models import Controls, Link
 from shortener.moderation import queue
 from shortener.moderation.admin.common import (
+    MAX_COUNT,
     CappedPaginator,
     admin_page,
     cleaned,
     for_moderators,
     go_back,
+    return_address,
 )
 from shortener.moderation.admin.deciding import OUTCOMES, block_sites_of, carry_out
 from shortener.moderation.admin.waves import HoldForm, SwitchForm
 from shortener.moderation.dossiers import dossiers
+from shortener.moderation.kinds import kinds_by, kinds_of, relied_on
 from shortener.screening.models import Feed
 
 PAGE_SIZE = 50
+SAMPLE_SIZE = 10
 
 
 class ViewForm(forms.Form):
@@ -52,6 +56,8 @@ class DecisionForm(forms.Form):
     seen_at = forms.DateTimeField()
     reason = forms.CharField(required=False)
     everything = forms.BooleanField(required=False)
+    # The answer to the question whether to take the links that members rely on too.
+    reach = forms.ChoiceField(choices=[("all", "all"), ("others", "others")], required=False)
 
 
 def queue_page(request: HttpRequest) -> HttpResponse:
@@ -63,7 +69,9 @@ def queue_page(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any]
     if grouping:
         page = Paginator(queue.groups(links, grouping), PAGE_SIZE).get_page(request.GET.get("page"))
-        context = {"groups": page}
+        shown = queue.in_groups(links, grouping, [group["name"] for group in page])
+        kinds = kinds_by(shown, queue.GROUPINGS[grouping])
+        context = {"groups": [group | {"kinds": kinds[group["name"]]} for group in page]}
     else:
         page = paginator.get_page(request.GET.get("page"))
         entries = dossiers(list(page))
@@ -77,6 +85,8 @@ def queue_page(request: HttpRequest) -> HttpResponse:
         **context,
         page=page,
         total=f"{paginator.count:,}{'+' if paginator.is_capped else ''}",
+        all_kinds=kinds_of(Link.objects.filter(pk__in=links.values("pk")[:MAX_COUNT])),
+        is_capped=paginator.is_capped,
         view=view.cleaned_data,
         is_narrowed=view.is_narrowed,
         grouping=grouping,
@@ -84,6 +94,7 @@ def queue_page(request: HttpRequest) -> HttpResponse:
         seen_at=now.isoformat(),
         controls=controls,
         create_mode=settings.PLAINLINK_CREATE,
+        has_anonymous_links=Link.objects.filter(made_anonymously=True).exists,
         surge_limit=waves.surge_limit(controls),
         switch_form=SwitchForm(initial={"mode": controls.mode, "limit": controls.surge_limit}),
         hold_form=HoldForm(initial={"since": now - timedelta(hours=1)}),
@@ -116,5 +127,29 @@ def decide(request: HttpRequest) -> HttpResponse:
     singly = bool(own) and not grouping
     if verb == "block-site":
         return block_sites_of(request, links, form["reason"], seen_at, singly=singly)
+    if verb in ("block", "warn") and not singly and form["reach"] != "all":
+        if not form["reach"] and links.filter(relied_on()).exists():
+            return _confirm(request, verb, links)
+        links = links.exclude(relied_on())
     carry_out(request, verb, links, form["reason"], seen_at, singly=singly)
     return go_back(request)
+
+
+def _confirm(request: HttpRequest, verb: str, links: QuerySet[Link]) -> HttpResponse:
+    """Ask before a bulk action gets in the way of links that members rely on."""
+    working = links.filter(relied_on())
+    theirs, others = kinds_of(working), kinds_of(links.exclude(relied_on()))
+    names = ("do", "seen_at", "reason", "everything", "chosen", "next")
+    return admin_page(
+        request,
+        "moderation/confirm.html",
+        f"{verb.capitalize()} working links?",
+        verb=verb.capitalize(),
+        relied_on=theirs,
+        relied_on_count=sum(kind.count for kind in theirs),
+        others=others,
+        other_count=sum(kind.count for kind in others),
+        sample=working[:SAMPLE_SIZE],
+        sent=[(name, value) for name in names for value in request.POST.getlist(name)],
+        next=return_address(request),
+    )

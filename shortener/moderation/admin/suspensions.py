@@ -8,8 +8,10 @@ from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.links import audit
+from shortener.links.models import links_by_id
 from shortener.moderation import decisions, undo
 from shortener.moderation.admin.common import admin_page, for_moderators, links_phrase, tell
+from shortener.moderation.kinds import statuses, what_visitors_meet
 
 
 class SuspendForm(forms.Form):
@@ -46,6 +48,8 @@ def suspensions(request: HttpRequest) -> HttpResponse:
 @for_moderators
 def reinstate(request: HttpRequest, pk: int) -> HttpResponse:
     user = get_object_or_404(User, pk=pk)
+    links = links_by_id(undo.blocked_by_suspension(user))
     freed = undo.reinstate(user, by=Actor.of(request))
-    messages.success(request, f"Reinstated {user} and unblocked {links_phrase(freed)}.")
+    text = f"Reinstated {user} and unblocked {links_phrase(freed)}."
+    messages.success(request, f"{text} {what_visitors_meet(statuses(links))}".strip())
     return redirect("admin:suspensions")

@@ -1,3 +1,4 @@
+import gzip
 import io
 import zipfile
 
@@ -6,7 +7,7 @@ from django.utils import timezone
 
 from shortener.fetcher import Reach
 from shortener.links.models import AuditEntry
-from shortener.moderation import feeds
+from shortener.moderation import feed_formats, feeds
 from shortener.moderation.feed_formats import BadFeed, read_listing
 from shortener.screening.models import Feed, FeedEntry
 from shortener.screening.rulebook import block_notice
@@ -55,7 +56,14 @@ def publish(db, settings, web):
 
 
 @pytest.mark.parametrize(
-    "content", [URLHAUS, zipped(URLHAUS), SPREADSHEET, PLAIN.replace("\n", "\r")]
+    "content",
+    [
+        URLHAUS,
+        zipped(URLHAUS),
+        gzip.compress(URLHAUS.encode(), mtime=0),
+        SPREADSHEET,
+        PLAIN.replace("\n", "\r"),
+    ],
 )
 def test_every_form_of_a_list_gives_the_same_entries(content):
     assert keys(content) == keys(PLAIN)
@@ -85,13 +93,38 @@ müller.example.
         (PLAIN.encode("utf-16"), "UTF-8"),
         ("x" * 70_000, "A line has"),
         (zipped(PLAIN).replace(b"csv.txt", b"csv.txx", 1), "damaged"),
+        (gzip.compress(MANY.encode())[:-12], "gzip file is damaged"),
         ("<p>Sorry</p>\n" * 9 + "status.example.org", "not a block list"),
     ],
-    ids=["utf-16", "long line", "zip", "error page"],
+    ids=["utf-16", "long line", "zip", "gzip", "error page"],
 )
 def test_unreadable_list_is_refused_with_its_cause(content, cause):
     with pytest.raises(BadFeed, match=cause):
         keys(content)
+
+
+def test_ad_blocker_list_gives_only_the_rules_that_stop_whole_pages():
+    rules = """[Adblock Plus 2.0]
+! Title: Bad hosts
+||one.example^
+||Two.example^$all
+||three.example^|
+||four.example/a.exe^$document,important
+||ads.example^$third-party
+||docs.google.com^
+||wild*.example^
+@@||good.example^
+news.example##.banner
+"""
+    assert keys(rules) == keys("one.example\ntwo.example\nthree.example\nfour.example/a.exe")
+
+
+@pytest.mark.parametrize("pack", [zipped, lambda text: gzip.compress(text.encode())])
+@pytest.mark.parametrize(("limit", "cause"), [("MAX_BYTES", "larger"), ("MAX_LINES", "lines")])
+def test_packed_list_is_bounded_by_what_it_unpacks_to(monkeypatch, pack, limit, cause):
+    monkeypatch.setattr(feed_formats, limit, 1000)
+    with pytest.raises(BadFeed, match=cause):
+        keys(pack("bad.example\n" * 2000))
 
 
 def test_feed_blocks_old_and_new_links_and_frees_what_it_drops(publish, make_link, web):

@@ -2,11 +2,13 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
+from django.utils.html import escape
 
 from shortener.clicks.models import DailyClicks
 from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.change import change_link, delete_link
 from shortener.links.models import AuditEntry, Link, Trace
+from shortener.links.rejudging import rejudge_links
 from shortener.moderation import decisions, queue
 from shortener.screening.models import Rule
 from tests.shortener.moderation.steps import add_rule, only, report, status, trace
@@ -16,6 +18,13 @@ LOOKALIKE = "https://pаypal.com/"
 
 def listed(client, **view):
     return [dossier.link.slug for dossier in client.get("/admin/", view).context["dossiers"]]
+
+
+def store_trace(link, title):
+    hops = [{"url": link.url, "status": 200, "via": "start"}]
+    Trace.objects.create(
+        link=link, checked_at=timezone.now(), hops=hops, outcome="arrived", title=title
+    )
 
 
 def test_queue_holds_what_needs_a_decision_the_most_urgent_first(moderator, make_link, settings):
@@ -49,10 +58,7 @@ def test_entry_shows_all_that_is_known_as_text(moderator, make_link):
     link = make_link("https://example.net/start")
     make_link(LOOKALIKE + "other")
     trace(link, LOOKALIKE)
-    title = "<i>Sign in</i>"
-    Trace.objects.create(
-        link=link, checked_at=timezone.now(), hops=[], outcome="arrived", title=title
-    )
+    store_trace(link, "<i>Sign in</i>")
     DailyClicks.objects.create(link=link, day=timezone.localdate(), clicks=41)
     report(link, details="<b>Came by SMS</b>")
     report(link)
@@ -63,6 +69,44 @@ def test_entry_shows_all_that_is_known_as_text(moderator, make_link):
     ):
         assert fact in page
     assert 'href="https://example.net' not in page
+
+
+def test_entry_says_each_finding_once_for_the_whole_chain(moderator, make_link):
+    link = make_link("https://example.net/start")
+    trace(link, LOOKALIKE, LOOKALIKE + "next")
+    Trace.objects.create(
+        link=link,
+        checked_at=timezone.now(),
+        hops=[{"url": link.url, "status": 302, "via": "start"}],
+        known_addresses=[link.url, LOOKALIKE, LOOKALIKE + "next"],
+        outcome="unreachable",
+    )
+    page = moderator.get("/admin/")
+    danger = page.context["dossiers"][0].verdict.findings[0]
+    assert (danger.level, page.text.count(escape(danger.message))) == ("danger", 1)
+
+
+def test_flagged_link_waits_while_it_works_and_no_bulk_action_takes_it_unasked(
+    moderator, decide, make_link
+):
+    flagged, blocked = (make_link(LOOKALIKE, by=Actor()) for _ in range(2))
+    # Older checks found nothing in them.
+    Link.objects.update(dangers="")
+    rejudge_links()
+    decisions.block(only(blocked), by=OPERATOR)
+    assert listed(moderator) == listed(moderator, show="flagged") == [flagged.slug]
+    assert "Flagged by newer checks; it still works" in moderator.get("/admin/").text
+    assert "Skipped 1" in decide("approve", everything="on").text
+    assert "Nothing has changed yet" in decide("block", everything="on").text
+    decide(f"approve {flagged.pk}")
+    assert (status(flagged), listed(moderator)) == ("active", [])
+
+
+def test_bulk_approval_skips_a_link_that_carries_a_blocked_address(decide, make_link):
+    add_rule("bad.example")
+    link = make_link("https://example.org/go?to=https://bad.example/")
+    assert "https://bad.example/</code>" in decide("approve", everything="on").text
+    assert status(link) == "pending"
 
 
 def test_queue_takes_a_fixed_number_of_queries(moderator, make_link, member):
@@ -151,7 +195,7 @@ def test_groups_by_final_site_or_title_are_decided_as_one(moderator, decide, mak
     links = [make_link(f"https://example{number}.org/") for number in range(3)]
     for link, title in zip(links, ["Sign in", "Sign in", "Recipes"], strict=True):
         trace(link, "https://www.example.net/")
-        Trace.objects.create(link=link, checked_at=timezone.now(), hops=[], title=title)
+        store_trace(link, title)
         report(link)
 
     def groups(by):

@@ -1,0 +1,89 @@
+import pytest
+from django.test import Client
+
+from shortener.identity.actors import OPERATOR, Actor
+from shortener.links.owners.manage_links import issue_manage_url
+from shortener.moderation import decisions, queue, reports, rules
+from shortener.moderation.undo import undo
+from shortener.screening.models import Rule
+from tests.shortener.moderation.steps import add_rule, only, report, status
+
+pytestmark = pytest.mark.django_db
+
+
+def appeal(link, text="It is our library."):
+    reports.appeal(only(link).get(), text, by=Actor())
+
+
+@pytest.mark.parametrize("owner", ["member", "anonymous"])
+def test_owner_sees_how_an_appeal_stands_but_no_ones_words(make_link, member, owner):
+    browser = Client()
+    if owner == "member":
+        link = make_link(by=Actor(member))
+        browser.force_login(member)
+        address = f"/-/links/{link.pk}"
+    else:
+        address = issue_manage_url(link := make_link(by=Actor()))
+
+    def shown():
+        page = browser.get(address).text
+        assert "This link is blocked" in page
+        assert "Private" not in page
+        return [word for word in ("arrived on", "refused an appeal") if word in page]
+
+    decisions.block(only(link), by=OPERATOR, reason="Private note")
+    assert shown() == []
+    appeal(link, "Private words of a stranger")
+    assert shown() == ["arrived on"]
+    undo(decisions.reject_appeal(only(link), by=OPERATOR), by=OPERATOR)
+    assert shown() == ["arrived on"]
+    decisions.reject_appeal(only(link), by=OPERATOR, reason="Private note")
+    decisions.block(only(link), by=OPERATOR)
+    assert shown() == ["refused an appeal"]
+    decisions.unblock(only(link), by=OPERATOR)
+    add_rule("example.org")
+    assert shown() == []
+
+
+def test_queue_shows_an_appeal_whole_whatever_came_after_it(moderator, make_link):
+    decisions.block(only(link := make_link()), by=OPERATOR)
+    appeal(link, "word " * 900 + "Call 555.")
+    for _ in range(3):
+        report(link, details="Later")
+    assert "Call 555." in moderator.get("/admin/").text
+    listed = moderator.get("/admin/shortener/report/", {"links__id__exact": link.pk})
+    assert listed.context["cl"].result_count == 4
+
+
+@pytest.mark.parametrize(
+    "settle",
+    [
+        lambda: add_rule("www.example.org", "allow"),
+        lambda: rules.remove_rules(Rule.objects.all(), by=OPERATOR),
+    ],
+    ids=["allow", "remove the rule"],
+)
+def test_appeal_closes_with_the_block_and_opens_if_that_is_undone(make_link, settle):
+    link = make_link("www.example.org/page")
+    add_rule("example.org")
+    appeal(link)
+    entry = settle()
+    assert only(link).get().appealed_at is None
+    undo(entry, by=OPERATOR)
+    assert [*queue.waiting("appealed")] == [link]
+    settle()
+    add_rule("www.example.org/page")
+    assert (status(link), [*queue.waiting()]) == ("blocked", [])
+
+
+def test_appeal_stays_open_until_the_last_block_is_gone(make_link):
+    links = only(link := make_link())
+    rule = add_rule("example.org")
+    appeal(link)
+    decisions.block(links, by=OPERATOR)
+    decisions.unblock(links, by=OPERATOR)
+    by_hand = decisions.block(links, by=OPERATOR)
+    undo(rule, by=OPERATOR)
+    assert [*queue.waiting("appealed")] == [link]
+    undo(by_hand, by=OPERATOR)
+    assert links.get().appealed_at is None
