@@ -41,7 +41,11 @@ class Page:
 
 def read_page(body: bytes, content_type: str | None, url: Url, whole: bool = True) -> Page:
     """Read a page. Unless `body` is the `whole` of it, we cannot tell that it is near-empty."""
-    _encoding, html = html_to_unicode(content_type, body)
+    try:
+        _encoding, html = html_to_unicode(content_type, body)
+    except BaseException:
+        # The decoder's Rust code panics if a page ends in "<meta", and a panic is no Exception.
+        return Page(obstacle="unread")
     elements = list(elements_of(html))
     title = _tidy(next((element.text for element in elements if element.name == "title"), ""))
     # Most visitors run scripts and never see <noscript>, so whatever is outside it wins.

@@ -18,6 +18,7 @@ SEEDS = [
     rb"<script>window.opener=null;top.location.replace('\/a\x41\u0042')//b</script>",
     b"<script>function f(){if(a)return;location=`/${b}`}x=/[/]'/;setTimeout('f()',9)</script>",
     b"<body onload=go()><script>const go=()=>{try{location.href='/a'}catch(e){}}</script>",
+    b"<p><meta",
     b"<frameset rows='100%,*'><frame src=/a><frame src=about:blank></frameset>",
     b"<style>#a{width:100%;height:100vh}</style><iframe id=a src=//example.net></iframe>",
     b"<title>Sign in</title><h1>Just a moment...</h1><input type=password>",

@@ -73,3 +73,7 @@ def test_each_obstacle_has_its_own_sentence():
     sentences = {explain(Outcome.ARRIVED, "", each) for each in (*OBSTACLES, "unread", "unknown")}
     assert len(sentences) == len(OBSTACLES) + 2
     assert all(sentence.startswith("We could not see further") for sentence in sentences)
+
+
+def test_a_page_that_breaks_the_decoder_is_still_an_arrival(server):
+    assert follow(server.route("/", Reply(body="<title>A</title><meta"))).outcome == "arrived"
