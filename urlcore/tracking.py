@@ -1,41 +1,38 @@
 """Query parameters that follow a person or a campaign and do not select a page."""
 
+from functools import cache
 from urllib.parse import unquote_plus
 
+from urlcore.hosts.sites import registered_domain
 from urlcore.parsing import parse
 from urlcore.url import Url
-from urlcore.words import words
+from urlcore.words import data_rows
 
-_PREFIXES = ("utm_", "mtm_", "hsa_")
-_EVERYWHERE = words("""
-    __hsfp __hssc __hstc _branch_match_id _ga _gl _hsenc _hsmi _kx _openstat ck_subscriber_id dclid
-    ef_id epik fb_action_ids fb_action_types fb_ref fb_source fbclid gad_campaignid gad_source
-    gbraid gclid gclsrc hsctatracking igsh igshid irclickid li_fat_id mc_cid mc_eid mibextid
-    mkt_tok ml_subscriber ml_subscriber_hash msclkid oly_anon_id oly_enc_id piwik_campaign
-    piwik_kwd pk_campaign pk_cid pk_content pk_keyword pk_kwd pk_medium pk_source rb_clickid
-    rdt_cid s_cid s_kwcid sccid srsltid ttclid twclid vero_conv vero_id wbraid wickedid wt.mc_id
-    wt_mc wt_zmc xtor yclid ysclid
-""")
-# These names track only on the given sites. Elsewhere they may select the page, so they stay.
-_BY_SITE = {
-    "linkedin.com": {"trk", "trackingid", "rcm"},
-    "spotify.com": {"si"},
-    "twitter.com": {"ref_src", "ref_url", "s", "t"},
-    "x.com": {"ref_src", "ref_url", "s", "t"},
-    "youtu.be": {"si"},
-    "youtube.com": {"si"},
-}
+_ROWS = data_rows("tracking_parameters.txt")
+_PLACES = {row[0] for row in _ROWS}
+
+
+@cache
+def _names_on(place: str) -> tuple[frozenset[str], tuple[str, ...]]:
+    """The names that track there, and the starts of further ones."""
+    names = frozenset(name for where, *row in _ROWS if where in ("*", place) for name in row)
+    return names, tuple(name[:-1] for name in names if name.endswith("*"))
+
+
+def _place_of(url: Url) -> str:
+    """How the data file names this site. A customer's `amazon.github.io` is not `amazon.*`."""
+    site = registered_domain(url.host) or ""
+    return next((each for each in (site, f"{site.partition('.')[0]}.*") if each in _PLACES), "*")
 
 
 def _fields(url: Url) -> list[tuple[str, str | None]]:
     """Each field of the query as written, with its name if it tracks."""
-    local = _BY_SITE.get(url.site or "", ())
+    names, starts = _names_on(_place_of(url))
     fields = []
     for field in url.query.split("&"):
         name = unquote_plus(field.partition("=")[0])
         key = name.lower().removeprefix("amp;")
-        tracks = key.startswith(_PREFIXES) or key in _EVERYWHERE or key in local
-        fields.append((field, name if tracks else None))
+        fields.append((field, name if key in names or key.startswith(starts) else None))
     return fields
 
 

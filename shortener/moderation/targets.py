@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from dataclasses import replace
 
 import urlcore
 from shortener.core.refusals import Refusal
@@ -9,6 +10,7 @@ from shortener.links.destinations import site_name
 from shortener.screening.address_keys import AddressKey, anchors, host_key, network_key
 from shortener.screening.models import Rule, RuleKind
 from urlcore import Url
+from urlcore.checks.hosts import has_many_publishers as has_many_publishers
 
 EVERYTHING = "*"
 # PostgreSQL cannot index much more.
@@ -42,8 +44,9 @@ def site_target(url: Url) -> str:
     """What “the whole site” means for this address: on a hosting service, one customer."""
     site = site_name(url)
     # Where the Public Suffix List knows the service, the site already is the customer.
-    is_listed = "." in (suffix := site.partition(".")[2]) and urlcore.is_public_suffix(suffix)
-    return url.host.rstrip(".") if urlcore.is_shared_host(url) and not is_listed else site
+    if urlcore.is_shared_host(url) and has_many_publishers(replace(url, host=site)):
+        return url.host.rstrip(".")
+    return site
 
 
 def caution(rule: Rule) -> str:
@@ -56,16 +59,11 @@ def caution(rule: Rule) -> str:
         if urlcore.is_public_suffix(rule.target):
             return f"{rule.target} is a public suffix: the sites under it have unrelated owners."
         if has_many_publishers(urlcore.parse(f"http://{rule.target}/")):
-            return f"Anyone can publish on {rule.target}. A URL prefix would spare the others."
+            return (
+                f"Anyone can publish on {rule.target} or link through it. "
+                "A URL prefix would spare the others."
+            )
     return ""
-
-
-def has_many_publishers(url: Url) -> bool:
-    """True of `docs.google.com` and `weebly.com`, but not of one customer's name under those."""
-    if not urlcore.is_shared_host(url):
-        return False
-    parent = url.host.removeprefix("www.").partition(".")[2]
-    return not urlcore.is_shared_host(urlcore.parse(f"http://any-customer.{parent}/"))
 
 
 def _read(text: str) -> Url:

@@ -2,8 +2,14 @@ from urllib.parse import quote
 
 import pytest
 
-from urlcore import analyze, unwrap, unwrap_all
+from tests.urlcore.data import cases, codes
+from urlcore import analyze, parse, site_of, unwrap, unwrap_all
+from urlcore.host_lists import SHARED_HOSTS, patterns_for
+from urlcore.hosts.sites import registered_domain
+from urlcore.wrappers import shows_copy
+from urlcore.wrappers.formats import FORMATS, WRAPPER_HOSTS, format_of
 
+PAGE = "https://example.org/page?id=7"
 INNER = "https://example.org/a%20b?c=1+2&d=%26#e"
 ESCAPED = quote(INNER, safe="")
 
@@ -95,3 +101,66 @@ def test_a_wrapper_does_not_launder_a_danger(inner, code, depth):
 )
 def test_wrapper_is_opened_in_any_spelling_but_only_on_its_own_hosts(wrapper, inner):
     assert str(unwrap(wrapper)) == inner
+
+
+@pytest.mark.parametrize("case", cases("wrappers"), ids=lambda case: case["input"][8:48])
+def test_the_shared_cases_hold(case):
+    analysis = analyze(case["input"])
+    assert str(unwrap(case["input"])) == case.get("unwraps_to", "None")
+    assert [url.href for url in analysis.carried] == case.get("carries", "").split()
+    assert "has" not in case or case["has"] in codes(case["input"])
+    assert "broken-wrapper" not in codes(case["input"])
+
+
+@pytest.mark.parametrize("wrapper", FORMATS, ids=lambda wrapper: wrapper.name)
+def test_each_listed_format_opens_its_example_without_an_alarm(wrapper):
+    assert format_of(parse(wrapper.example)) is wrapper
+    assert unwrap(wrapper.example).href == PAGE
+    assert not codes(wrapper.example) & {"broken-wrapper", "shortener-host", "carried-address"}
+    assert wrapper.checked in ("samples", "vendor", "decoders", "no")
+
+
+def test_no_host_pattern_matches_a_name_that_others_can_register():
+    # Google serves every name under these two itself.
+    for pattern in WRAPPER_HOSTS.keys() - {"*.translate.goog", "*.cdn.ampproject.org"}:
+        name = pattern.replace("*", "anyone")
+        assert registered_domain(name) == site_of(name), pattern
+        assert not site_of(name).startswith("anyone."), pattern
+        assert pattern not in SHARED_HOSTS or not pattern.startswith("*."), pattern
+        for imitation in (f"{name}.example.net", f"not{site_of(name)}"):
+            assert not WRAPPER_HOSTS.keys() & set(patterns_for(parse(f"https://{imitation}/")))
+
+
+@pytest.mark.parametrize(
+    ("link", "inner"),
+    [
+        (f"statics.gov.teams.microsoft.us/evergreen-assets/safelinks/1/a.html?url={PAGE}", PAGE),
+        (f"secure-web.cisco.com/1A/{quote(quote(PAGE, safe=''))}", PAGE),
+        ("us-east-2.protection.sophos.com?u=aHR0cHM6Ly9leGFtcGxlLm9yZy9-YT8_&i=A", "/~a??"),
+        ("us-east-2.protection.sophos.com?u=aHR0cHM6Ly9leGFtcGxlLm9yZy9+YT8/&i=A", "/~a??"),
+        ("url.avanan.click/v2/___https:/example.org/a*2Fb___c____.YXAz", "/a%2Fb___c_"),
+        ("checkpoint.url-protection.com/v1/r07/url?o=https%3A//example.org/a&g=A", "/a"),
+        ("protect2.fireeye.com/url?k=1&u=https://example.org/a", "/a"),
+        ("clicktime.symantec.com/a/1/A=?d=B&u=https%3A%2F%2Fexample.org%2Fa", "/a"),
+        ("3c.web.de/mail/client/dereferrer?redirectUrl=https%253A%252F%252Fexample.org", "/"),
+        ("adclick.g.doubleclick.net/pcs/click?xai=A&adurl=//example.org/a", "/a"),
+        ("adservice.google.de/ddm/clk/1;2;a?https://example.org/a?b&c", "/a?b&c"),
+        ("www.google.com/url?q=/amp/s/example.org/a", "https://www.google.com/amp/s/example.org/a"),
+        ("cdn.ampproject.org/c/example.org/a", "http://example.org/a"),
+        ("www-my--shop-co-uk.translate.goog/?_x_tr_sch=http#a", "http://www.my-shop.co.uk/#a"),
+        ("1-cn--sec-com.translate.goog/?_x_tr_enc=1", "https://cn-sec.com/"),
+        ("0-mller--kva-de.translate.goog/?_x_tr_enc=0", "https://xn--mller-kva.de/"),
+        ("ple-org.translate.goog/?_x_tr_hp=exam", "/"),
+        ("example-net.translate.goog/?_x_tr_hp=example.org/", "None"),
+        ("translate.google.de/?sl=en&text=https://example.org/", "None"),
+        ("web.archive.org/web/2020/https://example.org/", "None"),
+    ],
+)
+def test_variants_of_a_format_are_read(link, inner):
+    expected = f"https://example.org{inner}" if inner.startswith("/") else inner
+    assert str(unwrap(f"https://{link}")) == expected
+
+
+def test_a_translation_is_told_from_a_redirect():
+    assert shows_copy(parse("https://example-org.translate.goog/"))
+    assert not shows_copy(parse(through_google(PAGE)))

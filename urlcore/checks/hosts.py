@@ -1,67 +1,70 @@
 """Findings about the kind of server that an address names."""
 
 from urlcore.findings import Finding, Level
+from urlcore.host_lists import (
+    SHARED_HOSTS,
+    SHORTENERS,
+    bare_host,
+    domains_of,
+    patterns_for,
+    server_path,
+)
 from urlcore.hosts.sites import registered_domain
 from urlcore.i18n import gettext as _
 from urlcore.url import Url
-from urlcore.words import words
+from urlcore.wrappers import hides_address
+from urlcore.wrappers.formats import WRAPPER_HOSTS
 
-# Services whose links can lead anywhere. `youtu.be` and its like lead only to their own site.
-_SHORTENERS = words("""
-    1url.com adf.ly aka.ms amzn.to b.link bc.vc bit.do bit.ly bitly.com bitly.ws bl.ink buff.ly
-    chilp.it clck.ru cli.gs cutt.ly cutt.us da.gd db.tt dlvr.it dub.sh eepurl.com fb.me geni.us
-    git.io goo.gl goo.su han.gl hubs.la hubs.ly ift.tt is.gd j.mp kurzelinks.de kutt.it lnk.to
-    lnkd.in mcaf.ee me-qr.com ogy.de ouo.io ow.ly po.st q-r.to qr.ae qrco.de rb.gy rebrand.ly s.id
-    short.gy short.io shorte.st shorturl.at shorturl.com smarturl.it snip.ly soo.gd spoo.me
-    surl.li t.cn t.co t.ly t1p.de t2m.io tiny.cc tiny.one tinyurl.com tr.im trib.al u.to ur1.ca
-    url.cn urlz.fr v.gd v.ht vk.cc wp.me x.co x.gd y2u.be
-""")
-# Anyone can publish on these sites, yet the Public Suffix List does not say so. On the shared hosts
-# each author gets a path, and on the shared domains a subdomain.
-_SHARED_HOSTS = words("""
-    1drv.ms acrobat.adobe.com airtable.com archive.org bitbucket.org canva.com cdn.discordapp.com
-    codeberg.org codepen.io dl.dropboxusercontent.com docs.google.com drive.google.com
-    drive.usercontent.google.com dropbox.com express.adobe.com firebasestorage.googleapis.com
-    form.jotform.com forms.cloud.microsoft forms.gle forms.microsoft.com forms.office.com
-    gist.github.com github.com gitlab.com groups.google.com huggingface.co ipfs.io linktr.ee
-    lookerstudio.google.com mediafire.com medium.com mega.nz notion.so onedrive.live.com
-    pastebin.com script.google.com sites.google.com sourceforge.net storage.cloud.google.com
-    storage.googleapis.com sway.cloud.microsoft sway.office.com t.me telegra.ph we.tl
-    web.archive.org wetransfer.com
-""")
-_SHARED_DOMAINS = words("""
-    box.com googleusercontent.com jimdosite.com medium.com sharepoint.com sourceforge.io
-    sourceforge.net substack.com tumblr.com typeform.com weebly.com wordpress.com
-""")
+# The listed names and the domains above them, since a rule on a domain covers all that is under it.
+_LISTED_DOMAINS = frozenset(
+    domain
+    for pattern in (*SHARED_HOSTS, *SHORTENERS, *WRAPPER_HOSTS)
+    for domain in domains_of(pattern.removeprefix("*."))
+)
 
 
-def _bare_host(url: Url) -> str:
-    return url.host.removesuffix(".").removeprefix("www.")
+def _shared_name(url: Url) -> str | None:
+    if listed := next((each for each in patterns_for(url) if each in SHARED_HOSTS), None):
+        return listed.removeprefix("*.")
+    return domain if (domain := registered_domain(url.host)) != url.site else None
 
 
 def is_shared_host(url: Url) -> bool:
     """Whether anyone can publish under this very host, or under the trusted name it ends in."""
-    domain = registered_domain(url.host)
-    return _bare_host(url) in _SHARED_HOSTS or domain in _SHARED_DOMAINS or domain != url.site
+    return _shared_name(url) is not None
+
+
+def has_many_publishers(url: Url) -> bool:
+    """Whether a rule on this host and the names under it would hit many unrelated people's links.
+
+    True of `docs.google.com`, `t.co` and `weebly.com`, but not of one customer's name under those.
+    """
+    if bare_host(url) in _LISTED_DOMAINS:
+        return True
+    if is_shared_host(url):
+        return url.site is None
+    return any(each in SHORTENERS or each in WRAPPER_HOSTS for each in patterns_for(url))
 
 
 def shared_host(url: Url) -> Finding | None:
-    if not is_shared_host(url):
+    if (name := _shared_name(url)) is None:
         return None
-    host = _bare_host(url)
-    name = host if host in _SHARED_HOSTS else registered_domain(url.host)
     message = _("Anyone can publish under %(name)s, so that name does not tell who made this page.")
     return Finding("shared-host", Level.NOTE, message % {"name": name})
 
 
 def shortener_host(url: Url) -> Finding | None:
     """Warn about a short link, but not about a shortener's home page, which hides no address."""
-    host = _bare_host(url)
-    is_shortener = host in _SHORTENERS or host.endswith((".page.link", ".app.link", ".short.gy"))
-    if not is_shortener or (url.path in ("", "/") and not url.query):
+    if url.path in ("", "/") and not url.query:
         return None
-    message = _("%(host)s is a link shortener, so this address hides where it ends.")
-    return Finding("shortener-host", Level.WARNING, message % {"host": host})
+    starts = tuple(path for each in patterns_for(url) for path in SHORTENERS.get(each, ()))
+    if "" in starts:
+        message = _("%(host)s is a link shortener, so this address hides where it ends.")
+    elif (starts and server_path(url).startswith(starts)) or hides_address(url):
+        message = _("This kind of link at %(host)s hides where it ends, as a short link does.")
+    else:
+        return None
+    return Finding("shortener-host", Level.WARNING, message % {"host": bare_host(url)})
 
 
 def ip_host(url: Url) -> Finding | None:

@@ -1,9 +1,12 @@
-"""Opening wrapper links."""
+"""Opening wrapper links, and finding carried addresses."""
 
+from base64 import urlsafe_b64encode
 from urllib.parse import quote
 
 import urlcore
-from urlcore.wrappers import MAX_WRAPPERS
+from urlcore.wrappers import MAX_WRAPPERS, broken_wrapper
+from urlcore.wrappers.carried import MAX_CARRIED
+from urlcore.wrappers.formats import FORMATS
 
 INNER = "https%3A%2F%2Fexample.org%2Fa%3Fb%3D%25FF"
 SEEDS = [
@@ -17,12 +20,17 @@ SEEDS = [
         "https://www.youtube.com/redirect?q=example.org/a+b",
         "https://l.facebook.com/l.php?u=https://duckduckgo.com/l/?uddg=javascript:alert(1)",
         "https://steamcommunity.com/linkfilter/?url=https://a:b@example.org",
+        "https://example.com/r/aHR0cHM6Ly9leGFtcGxlLm9yZy8/1?a=eyJ1IjoiaHR0cDovL2EuYiJ9#//c.d",
+        f"https://example.com/2020/http://example.net/?next={quote(INNER)}",
+        *(wrapper.example for wrapper in FORMATS),
     )
 ]
 WRAPPERS = [
     "https://www.google.com/url?q={}",
     "https://nam02.safelinks.protection.outlook.com/?url={}&data=1",
     "https://www.youtube.com/redirect?q={}",
+    "https://secure-web.cisco.com/1A/{}",
+    "https://a.r.eu-west-1.awstrack.me/L0/{}/1/b/c",
 ]
 
 
@@ -39,7 +47,17 @@ def check(data):
         assert "wrapped-link" in codes
         assert layer.scheme not in urlcore.DANGEROUS_SCHEMES or "dangerous-scheme" in codes
         assert not (layer.username or layer.password) or "credentials" in codes
+    carried = urlcore.carried_addresses(url)
+    assert len(set(carried)) == len(carried) <= MAX_CARRIED
+    for inner in carried:
+        assert inner.scheme in ("http", "https")
+        assert inner.host != url.host
+        assert urlcore.parse(inner.href).href == inner.href
     if url.scheme in ("http", "https"):
+        encoded = urlsafe_b64encode(url.href.encode()).decode()
+        whole = urlcore.parse(f"https://www.bing.com/ck/a?u=a1{encoded}&ntb=1")
+        assert urlcore.unwrap(whole).href == url.href
+        assert broken_wrapper(urlcore.parse(whole.href.removesuffix("&ntb=1")))
         for wrapper in WRAPPERS:
             wrapped = urlcore.parse(wrapper.format(quote(url.href, safe="")))
             assert urlcore.unwrap(wrapped).href == url.href
