@@ -1,6 +1,6 @@
 """Changing and retiring a link. The caller has checked that the link is the actor's to change."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import TypedDict, Unpack
 
@@ -30,8 +30,17 @@ class Changes(TypedDict, total=False):
     may_trace: bool
 
 
-def change_link(link: Link, *, by: Actor, **changes: Unpack[Changes]) -> Link:
-    """Apply the same checks as creation to whatever is given, or raise a `Refusal`."""
+def change_link(
+    link: Link,
+    *,
+    by: Actor,
+    check: Callable[[Link], None] | None = None,
+    **changes: Unpack[Changes],
+) -> Link:
+    """Apply the same checks as creation to whatever is given, or raise a `Refusal`.
+
+    `check` gets the stored link while it is locked and unchanged, and may refuse too.
+    """
     if by.is_anonymous:
         message = _("A link made without an account cannot be changed, only deleted.")
         raise Refusal("forbidden", message, status=403)
@@ -40,6 +49,8 @@ def change_link(link: Link, *, by: Actor, **changes: Unpack[Changes]) -> Link:
         writer.edit(link)
         if link.deleted_at:
             raise Refusal("deleted", _("This link has been deleted."), status=410)
+        if check:
+            check(link)
         _change_options(writer, link, changes)
         if "url" in changes and changes["url"] != link.url:
             _change_destination(link, changes["url"], by)
@@ -65,6 +76,7 @@ def _change_options(writer: LinkWriter, link: Link, changes: Changes) -> None:
         writer.set_tags({link: options.clean_tags(changes["tags"])})
     if changes.get("expires_at", link.expires_at) != link.expires_at:
         link.expires_at = options.clean_expiry(changes["expires_at"])
+        link.expiry_zone = options.zone_of(link.expires_at)
     if changes.get("max_visits", link.max_visits) != link.max_visits:
         _change_limit(link, options.clean_max_visits(changes["max_visits"]))
     link.preview_first = changes.get("preview_first", link.preview_first)

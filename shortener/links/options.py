@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
+from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -37,6 +38,12 @@ def clean_expiry(moment: datetime | None) -> datetime | None:
     if moment >= LATEST_EXPIRY:
         raise invalid_field("expires_at", _("The expiry is too far away. Leave it empty instead."))
     return moment
+
+
+def zone_of(moment: datetime | None) -> str:
+    """The name of the zone that an expiry was given in, or "" for our own zone or a bare offset."""
+    name = getattr(moment and moment.tzinfo, "key", "")
+    return "" if name == settings.TIME_ZONE else name
 
 
 def clean_max_visits(limit: int | None) -> int | None:

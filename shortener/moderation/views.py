@@ -8,10 +8,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.csrf import csrf_exempt
 
 from shortener.core.forms import RawText, show_refusal
 from shortener.core.refusals import Refusal
+from shortener.core.submissions.repeats import CookielessForm, cookieless
 from shortener.identity.actors import Actor
 from shortener.links.lookup import find_link
 from shortener.links.status import Status
@@ -19,7 +19,7 @@ from shortener.moderation import reports
 from shortener.moderation.models import ReportReason
 
 
-class ReportForm(forms.Form):
+class ReportForm(CookielessForm):
     reason = forms.ChoiceField(
         label=_("What is wrong with it?"),
         choices=ReportReason.choices,
@@ -33,7 +33,7 @@ class ReportForm(forms.Form):
     )
 
 
-class AppealForm(forms.Form):
+class AppealForm(CookielessForm):
     details = RawText(
         label=_("Why is the block a mistake?"),
         help_text=_("Add a way to reach you if you want an answer. Only moderators read this."),
@@ -41,28 +41,29 @@ class AppealForm(forms.Form):
     )
 
 
-@csrf_exempt
+@cookieless
 def report(request: HttpRequest, slug: str) -> HttpResponse:
     if (link := find_link(slug)) is None:
         return render(request, "preview/unknown.html", status=404)
-    form = ReportForm(request.POST if request.method == "POST" else None)
+    form = ReportForm(request)
     status = 200
     try:
         if form.is_valid():
-            reports.report({link.pk}, **form.cleaned_data, by=Actor.visitor(request))
+            reason, details = form.cleaned_data["reason"], form.cleaned_data["details"]
+            reports.report({link.pk}, reason, details, by=Actor.visitor(request))
             return redirect("reported")
     except Refusal as refusal:
         status = _show(form, refusal)
     return render(request, "moderation/report.html", {"link": link, "form": form}, status=status)
 
 
-@csrf_exempt
+@cookieless
 def appeal(request: HttpRequest, slug: str) -> HttpResponse:
     if (link := find_link(slug)) is None:
         return render(request, "preview/unknown.html", status=404)
     if link.status != Status.BLOCKED:
         return redirect(link.preview_url)
-    form = AppealForm(request.POST if request.method == "POST" else None)
+    form = AppealForm(request)
     status = 200
     try:
         if form.is_valid():

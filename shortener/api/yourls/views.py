@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from shortener.api.yourls import signatures
 from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
+from shortener.core.submissions.repeats import as_result
 from shortener.identity.actors import Actor
 from shortener.identity.members import signed_in
 from shortener.screening import ratelimits
@@ -57,7 +58,8 @@ def signature_page(request: HttpRequest) -> HttpResponse:
         "signatures": signatures.signatures_of(user),
         "endpoint": f"{settings.PLAINLINK_URL}/yourls-api.php",
     }
-    return render(request, "yourls/signatures.html", context, status=status)
+    page = render(request, "yourls/signatures.html", context, status=status)
+    return as_result(page) if issued else page
 
 
 @login_required

@@ -1,0 +1,1 @@
+"""Forms and API calls that are sent twice, or too late."""

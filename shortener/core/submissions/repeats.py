@@ -1,0 +1,144 @@
+"""A form that is sent twice is carried out once, and both get the same answer.
+
+Django masks the CSRF token anew for every page, so the token tells a repeat from a second,
+deliberate submission. A form without a CSRF token carries a `page_key` instead.
+"""
+
+import hashlib
+import secrets
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import parse_qs, urlsplit
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.messages.storage.base import Message
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
+
+from shortener.core import errors
+from shortener.core.refusals import Refusal
+from shortener.core.submissions.once import earlier_result, finish
+from shortener.core.submissions.store import Slot
+
+View = Callable[..., HttpResponse]
+
+# A repeat that comes later than this is no double tap, and things may have changed since.
+DOUBLE_TAP_SECONDS = 5
+
+
+class CookielessForm(forms.Form):
+    """A form for a view with `cookieless`. Its template must render the hidden fields."""
+
+    page_key = forms.Field(widget=forms.HiddenInput, required=False)
+
+    def __init__(self, request: HttpRequest) -> None:
+        data = request.POST.copy() if request.method == "POST" else None
+        key = secrets.token_urlsafe(24)
+        if data is not None:
+            data["page_key"] = key
+        super().__init__(data, initial={"page_key": key})
+
+
+def cookieless(view: View) -> View:
+    """Mark a view whose form needs no CSRF token, and must still be carried out only once."""
+    marked: Any = csrf_exempt(view)
+    marked.takes_page_key = True
+    return marked  # type: ignore[no-any-return]
+
+
+def as_result(response: HttpResponse) -> HttpResponse:
+    """Mark a page as the result of a form. Otherwise only a redirect counts as a success."""
+    response.is_result = True  # type: ignore[attr-defined]
+    return response
+
+
+@dataclass(frozen=True)
+class Answer:
+    response: HttpResponse
+    messages: list[Message]
+    given_at: float
+
+
+class RepeatedForms:
+    """This stands before the session middleware, so that it keeps the answer with its cookies."""
+
+    def __init__(self, get_response: View) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self.get_response(request)
+        if slot := request.META.get("plainlink.slot"):
+            finish(slot, _answer_to_keep(request, response))
+        return response
+
+    def process_view(self, request: HttpRequest, view: View, *_rest: Any) -> HttpResponse | None:
+        if request.method != "POST" or not (slot := _slot_for(request, view)):
+            return None
+        try:
+            answer = earlier_result(slot)
+        except Refusal as refusal:
+            return errors.refused(request, refusal)
+        except (OperationalError, InterfaceError):
+            return errors.unavailable(request)
+        if answer:
+            return _replay(request, answer)
+        request.META["plainlink.slot"] = slot
+        return None
+
+
+def _slot_for(request: HttpRequest, view: View) -> Slot | None:
+    if getattr(view, "takes_page_key", False):
+        is_keyed, browser = bool(request.POST.get("page_key")), []
+    elif getattr(view, "csrf_exempt", False):
+        return None
+    else:
+        names = (settings.CSRF_COOKIE_NAME, settings.SESSION_COOKIE_NAME)
+        browser = [request.COOKIES.get(name) for name in names]
+        is_keyed = bool(browser[0] and request.POST.get("csrfmiddlewaretoken"))
+    if not is_keyed:
+        return None
+    return Slot(browser, request.get_full_path(), list(request.POST.lists()), _uploads(request))
+
+
+def _uploads(request: HttpRequest) -> list[str]:
+    digests = []
+    for name in request.FILES:
+        for upload in request.FILES.getlist(name):
+            digests.append(hashlib.file_digest(upload.file, "sha256").hexdigest())  # type: ignore[arg-type]
+            upload.seek(0)
+    return digests
+
+
+def _answer_to_keep(request: HttpRequest, response: HttpResponse) -> Answer | None:
+    if response.status_code in (302, 303):
+        # A redirect with `next` sends the person to sign in first, so nothing was done yet.
+        if "next" in parse_qs(urlsplit(response["Location"]).query):
+            return None
+    elif not getattr(response, "is_result", False):
+        return None
+    # Signing in replaces the CSRF secret. We never replay that, so a one-time code works once.
+    known = request.COOKIES.get(settings.CSRF_COOKIE_NAME)
+    if (cookie := response.cookies.get(settings.CSRF_COOKIE_NAME)) and cookie.value != known:
+        return None
+    said = list(messages.get_messages(request)) if response.has_header("Location") else []
+    if any(message.level >= messages.ERROR for message in said):
+        return None
+    return Answer(response, said, time.time())
+
+
+def _replay(request: HttpRequest, answer: Answer) -> HttpResponse:
+    if answer.messages:
+        # Reading removes the waiting messages, among which the first answer's may still be.
+        waiting = [each for each in messages.get_messages(request) if each not in answer.messages]
+        if time.time() - answer.given_at > DOUBLE_TAP_SECONDS:
+            note = _("You had already sent this form, so nothing was done again. The result was:")
+            waiting.append(Message(messages.WARNING, note))
+        for each in waiting + answer.messages:
+            messages.add_message(request, each.level, each.message, each.extra_tags or "")
+    return answer.response

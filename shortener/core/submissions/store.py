@@ -1,0 +1,67 @@
+"""Values that are kept for minutes, and that only the sender of a request can read.
+
+A row's name and its cipher's key are both derived from secrets in the request, which we do not
+store. So the database and the secret key together do not open it. The rows lie in the table of
+Django's cache, which is pruned and left out of backups. We write it directly, because the cache's
+own `add` counts the whole table and takes five statements.
+"""
+
+import base64
+import json
+import pickle
+from datetime import timedelta
+from typing import Any
+
+from cryptography.fernet import Fernet
+from django.db import connection
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+
+class Slot:
+    """The place of one value. `secrets` must include something that no one else can guess."""
+
+    def __init__(self, *secrets: object) -> None:
+        material = json.dumps(secrets)
+        self._name = salted_hmac("slot-name", material, algorithm="sha256").hexdigest()
+        key = salted_hmac("slot-key", material, algorithm="sha256").digest()
+        self._cipher = Fernet(base64.urlsafe_b64encode(key))
+
+    def take(self, value: object, seconds: int) -> bool:
+        """Store `value` unless the slot is in use. Of several who try at once, one succeeds."""
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "INSERT INTO shortener_cacheentry AS entry (cache_key, value, expires) "
+                "VALUES (%s, %s, %s) ON CONFLICT (cache_key) DO UPDATE "
+                "SET value = excluded.value, expires = excluded.expires WHERE entry.expires <= %s",
+                [self._name, self._sealed(value), _time_in(seconds), _time_in(0)],
+            )
+            return bool(cursor.rowcount)
+
+    def replace(self, value: object, seconds: int) -> None:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "UPDATE shortener_cacheentry SET value = %s, expires = %s WHERE cache_key = %s",
+                [self._sealed(value), _time_in(seconds), self._name],
+            )
+
+    def read(self) -> Any:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT value FROM shortener_cacheentry WHERE cache_key = %s AND expires > %s",
+                [self._name, _time_in(0)],
+            )
+            row = cursor.fetchone()
+        # Fernet checks a signature first, so we unpickle only what we pickled.
+        return pickle.loads(self._cipher.decrypt(row[0])) if row else None
+
+    def clear(self) -> None:
+        with connection.cursor() as cursor:
+            cursor.execute("DELETE FROM shortener_cacheentry WHERE cache_key = %s", [self._name])
+
+    def _sealed(self, value: object) -> str:
+        return self._cipher.encrypt(pickle.dumps(value)).decode()
+
+
+def _time_in(seconds: int) -> Any:
+    return connection.ops.adapt_datetimefield_value(timezone.now() + timedelta(seconds=seconds))

@@ -1,0 +1,22 @@
+from django import template
+
+import urlcore
+
+register = template.Library()
+
+
+@register.filter
+def readable(address: str | urlcore.Part) -> str:
+    """An address, or a part of one, as people read it: `Grüße` for `Gr%C3%BC%C3%9Fe`.
+
+    Whatever could deceive stays escaped. Use it for text only, never for an `href`.
+    """
+    if isinstance(address, urlcore.Part):
+        if address.kind not in ("path", "query", "fragment") or "%" not in address.text:
+            return address.text
+        # Only a whole address can be displayed, so read the part as the fragment of an empty one.
+        return readable(f"x:#{address.text}").removeprefix("x:#")
+    try:
+        return urlcore.parse(address).display
+    except urlcore.InvalidUrl:
+        return address
