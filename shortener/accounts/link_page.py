@@ -12,12 +12,12 @@ from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.members import signed_in
 from shortener.links.change import change_link
-from shortener.links.destinations import link_findings
 from shortener.links.models import Link
 from shortener.links.owners.access import links_of
 from shortener.links.owners.needs_attention import with_trouble
 from shortener.links.pages import qr
 from shortener.links.pages.forms import EditForm
+from shortener.preview.verdict import link_verdict
 
 
 @login_required
@@ -29,7 +29,8 @@ def my_link(request: HttpRequest, pk: int) -> HttpResponse:
         try:
             # Change a fresh copy of the link, so that the page still shows the saved values if the
             # change is refused.
-            change_link(mine.get(pk=pk), by=Actor.of(request), **form.changes())
+            fresh, by = mine.get(pk=pk), Actor.of(request)
+            change_link(fresh, by=by, check=form.refuse_conflicts, **form.changes())
         except Refusal as refusal:
             show_refusal(form, refusal)
         else:
@@ -41,7 +42,7 @@ def my_link(request: HttpRequest, pk: int) -> HttpResponse:
 def overview(link: Link) -> dict[str, object]:
     return {
         "link": link,
-        "findings": link_findings(link),
+        "findings": link_verdict(link).findings,
         "statistics": click_statistics(link),
         "is_local": qr.is_local(),
     }

@@ -10,6 +10,7 @@ from django.shortcuts import render
 from ninja import NinjaAPI
 from ninja.openapi.docs import DocsBase
 
+from shortener.api import idempotency
 from shortener.api.schemas import Problem
 
 Node = dict[str, Any]
@@ -19,7 +20,7 @@ PROBLEMS = {
     401: "The token is wrong, revoked, or needed and absent.",
     403: "The caller may not do this.",
     404: "There is no such link.",
-    409: "The slug is taken.",
+    409: "The slug is taken, or a call with this `Idempotency-Key` is still running.",
     410: "The link has been deleted.",
     413: "The body is too large.",
     422: "The input is refused; `code` says why and `field` where.",
@@ -30,8 +31,8 @@ _WITH_BODY = (400, 401, 403, 413, 422, 429, 503)
 STATUSES = {
     "get": (400, 401, 404, 422, 503),
     "post": (*_WITH_BODY, 404, 409),
-    "patch": (*_WITH_BODY, 404, 410),
-    "delete": (401, 403, 404, 503),
+    "patch": (*_WITH_BODY, 404, 409, 410),
+    "delete": (401, 403, 404, 409, 422, 503),
 }
 
 
@@ -39,8 +40,10 @@ def complete(document: Node) -> None:
     """Add what holds for every call: errors are problem documents, and most need no token."""
     document["components"]["schemas"]["Problem"] = Problem.model_json_schema()
     content = {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
-    for operations in document["paths"].values():
+    for path, operations in document["paths"].items():
         for method, operation in operations.items():
+            if idempotency.takes_key(method, path):
+                operation["parameters"] = [*operation["parameters"], idempotency.PARAMETER]
             for status in sorted(STATUSES[method]):
                 answer = {"description": PROBLEMS[status], "content": content}
                 operation["responses"][status] = answer

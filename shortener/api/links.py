@@ -16,13 +16,13 @@ from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links.change import change_link, delete_link
 from shortener.links.create import create_link
-from shortener.links.destinations import link_findings
 from shortener.links.lookup import find_link
 from shortener.links.models import Link
 from shortener.links.owners.access import links_of, may_change, may_manage, may_see_destination
 from shortener.links.owners.filtering import NEWEST_FIRST, leading_to, narrow, newest_ids
 from shortener.links.owners.handover import hand_over, one_recipient, team_named
 from shortener.links.owners.manage_links import issue_manage_url
+from shortener.preview.verdict import link_verdict
 
 Document = dict[str, Any]
 CURSOR_SALT = "link-cursor"
@@ -40,7 +40,7 @@ def public_view(link: Link, *, reveal: bool) -> Document:
         "qr_png_url": absolute(reverse("qr", args=[link.slug, "png"])),
         "url": (link.url or None) if reveal else None,
         "status": link.status,
-        "findings": link_findings(link) if reveal else [],
+        "findings": link_verdict(link).findings if reveal else [],
         "created_at": link.created_at,
         "expires_at": link.expires_at if reveal else None,
         "destination_changed_at": link.destination_changed_at if reveal else None,
@@ -91,7 +91,7 @@ def list_links(request: HttpRequest, query: Query[LinkQuery]) -> Document:
     if query.cursor:
         links = links.filter(_older_than(query.cursor))
     ids = newest_ids(links, user, query.limit + 1)
-    rows = Link.objects.select_related("total", "owner", "group").prefetch_related("tags")
+    rows = Link.objects.select_related("total", "owner", "group", "trace").prefetch_related("tags")
     found = list(rows.filter(pk__in=ids[: query.limit]).order_by(*NEWEST_FIRST))
     page: Document = {"items": list(map(owner_view, found)), "next_cursor": None, "next": None}
     if len(ids) > query.limit:

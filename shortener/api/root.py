@@ -10,7 +10,7 @@ from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 from ninja.openapi.schema import OpenAPISchema
 
-from shortener.api import documentation, expand, links, reports
+from shortener.api import documentation, expand, idempotency, links, reports
 from shortener.api.auth import Token
 from shortener.core.errors import refused
 from shortener.core.patterns import decorate_views
@@ -21,6 +21,7 @@ class Api(NinjaAPI):
     @property
     def urls(self) -> Any:
         patterns, app, namespace = super().urls
+        decorate_views(patterns, idempotency.once_for_each_key)
         decorate_views(patterns, _with_problem_for_wrong_method)
         return patterns, app, namespace
 
@@ -61,10 +62,7 @@ for module in (links, expand, reports):
 
 @api.exception_handler(Refusal)
 def refused_request(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    response = refused(request, refusal)
-    if refusal.status == 401:
-        response["WWW-Authenticate"] = "Bearer"
-    return response
+    return refused(request, refusal)
 
 
 @api.exception_handler(ValidationError)

@@ -26,6 +26,8 @@ def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
         response = JsonResponse(
             problem(refusal), status=refusal.status, content_type="application/problem+json"
         )
+        if refusal.status == 401:
+            response["WWW-Authenticate"] = "Bearer"
     else:
         response = render(request, "site/error.html", {"refusal": refusal}, status=refusal.status)
     if refusal.retry_after:
@@ -53,12 +55,19 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return refused(request, Refusal("not-found", message, status=404))
 
 
+def needs_form(request: HttpRequest) -> HttpResponse:
+    message = _("This address only receives a form, and nothing was done. Go back and send it.")
+    response = refused(request, Refusal("method-not-allowed", message, status=405))
+    response["Allow"] = "POST"
+    return response
+
+
 def server_error(request: HttpRequest) -> HttpResponse:
     message = _("Something went wrong on our side. Try again later.")
     return refused(request, Refusal("server-error", message, status=500))
 
 
-def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+def stale_form(request: HttpRequest) -> HttpResponse:
     message = _(
         "The form has expired, needs cookies, or was opened at an address that is not this "
         "service's own. Go back, reload the page and send it again."

@@ -40,10 +40,10 @@ def clean_expiry(moment: datetime | None) -> datetime | None:
     return moment
 
 
-def zone_of(moment: datetime | None) -> str:
-    """The name of the zone that an expiry was given in, or "" for our own zone or a bare offset."""
-    name = getattr(moment and moment.tzinfo, "key", "")
-    return "" if name == settings.TIME_ZONE else name
+def zone_of(moment: datetime | None) -> str | None:
+    """The zone that an expiry was given in, or None for our own zone or a bare offset."""
+    name = getattr(moment and moment.tzinfo, "key", None)
+    return None if name == settings.TIME_ZONE else name
 
 
 def clean_max_visits(limit: int | None) -> int | None:

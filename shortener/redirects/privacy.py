@@ -6,6 +6,8 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from shortener.clicks.models import MAX_SITES_A_DAY
+from shortener.core.submissions.store import REPEAT_MINUTES, UNSENT_MINUTES
+from shortener.links.pages.views import MANAGE_COOKIE, MANAGE_COOKIE_MINUTES
 from shortener.screening import ratelimits
 
 
@@ -16,6 +18,10 @@ def privacy(request: HttpRequest) -> HttpResponse:
         "max_sites": MAX_SITES_A_DAY,
         "limits_rates": settings.PLAINLINK_RATE_LIMIT,
         "rate_minutes": max(limit.seconds for limit in limits) // 60,
+        "repeat_minutes": REPEAT_MINUTES,
+        "unsent_minutes": UNSENT_MINUTES,
+        "manage_cookie": MANAGE_COOKIE,
+        "manage_minutes": MANAGE_COOKIE_MINUTES,
         "csrf_cookie": settings.CSRF_COOKIE_NAME,
         "session_cookie": settings.SESSION_COOKIE_NAME,
         "has_message_cookie": "session" not in settings.MESSAGE_STORAGE,

@@ -4,9 +4,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.contrib import messages
 from django.core.exceptions import FieldDoesNotExist
 from django.db import DataError, InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.deprecation import MiddlewareMixin
 from whitenoise.middleware import WhiteNoiseMiddleware
 
@@ -53,6 +55,21 @@ def security_headers(get_response: View) -> View:
         for name, value in headers.security_headers().items():
             response.setdefault(name, value)
         response.setdefault("Cache-Control", "no-store")
+        return response
+
+    return middleware
+
+
+def explain_wrong_method(get_response: View) -> View:
+    """Django answers with an empty page when someone opens an address that only takes a form."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if response.status_code == 405 and request.method == "GET" and not response.content:
+            if request.path_info.startswith("/admin/"):
+                messages.warning(request, "Nothing was done. Please make your decision again.")
+                return redirect("admin:index")
+            return errors.needs_form(request)
         return response
 
     return middleware

@@ -76,6 +76,8 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "shortener.site.middleware.explain_wrong_method",
+    "shortener.site.stale_forms.keep_form_during_sign_in",
     *ACCOUNT_MIDDLEWARE,
     "shortener.site.middleware.ExpectedErrors",
 ]
@@ -104,7 +106,7 @@ WHITENOISE_MAX_AGE = 600
 ALLOWED_HOSTS = ["*"]
 SECURE_PROXY_SSL_HEADER = ("plainlink.scheme", "https")
 CSRF_TRUSTED_ORIGINS = env.own_origins([PLAINLINK_URL, *PLAINLINK_ALIASES])
-CSRF_FAILURE_VIEW = "shortener.core.errors.stale_form"
+CSRF_FAILURE_VIEW = "shortener.site.stale_forms.csrf_failure"
 CSRF_COOKIE_AGE = None
 CSRF_COOKIE_PATH = SESSION_COOKIE_PATH = LANGUAGE_COOKIE_PATH = _public.path or "/"
 if _public.path:

@@ -4,7 +4,7 @@ from django.views.generic import RedirectView
 
 from shortener.api.root import api
 from shortener.redirects.views import visit
-from shortener.site import branding, metrics, pages
+from shortener.site import branding, metrics, pages, stale_forms
 
 urlpatterns = [
     path("", include("shortener.links.pages.urls")),
@@ -17,6 +17,7 @@ urlpatterns = [
     path("api/v1/", api.urls),
     path("admin", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),
+    path("-/unsent/<key>", stale_forms.unsent_form, name="unsent-form"),
     path("-/logo", branding.logo, name="logo"),
     path("-/imprint", branding.imprint, name="imprint"),
     path("-/terms", branding.terms, name="terms"),

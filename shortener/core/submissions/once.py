@@ -8,9 +8,8 @@ from django.db import Error, connection
 from django.utils.translation import gettext as _
 
 from shortener.core.refusals import Refusal
-from shortener.core.submissions.store import Slot
+from shortener.core.submissions.store import REPEAT_MINUTES, Slot
 
-KEEP_MINUTES = 10
 # If a worker dies in the middle of a request, a repeat is carried out after this time.
 LEASE_SECONDS = 60
 WAIT_SECONDS = 15
@@ -44,7 +43,7 @@ def finish(slot: Slot, result: object) -> None:
         if result is None:
             slot.clear()
         else:
-            slot.replace(result, KEEP_MINUTES * 60)
+            slot.replace(result, REPEAT_MINUTES * 60)
     except Error as error:
         # The request itself is over, and its sender must still learn how it went.
         logger.warning("Could not keep a result for repeats: %s", error)

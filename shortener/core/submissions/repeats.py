@@ -110,7 +110,8 @@ def _uploads(request: HttpRequest) -> list[str]:
     digests = []
     for name in request.FILES:
         for upload in request.FILES.getlist(name):
-            digests.append(hashlib.file_digest(upload.file, "sha256").hexdigest())  # type: ignore[arg-type]
+            file: Any = upload.file
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
             upload.seek(0)
     return digests
 

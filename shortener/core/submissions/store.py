@@ -17,6 +17,10 @@ from django.db import connection
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+# How long we keep an answer for repeats, and a form while its sender signs in.
+REPEAT_MINUTES = 10
+UNSENT_MINUTES = 30
+
 
 class Slot:
     """The place of one value. `secrets` must include something that no one else can guess."""

@@ -68,7 +68,7 @@ class Link(models.Model):
     preview_first = models.BooleanField("always show the preview first", default=False)
     max_visits = models.PositiveIntegerField("visit limit", null=True, blank=True)
     # The time zone in which the expiry was entered, if that is not the service's own.
-    expiry_zone = models.TextField(default="", db_default="", editable=False)
+    expiry_zone = models.TextField(null=True, editable=False)  # noqa: DJ001
 
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL,

@@ -11,12 +11,21 @@ from shortener.links.models import Link, ManageKey
 
 
 def issue_manage_url(link: Link) -> str | None:
-    """The manage link of an anonymous link on the first call, and None ever after."""
+    secret = issue_secret(link)
+    return secret and manage_url(secret)
+
+
+def issue_secret(link: Link) -> str | None:
+    """The secret of an anonymous link's manage link on the first call, and None ever after."""
     if not link.made_anonymously or link.owner_id or link.group_id:
         return None
     secret = secrets.token_urlsafe(24)
     _key, is_new = ManageKey.objects.get_or_create(link=link, defaults={"digest": digest(secret)})
-    return absolute(reverse("manage", args=[secret])) if is_new else None
+    return secret if is_new else None
+
+
+def manage_url(secret: str) -> str:
+    return absolute(reverse("manage", args=[secret]))
 
 
 def end_manage_links(links: QuerySet[Link]) -> None:

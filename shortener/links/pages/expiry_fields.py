@@ -14,6 +14,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
 from shortener.core.refusals import Refusal
+from shortener.links.models import Link
 
 WALL_CLOCK = "%Y-%m-%dT%H:%M"
 
@@ -38,6 +39,16 @@ class ZoneSelect(forms.Widget):
         options = _zone_options().replace(f"<option>{chosen}<", f"<option selected>{chosen}<")
         attributes = flatatt(self.build_attrs(self.attrs, attrs) | {"name": name})
         return format_html("<select{}>{}</select>", attributes, mark_safe(options))
+
+
+def expiry_zone(link: Link) -> str:
+    """The zone in which to show a link's expiry: the one in which it was entered."""
+    return link.expiry_zone if link.expiry_zone in zones() else settings.TIME_ZONE
+
+
+def wall_clock(link: Link) -> str | None:
+    zone = ZoneInfo(expiry_zone(link))
+    return link.expires_at.astimezone(zone).strftime(WALL_CLOCK) if link.expires_at else None
 
 
 def read_expiry(text: str, zone: str) -> datetime | None:

@@ -1,18 +1,18 @@
 from typing import Any, cast
 
 from django import forms
-from django.conf import settings
 from django.contrib.auth.models import Group
 from django.http import QueryDict
-from django.utils import timezone
+from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
+from shortener.core.editing import EditsOnly
 from shortener.core.forms import LITERAL_INPUT, RawText
 from shortener.identity.members import teams_of
 from shortener.identity.models import User
 from shortener.links.change import Changes
 from shortener.links.models import Link
-from shortener.links.pages.expiry_fields import WALL_CLOCK, ZoneSelect, read_expiry
+from shortener.links.pages.expiry_fields import ZoneSelect, expiry_zone, read_expiry, wall_clock
 
 
 class OptionsForm(forms.Form):
@@ -113,7 +113,7 @@ class ShortenForm(OptionsForm):
         }
 
 
-class EditForm(OptionsForm):
+class EditForm(EditsOnly, OptionsForm):
     url = RawText(
         label=_("Destination"),
         help_text=_("A new destination is checked again, and the preview shows when it changed."),
@@ -123,18 +123,28 @@ class EditForm(OptionsForm):
     field_order = ["url"]
 
     def __init__(self, link: Link, data: QueryDict | None) -> None:
-        expiry = link.expires_at and timezone.localtime(link.expires_at).strftime(WALL_CLOCK)
-        initial = {
-            "url": link.url,
-            "title": link.title,
-            "tags": ", ".join(tag.name for tag in link.tags.all()),
-            "expires_at": expiry,
-            "time_zone": settings.TIME_ZONE,
-            "max_visits": link.max_visits,
-            "preview_first": link.preview_first,
-            "skip_trace": not link.may_trace,
+        super().__init__(data, initial=self.values_of(link))
+
+    def values_of(self, stored: Link) -> dict[str, Any]:
+        return {
+            "url": stored.url,
+            "title": stored.title,
+            "tags": ", ".join(tag.name for tag in stored.tags.all()),
+            "expires_at": wall_clock(stored),
+            "time_zone": expiry_zone(stored),
+            "max_visits": stored.max_visits,
+            "preview_first": stored.preview_first,
+            "skip_trace": not stored.may_trace,
         }
-        super().__init__(data, initial=initial)
+
+    @cached_property
+    def changed_data(self) -> list[str]:
+        """The expiry and its zone count as one field."""
+        changed, expiry = super().changed_data, ["expires_at", "time_zone"]
+        others = [name for name in changed if name not in expiry]
+        # A zone alone changes nothing. Our script preselects the browser's while there is no time.
+        is_changed = "expires_at" in changed or ("time_zone" in changed and self["expires_at"].data)
+        return others + expiry if is_changed else others
 
     def changes(self) -> Changes:
         """Only the edited fields: saving the rest would drop an expiry's seconds or split tags."""

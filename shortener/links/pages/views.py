@@ -3,6 +3,7 @@
 from urllib.parse import urlencode
 
 from django.conf import settings
+from django.contrib.auth.views import redirect_to_login
 from django.core import signing
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -19,7 +20,7 @@ from shortener.links.destinations import link_findings, policy
 from shortener.links.models import Link
 from shortener.links.owners.access import links_of, owns
 from shortener.links.owners.filtering import leading_to
-from shortener.links.owners.manage_links import issue_manage_url
+from shortener.links.owners.manage_links import issue_secret, manage_url, managed_link
 from shortener.links.pages import qr
 from shortener.links.pages.forms import ShortenForm
 
@@ -29,6 +30,8 @@ EXAMPLES = [
     (_("A disguised host"), "https://www.bank.example@example.net/"),
 ]
 RESULT_SALT = "created-link"
+MANAGE_COOKIE = "plainlink_manage"
+MANAGE_COOKIE_MINUTES = 60
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -39,6 +42,9 @@ def home(request: HttpRequest) -> HttpResponse:
 
 def shorten(request: HttpRequest) -> HttpResponse:
     by = Actor.of(request)
+    if by.is_anonymous and "as_member" in request.POST:
+        # The sign-in ended while the form was open. The link must not be made without its owner.
+        return redirect_to_login(request.path)
     initial = {name: request.GET.get(name, "") for name in ("url", "title")}
     form = ShortenForm(by.user, request.POST if request.method == "POST" else None, initial)
     status, existing = 200, None
@@ -47,8 +53,7 @@ def shorten(request: HttpRequest) -> HttpResponse:
             existing = None if "another" in request.POST else _existing_link(form, by)
             if existing is None:
                 link = create_link(form.cleaned_data["url"], by=by, **form.options())
-                # Redirecting makes a reload harmless.
-                return redirect("created", signing.dumps(link.pk, salt=RESULT_SALT))
+                return _to_result(link)
     except Refusal as refusal:
         show_refusal(form, refusal)
         status = 200 if refusal.field else refusal.status
@@ -61,6 +66,23 @@ def shorten(request: HttpRequest) -> HttpResponse:
         "after_sign_in": f"{reverse('shorten')}?{kept}".rstrip("?"),
     }
     return render(request, "links/shorten.html", context, status=status)
+
+
+def _to_result(link: Link) -> HttpResponse:
+    response = redirect("created", signing.dumps(link.pk, salt=RESULT_SALT))
+    if secret := issue_secret(link):
+        # We keep only the secret's hash, so the browser has to keep the secret. The path makes it
+        # send the cookie to this one result page, and never with a visit.
+        response.set_cookie(
+            MANAGE_COOKIE,
+            secret,
+            max_age=MANAGE_COOKIE_MINUTES * 60,
+            path=response["Location"],
+            secure=settings.SESSION_COOKIE_SECURE,
+            httponly=True,
+            samesite="Lax",
+        )
+    return response
 
 
 def _existing_link(form: ShortenForm, by: Actor) -> Link | None:
@@ -79,6 +101,7 @@ def created(request: HttpRequest, token: str) -> HttpResponse:
         return redirect(link.preview_url)
     analysis = urlcore.analyze(link.typed or link.url, policy=policy())
     removed = analysis.url and analysis.url.href != link.url
+    secret = request.COOKIES.get(MANAGE_COOKIE)
     context = {
         "link": link,
         "steps": analysis.steps,
@@ -86,7 +109,8 @@ def created(request: HttpRequest, token: str) -> HttpResponse:
         "findings": link_findings(link),
         "is_local": qr.is_local(),
         "is_mine": owns(Actor.of(request).user, link),
-        "manage_url": issue_manage_url(link) if request.method == "GET" else None,
+        "manage_url": manage_url(secret) if secret and managed_link(secret) == link else None,
+        "manage_minutes": MANAGE_COOKIE_MINUTES,
     }
     return render(request, "links/created.html", context)
 

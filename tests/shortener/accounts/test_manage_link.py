@@ -10,16 +10,21 @@ pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture
-def result():
-    return Client().post("/", {"url": "example.org/poster", "slug": "poster"})["Location"]
+def creator():
+    return Client()
 
 
 @pytest.fixture
-def manage_url(result):
-    return Client().get(result).context["manage_url"]
+def result(creator):
+    return creator.post("/", {"url": "example.org/poster", "slug": "poster"})["Location"]
 
 
-def test_manage_link_is_shown_once_and_stored_hashed(client, result, manage_url):
+@pytest.fixture
+def manage_url(creator, result):
+    return creator.get(result).context["manage_url"]
+
+
+def test_manage_link_is_shown_to_no_one_else_and_stored_hashed(client, result, manage_url):
     secret = manage_url.rpartition("/")[2]
     assert "/-/manage/" not in client.get(result).text
     assert secret not in str(ManageKey.objects.values())
@@ -39,17 +44,19 @@ def test_manage_link_shows_counts_and_deletes(client, manage_url):
 def test_manage_link_cannot_change_the_destination_and_says_so(client, manage_url):
     page = client.post(manage_url, {"url": "https://other.example/"}).text
     assert Link.objects.get().url == "https://example.org/poster"
-    assert "can never be changed" in page
+    assert "only by claiming the link" in page
 
 
-def test_claim_needs_a_member_and_ends_the_manage_link(signed_in, member, result, manage_url):
+def test_claim_needs_a_member_and_ends_the_manage_link(
+    signed_in, member, creator, result, manage_url
+):
     assert "/login/" in Client().post(manage_url, {"action": "claim"})["Location"]
     assert Link.objects.get().owner is None
     signed_in.post(manage_url, {"action": "claim"})
     assert Link.objects.get().owner == member
     member.delete()
     assert Client().get(manage_url).status_code == 404
-    assert Client().get(result).context["manage_url"] is None
+    assert creator.get(result).context["manage_url"] is None
 
 
 def test_handover_ends_the_manage_link_for_good(client, member, manage_url):
@@ -58,10 +65,10 @@ def test_handover_ends_the_manage_link_for_good(client, member, manage_url):
     assert client.get(manage_url).status_code == 404
 
 
-def test_handover_ends_a_manage_link_that_was_never_shown(client, team, result):
+def test_handover_ends_a_manage_link_that_was_never_shown(creator, team, result):
     hand_over(Link.objects.all(), team, by=OPERATOR)
     team.delete()
-    assert client.get(result).context["manage_url"] is None
+    assert creator.get(result).context["manage_url"] is None
 
 
 def test_member_gets_no_manage_link(signed_in):

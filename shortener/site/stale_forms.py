@@ -1,0 +1,117 @@
+"""A form that arrives with an old CSRF token, or after the sign-in has ended, is not lost.
+
+We show what was entered and let the person send it again. Nothing is ever sent without that click.
+"""
+
+import secrets
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.http import escape_leading_slashes, urlencode
+from django.utils.translation import gettext as _
+
+from shortener.core import errors
+from shortener.core.refusals import Refusal
+from shortener.core.submissions.store import UNSENT_MINUTES, Slot
+from shortener.identity.actors import Actor
+from shortener.screening import ratelimits
+from shortener.site.middleware import View
+
+Fields = list[tuple[str, str]]
+
+BROWSER_KEY = "unsent_forms"
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    if request.method != "POST" or _comes_from_another_site(request):
+        return errors.stale_form(request)
+    path, fields = _path(request), _fields(request)
+    return _offer(request, path, fields, can_send=_is_complete(request), is_expired=True)
+
+
+def keep_form_during_sign_in(get_response: View) -> View:
+    """Make the sign-in page lead on to the form that was sent, instead of to its bare address."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if request.method != "POST" or not _asks_to_sign_in(response):
+            return response
+        if request.user.is_authenticated or not _is_complete(request):
+            return response
+        try:
+            # Anyone can send such a form, so limit how many we store.
+            ratelimits.spend(ratelimits.SIGN_IN, Actor.visitor(request))
+        except Refusal:
+            return response
+        # The session binds the form to this browser, so that no one can pass theirs to a member.
+        key = secrets.token_urlsafe(24)
+        browser = request.session.setdefault(BROWSER_KEY, secrets.token_urlsafe(24))
+        Slot(browser, key).take((_path(request), _fields(request)), UNSENT_MINUTES * 60)
+        query = urlencode({"next": reverse("unsent-form", args=[key])})
+        response["Location"] = f"{urlsplit(response['Location']).path}?{query}"
+        return response
+
+    return middleware
+
+
+@login_required
+def unsent_form(request: HttpRequest, key: str) -> HttpResponse:
+    kept = Slot(request.session.get(BROWSER_KEY), key).read()
+    if kept is None:
+        message = _("The form that you sent is no longer kept. Go back to it and send it again.")
+        raise Refusal("not-found", message, status=404)
+    return _offer(request, *kept, can_send=True, is_expired=False)
+
+
+def _offer(
+    request: HttpRequest, path: str, fields: Fields, *, can_send: bool, is_expired: bool
+) -> HttpResponse:
+    context = {
+        "path": path,
+        "fields": fields,
+        "shown": [(name, text) for name, text in fields if text and "initial-" not in name],
+        "can_send": can_send,
+        "is_expired": is_expired,
+    }
+    return render(request, "site/send_again.html", context, status=403 if is_expired else 200)
+
+
+def _comes_from_another_site(request: HttpRequest) -> bool:
+    """Browsers name the origin of every form that one site sends to another."""
+    if (origin := request.headers.get("Origin")) is not None:
+        return origin not in settings.CSRF_TRUSTED_ORIGINS
+    return request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin"
+
+
+def _asks_to_sign_in(response: HttpResponse) -> bool:
+    target = urlsplit(response.get("Location", ""))
+    return target.query.startswith("next=") and target.path in (
+        reverse("account_login"),
+        reverse("admin:login"),
+    )
+
+
+def _is_complete(request: HttpRequest) -> bool:
+    """Whether `_fields` has all that was sent. We keep no file and no password."""
+    return not request.FILES and not any(map(_is_password, request.POST))
+
+
+def _is_password(name: str) -> bool:
+    return "password" in name
+
+
+def _fields(request: HttpRequest) -> Fields:
+    return [
+        (name, text)
+        for name, texts in request.POST.lists()
+        if name != "csrfmiddlewaretoken" and not _is_password(name)
+        for text in texts
+    ]
+
+
+def _path(request: HttpRequest) -> str:
+    return escape_leading_slashes(request.get_full_path())

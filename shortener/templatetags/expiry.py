@@ -1,0 +1,6 @@
+from django import template
+
+from shortener.links.pages.expiry_fields import expiry_zone
+
+register = template.Library()
+register.filter(expiry_zone)
