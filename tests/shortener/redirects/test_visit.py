@@ -59,7 +59,8 @@ def test_closed_link_says_why_and_hides_its_destination(make_link, client, fact,
     Link.objects.update(**fact)
     for path in ("/x", "/x+", "/-/go/x", "/expand?url=short.example/x"):
         response = client.get(path, headers=OUR_PAGE)
-        assert (response.status_code, response["Cache-Control"]) == (status, "no-store")
+        caching = "private, max-age=0" if path.startswith("/expand") else "no-store"
+        assert (response.status_code, response["Cache-Control"]) == (status, caching)
         assert words in response.text
         assert "hidden.example" not in response.text
         assert not response.cookies
