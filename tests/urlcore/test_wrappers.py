@@ -153,6 +153,7 @@ def test_no_host_pattern_matches_a_name_that_others_can_register():
         ("ple-org.translate.goog/?_x_tr_hp=exam", "/"),
         ("example-net.translate.goog/?_x_tr_hp=example.org/", "None"),
         ("translate.google.de/?sl=en&text=https://example.org/", "None"),
+        ("developers.google.com/amp/cache/overview", "None"),
         ("web.archive.org/web/2020/https://example.org/", "None"),
     ],
 )

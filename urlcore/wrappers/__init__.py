@@ -2,8 +2,7 @@
 
 from urlcore.wrappers.carried import carried_addresses
 from urlcore.wrappers.damage import broken_wrapper
-from urlcore.wrappers.formats import shows_copy
-from urlcore.wrappers.unwrapping import MAX_WRAPPERS, hides_address, unwrap, unwrap_all
+from urlcore.wrappers.unwrapping import MAX_WRAPPERS, hides_address, shows_copy, unwrap, unwrap_all
 
 __all__ = [
     "MAX_WRAPPERS",

@@ -51,8 +51,3 @@ def format_of(url: Url) -> Format | None:
         return None
     path = server_path(url)
     return next((each for each in on_host if re.fullmatch(each.path, path, re.DOTALL)), None)
-
-
-def shows_copy(url: Url) -> bool:
-    """Whether this wrapper shows the page itself, as a translation does, and does not redirect."""
-    return (found := format_of(url)) is not None and found.shows_copy

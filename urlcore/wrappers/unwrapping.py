@@ -91,3 +91,9 @@ def hides_address(url: Url) -> bool:
     """Whether this is one of a wrapper's links that name no address, as many ad links do."""
     wrapper = format_of(url)
     return wrapper is not None and wrapper.may_hide and not contents(url, wrapper)
+
+
+def shows_copy(url: Url) -> bool:
+    """Whether this wrapper shows the wrapped page itself, as a translation does."""
+    wrapper = format_of(url)
+    return wrapper is not None and wrapper.shows_copy and unwrap(url) is not None
