@@ -58,6 +58,7 @@ def test_an_address_is_found_in_any_spelling_and_place(place, spelling):
         ("/?to=https://login.example.com/?to=https://example.org/", "https://example.org/"),
         ("/?to=https://a.example/?to=http://b.example/", "https://a.example/?to=http://b.example/ http://b.example/"),
         ("/?to=https://a-org.translate.goog/", "https://a-org.translate.goog/ https://a.org/"),
+        ("/?to=https://exam%20%3E%20ple.org/", ""),
         ("/?next=https://www.example.com/a", ""),
         ("/wiki/HTTP:_a_guide?q=http&from=www.example.org&file=a.zip&b=//c", ""),
         ("/?q=https%3A+a+guide&to=javascript:alert(1)&token=aHR0cAAAAAAAAAAA", ""),
