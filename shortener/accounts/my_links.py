@@ -14,7 +14,6 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-import urlcore
 from shortener.clicks.models import DailyClicks
 from shortener.core.forms import LITERAL_INPUT, RawText, show_refusal
 from shortener.core.refusals import Refusal
@@ -111,13 +110,9 @@ def _rows(ids: list[int], order: tuple[Any, ...]) -> list[dict[str, object]]:
     links = with_trouble(Link.objects.filter(pk__in=ids)).order_by(*order)
     charts = _charts(ids)
     return [
-        {"link": link, "address": _readable(link.url), "chart": charts.get(link.pk)}
+        {"link": link, "chart": charts.get(link.pk)}
         for link in links.select_related("total", "group").prefetch_related("tags")
     ]
-
-
-def _readable(href: str) -> str:
-    return urlcore.parse(href).display if href else ""
 
 
 def _charts(ids: list[int]) -> dict[int, str]:

@@ -156,3 +156,10 @@ def test_our_own_page_is_not_passed_on_as_a_referrer(make_link, client, settings
     make_link(slug="x")
     assert "?from=" not in client.get("/x+", HTTP_REFERER="https://example.edu/go/-/links").text
     assert "?from=example.edu" in client.get("/x+", HTTP_REFERER="https://example.edu/news").text
+
+
+def test_preview_shows_letters_but_leaves_invisible_characters_escaped(make_link, client):
+    make_link("https://example.org/Grüße?q=%E2%80%AE", slug="x")
+    text = client.get("/x+").text
+    assert re.search(r'class="part path"[^>]*>/Grüße<', text)
+    assert "\u202e" not in text
