@@ -10,6 +10,10 @@ import environ
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
+# Left to itself, the pool doubles its pause after each failed attempt to connect, up to minutes.
+# With a short `reconnect_timeout` it gives up instead, and the next request tries again at once.
+POOL = {"min_size": 1, "max_size": 8, "timeout": 2, "reconnect_timeout": 1}
+
 
 def from_url(text: str) -> dict[str, Any]:
     if text.startswith("sqlite:"):
@@ -28,7 +32,7 @@ def from_url(text: str) -> dict[str, Any]:
     return config | {
         "ENGINE": "django.db.backends.postgresql",
         "NAME": name,
-        "OPTIONS": options | given | {"pool": {"min_size": 1, "max_size": 8, "timeout": 2}},
+        "OPTIONS": options | given | {"pool": dict(POOL)},
         "CONN_HEALTH_CHECKS": True,
         # A named cursor does not survive PgBouncer's transaction mode.
         "DISABLE_SERVER_SIDE_CURSORS": True,

@@ -9,15 +9,16 @@ last the change log. Because every writer takes its locks in this order, no two 
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import ExpressionWrapper, F, QuerySet
 
 from shortener.core.bulk import any_of, insert_all
 from shortener.core.locks import Lock, hold
+from shortener.core.waiting import Turns
 from shortener.identity.actors import Actor
 from shortener.links.changelog import MAX_NAMED_SLUGS, announce
 from shortener.links.events import Events, FieldChanges
@@ -26,6 +27,8 @@ from shortener.links.models import Link, Tag, links_by_id
 _FIELDS = {field.attname: field for field in Link._meta.concrete_fields if not field.generated}
 # No answer to a visitor depends on these, so anonymous reports cannot empty the workers' caches.
 _UNSEEN_BY_VISITORS = {"report_weight", "reported_at", "owner_id", "group_id", "creator_id"}
+# Writers that wait for a bulk change may take half of a worker's connections, and no more.
+_writers = Turns(at_once=4)
 
 
 @contextmanager
@@ -35,7 +38,9 @@ def writing_links(by: Actor, action: str, *, alone: bool = False) -> Iterator["L
     `alone` makes every other writer wait. A change of rules needs that: it then either sees a
     new link or is seen by it.
     """
-    with transaction.atomic():
+    # Inside a transaction we could not give the connection back, and may hold locks already.
+    turn = nullcontext() if connection.in_atomic_block else _writers.take()
+    with turn, transaction.atomic():
         hold(Lock.RULES, shared=not alone)
         writer = LinkWriter(by, action)
         yield writer

@@ -65,13 +65,13 @@ def expand_page(request: HttpRequest) -> HttpResponse:
     if url and not url.username and (slug := slug_at(url)):
         return link_page(request, find_link(slug))
 
-    retry_after = 0
+    refused = None
     visitor = Actor.visitor(request)
     try:
         verdict = expand(text, by=visitor, base=base, follow="follow" in request.POST)
     except Refusal as refusal:
         show_refusal(form, refusal)
-        retry_after = refusal.retry_after
+        refused = refusal
         verdict = expand(text, by=visitor, base=base)
     is_web = url is not None and url.scheme in ("http", "https")
     context = {
@@ -86,9 +86,9 @@ def expand_page(request: HttpRequest) -> HttpResponse:
         "can_follow": is_web and not settings.PLAINLINK_FETCH.is_off,
     }
     response = render(request, "preview/expand.html", context)
-    if retry_after:
-        response.status_code = 429
-        response["Retry-After"] = retry_after
+    if refused:
+        response.status_code = refused.status
+        response["Retry-After"] = refused.retry_after
     return response
 
 

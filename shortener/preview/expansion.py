@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from asgiref.sync import async_to_sync
 
+from shortener.core.waiting import MAX_WAITING, Turns, release_connection
 from shortener.fetcher import Outcome
 from shortener.identity.actors import Actor
 from shortener.links.destinations import analyze, findings_for
@@ -14,14 +15,19 @@ from shortener.preview.verdict import ChainVerdict, verdict_on
 from shortener.screening import ratelimits
 from urlcore import Finding
 
+# Each trace keeps one of the worker's threads for up to ten seconds.
+_traces = Turns(at_once=MAX_WAITING, waiting=0)
+
 
 def expand(text: str, *, by: Actor, base: str = "", follow: bool = False) -> ChainVerdict:
-    """Only `follow` uses the network, and only it can raise a `Refusal`: `rate-limited`."""
+    """Only `follow` uses the network, and only it can raise a `Refusal`, for too many traces."""
     if not (follow and (url := analyze(text, base).url)):
         return verdict_on(text, base)
     ratelimits.spend(ratelimits.FOLLOW, by)
-    following.release_connection()
-    return verdict_on(text, base, ShownTrace(async_to_sync(following.follow)(url)))
+    release_connection()
+    with _traces.take():
+        found = async_to_sync(following.follow)(url)
+    return verdict_on(text, base, ShownTrace(found))
 
 
 def as_json(verdict: ChainVerdict) -> dict[str, object]:

@@ -7,9 +7,9 @@ from typing import ParamSpec, TypeVar
 
 from asgiref.sync import sync_to_async
 from django.conf import settings
-from django.db import connection
 
 import urlcore
+from shortener.core.waiting import release_connection
 from shortener.fetcher import Hop, Limits, Outcome, Trace, trace
 from shortener.identity.actors import Actor
 from shortener.links.lookup import find_link, slug_at
@@ -53,11 +53,6 @@ async def query_and_disconnect(function: Callable[P, T], *args: P.args, **kwargs
             release_connection()
 
     return await sync_to_async(call)()
-
-
-def release_connection() -> None:
-    if not connection.in_atomic_block:
-        connection.close()
 
 
 def _is_short_link(url: Url) -> bool:

@@ -8,4 +8,8 @@ def prune_traces() -> None:
     Trace.objects.filter(link__deleted_at__isnull=False).delete()
 
 
-JOBS = [Job(prune_traces, 24 * 3600), Job(trace_due_links, 1), Job(hasten_busy_links, 600)]
+JOBS = [
+    Job(prune_traces, 24 * 3600),
+    Job(trace_due_links, 1, patience_seconds=60),
+    Job(hasten_busy_links, 600),
+]

@@ -2,16 +2,17 @@
 
 import os
 
+import django
 from django.conf import settings
-from django.core.asgi import get_asgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shortener.site.settings")
-django_application = get_asgi_application()
+django.setup()
 
 from shortener.core.gateway import Gateway  # noqa: E402
 from shortener.redirects.lane import FastLane  # noqa: E402
 from shortener.site.metrics import Publisher, TimedPages  # noqa: E402
+from shortener.site.page_threads import PageThreads  # noqa: E402
 
-pages = TimedPages(django_application)
+pages = TimedPages(PageThreads())
 lane = FastLane(pages)
 application = Gateway(Publisher(lane, pages) if settings.PLAINLINK_METRICS_TOKEN else lane)

@@ -1,46 +1,81 @@
-"""The background process, which repeats every package's jobs, each in a thread of its own."""
+"""The background process, which repeats every package's jobs, each in a thread of its own.
+
+A thread that waits on a frozen connection cannot be stopped, so the whole process ends when a job
+stalls, and the master starts a new one.
+"""
 
 import logging
+import math
 import os
 import signal
+import sys
 import threading
 import time
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import django
+from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection
 
 from shortener.core.background_job import Job
+from shortener.site.metric_files import MetricFile
 
 STOP_SECONDS = 3
+TICK_SECONDS = 0.25
 
 logger = logging.getLogger("shortener.background")
 
 
+def ask_database() -> None:
+    """Other jobs may be silent for minutes, so this is the one that notices frozen connections."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
+
+
 def all_jobs() -> list[Job]:
-    subjects = sorted(path.parent.name for path in Path(__file__).parents[1].glob("*/jobs.py"))
-    return [job for subject in subjects for job in import_module(f"shortener.{subject}.jobs").JOBS]
+    packages = sorted(path.parent.name for path in Path(__file__).parents[1].glob("*/jobs.py"))
+    jobs = [job for name in packages for job in import_module(f"shortener.{name}.jobs").JOBS]
+    return [*jobs, Job(ask_database, 0.5, patience_seconds=10)]
 
 
-def run_once(job: Job) -> None:
-    try:
-        job.run()
-    except (OperationalError, InterfaceError) as error:
-        logger.warning("%s waits for the database: %s", job.run.__name__, error)
-    except Exception:
-        logger.exception("%s failed", job.run.__name__)
-    finally:
-        connection.close()
+class JobThread(threading.Thread):
+    def __init__(self, job: Job, stopping: threading.Event) -> None:
+        super().__init__(name=job.run.__name__, daemon=True)
+        self.job, self.stopping = job, stopping
+        self.stalls_at = math.inf
+
+    def run(self) -> None:
+        while not self.stopping.is_set():
+            self._note_progress()
+            self._run_once()
+            self.stalls_at = math.inf
+            self.stopping.wait(self.job.pause_seconds)
+
+    def _run_once(self) -> None:
+        try:
+            with connection.execute_wrapper(self._watch_query):
+                self.job.run()
+        except (OperationalError, InterfaceError) as error:
+            logger.warning("%s waits for the database: %s", self.name, error)
+        except Exception:
+            logger.exception("%s failed", self.name)
+        finally:
+            connection.close()
+
+    def _watch_query(self, execute: Callable[..., Any], *arguments: Any) -> Any:
+        result = execute(*arguments)
+        self._note_progress()
+        return result
+
+    def _note_progress(self) -> None:
+        self.stalls_at = time.monotonic() + self.job.patience_seconds
 
 
-def repeat(job: Job, stopping: threading.Event) -> None:
-    while not stopping.is_set():
-        run_once(job)
-        stopping.wait(job.pause_seconds)
-
-
-def main() -> None:
+def main(heartbeat: int | None = None) -> None:
+    """`heartbeat` is the descriptor of a file by which the master sees that we are alive."""
     parent = os.getppid()
     # Lower our priority, so that the workers that serve visitors come first on a busy machine.
     os.nice(5)
@@ -48,17 +83,31 @@ def main() -> None:
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
-    jobs = all_jobs()
-    threads = [threading.Thread(target=repeat, args=(job, stopping), daemon=True) for job in jobs]
+    threads = [JobThread(job, stopping) for job in all_jobs()]
     for thread in threads:
         thread.start()
-    while not stopping.is_set() and os.getppid() == parent:
-        time.sleep(0.2)
+    metrics = MetricFile() if settings.PLAINLINK_METRICS_TOKEN else None
+    while not stopping.is_set() and os.getppid() == parent and not _has_stalled(threads):
+        if heartbeat is not None:
+            os.utime(heartbeat)
+        if metrics:
+            metrics.write({"background_starts_total": 1, "background_running": 1})
+        time.sleep(TICK_SECONDS)
+    if metrics:
+        metrics.write({"background_starts_total": 1})
     stopping.set()
     deadline = time.monotonic() + STOP_SECONDS
     for thread in threads:
         thread.join(max(0, deadline - time.monotonic()))
 
 
+def _has_stalled(threads: list[JobThread]) -> bool:
+    stalled = [thread.name for thread in threads if time.monotonic() > thread.stalls_at]
+    if stalled:
+        logger.error("%s has stalled, so the background process restarts.", stalled[0])
+    return bool(stalled)
+
+
 if __name__ == "__main__":
-    main()
+    # The master of an older release passes no argument.
+    main(*map(int, sys.argv[1:]))

@@ -1,20 +1,9 @@
-"""Prometheus metrics. Each worker writes its figures to a file every second; a scrape sums them.
-
-prometheus-client writes the answer, but we do not use its multiprocess mode. That takes a lock for
-every count, and its memory-mapped files kill the process that writes to them on a full disk.
-"""
+"""Prometheus metrics: what the workers count, and the page that a scrape reads."""
 
 import asyncio
-import json
-import os
-import secrets
-import shutil
-import socket
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Iterator
-from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.conf import settings
@@ -23,14 +12,16 @@ from django.utils.crypto import constant_time_compare
 
 from shortener.core.gateway import Application, Message, Receive, Scope, Send
 from shortener.redirects.lane import FastLane
+from shortener.site.metric_files import (
+    PUBLISH_SECONDS,
+    MetricFile,
+    forget_stopped_nodes,
+    sum_of_processes,
+)
 
 if TYPE_CHECKING:
     from prometheus_client import Metric
 
-PUBLISH_SECONDS = 1
-# A worker whose file is older than this is taken to have ended, and is left out of the gauges.
-SILENT_SECONDS = 5
-FORGOTTEN_SECONDS = 24 * 3600
 BUCKETS = ("0.01", "0.03", "0.1", "0.3", "1", "3", "+Inf")
 # Each counter has a description, one label, and the values of that label.
 COUNTERS = {
@@ -56,6 +47,7 @@ GAUGES = {
     "cached_links": "Entries in the workers' caches.",
     "unstored_clicks": "Clicks that are only in memory.",
     "cache_age_seconds": "The longest time since a worker read the change log.",
+    "background_running": "1 while the background process runs and none of its jobs has stalled.",
 }
 
 
@@ -92,27 +84,27 @@ class Publisher:
     def __init__(self, lane: FastLane, pages: TimedPages) -> None:
         self.lane = lane
         self.pages = pages
-        self.file = _node_folder() / f"{secrets.token_hex(8)}.json"
+        self.file = MetricFile()
 
     def __call__(self, scope: Scope, receive: Receive, send: Send) -> Awaitable[None]:
-        application = self._live if scope["type"] == "lifespan" else self.lane
+        application = self._run_lifespan if scope["type"] == "lifespan" else self.lane
         return application(scope, receive, send)
 
-    async def _live(self, scope: Scope, receive: Receive, send: Send) -> None:
-        _forget_stopped_nodes()
+    async def _run_lifespan(self, scope: Scope, receive: Receive, send: Send) -> None:
+        forget_stopped_nodes()
         publishing = asyncio.create_task(self._keep_publishing())
 
         async def send_after_last_figures(message: Message) -> None:
             if message["type"] == "lifespan.shutdown.complete":
                 publishing.cancel()
-                self._write(self._counters())
+                self.file.write(self._counters())
             await send(message)
 
         await self.lane(scope, receive, send_after_last_figures)
 
     async def _keep_publishing(self) -> None:
         while True:
-            await asyncio.to_thread(self._write, self._counters() | self._gauges())
+            await asyncio.to_thread(self.file.write, self._counters() | self._gauges())
             await asyncio.sleep(PUBLISH_SECONDS)
 
     def _counters(self) -> dict[str, float]:
@@ -134,14 +126,6 @@ class Publisher:
             "cache_age_seconds": round(self.lane.seconds_since_poll, 3),
         }
 
-    def _write(self, samples: dict[str, float]) -> None:
-        draft = self.file.with_suffix(".draft")
-        # A full disk needs no log line: the file grows old, so the `workers` gauge falls.
-        with suppress(OSError):
-            draft.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_text(json.dumps(samples))
-            draft.replace(self.file)
-
 
 def metrics(request: HttpRequest) -> HttpResponse:
     token = settings.PLAINLINK_METRICS_TOKEN
@@ -160,12 +144,17 @@ class _NodeCollector:
     def collect(self) -> Iterator["Metric"]:
         from prometheus_client import core
 
-        total = _sum_of_workers()
+        total = sum_of_processes(GAUGES)
         for name, (meaning, label, values) in COUNTERS.items():
             counter = core.CounterMetricFamily(f"plainlink_{name}", meaning, labels=[label])
             for value in values:
                 counter.add_metric([value], total[f'{name}{{{label}="{value}"}}'])
             yield counter
+        yield core.CounterMetricFamily(
+            "plainlink_background_starts_total",
+            "Starts of the background process. It rises on a reload, a crash or a stall.",
+            total["background_starts_total"],
+        )
         yield core.HistogramMetricFamily(
             "plainlink_page_seconds",
             "How long Django took to begin its answer.",
@@ -174,30 +163,3 @@ class _NodeCollector:
         )
         for name, meaning in GAUGES.items():
             yield core.GaugeMetricFamily(f"plainlink_{name}", meaning, total[name])
-
-
-def _sum_of_workers() -> defaultdict[str, float]:
-    """Add up the workers' files. Workers that have ended stay in the counters, which never fall."""
-    total: defaultdict[str, float] = defaultdict(float)
-    for file in _node_folder().glob("*.json"):
-        is_running = time.time() - file.stat().st_mtime < SILENT_SECONDS
-        # A power cut can leave an empty file.
-        for key, value in json.loads(file.read_text() or "{}").items():
-            if key in GAUGES and not is_running:
-                continue
-            total[key] = (
-                max(total[key], value) if key == "cache_age_seconds" else total[key] + value
-            )
-    return total
-
-
-def _node_folder() -> Path:
-    """Servers may share a data folder, so each has a subfolder named by host and master process."""
-    return Path(settings.PLAINLINK_DATA_DIR, "metrics", f"{socket.gethostname()}-{os.getppid()}")
-
-
-def _forget_stopped_nodes() -> None:
-    for folder in _node_folder().parent.glob("*"):
-        with suppress(OSError):
-            if time.time() - folder.stat().st_mtime > FORGOTTEN_SECONDS:
-                shutil.rmtree(folder)

@@ -3,8 +3,13 @@
 It never imports Django, so a reload (SIGHUP) gives the workers new code.
 """
 
+import logging
+import math
+import os
+import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from typing import Any
@@ -28,8 +33,11 @@ GUNICORN_SETTINGS = {
 }
 RESTART_PAUSE_SECONDS = 2
 HANDOVER_SECONDS = 20
+SILENT_SECONDS = 15
 
-require_internals("gunicorn", Arbiter, "manage_workers", "reload", "stop", "WORKERS")
+logger = logging.getLogger("gunicorn.error")
+
+require_internals("gunicorn", Arbiter, "manage_workers", "reload", "stop", "WORKERS", "LISTENERS")
 require_internals("gunicorn", WorkerTmp, "last_update")
 
 
@@ -47,19 +55,70 @@ class Gunicorn(BaseApplication):  # type: ignore[misc]
         return import_app(self.application)
 
 
+class BackgroundProcess:
+    """Starts the process, and starts it again when it ends or gives no sign of life."""
+
+    def __init__(self) -> None:
+        self.process: subprocess.Popen[bytes] | None = None
+        self.next_start = 0.0
+        # The process touches this file several times a second.
+        self.heartbeat = tempfile.TemporaryFile()  # noqa: SIM115 (open as long as the master runs)
+        self.last_beat, self.heard_at = 0, math.inf
+
+    def keep_running(self) -> None:
+        now, descriptor = time.monotonic(), self.heartbeat.fileno()
+        if self.process and self.process.poll() is None:
+            if (beat := os.fstat(descriptor).st_mtime_ns) != self.last_beat:
+                self.last_beat, self.heard_at = beat, now
+            elif now > self.heard_at + SILENT_SECONDS:
+                logger.error("The background process does not respond, so it is restarted.")
+                self.process.kill()
+        elif now >= self.next_start:
+            self.next_start = now + RESTART_PAUSE_SECONDS
+            # Silence counts only after the first beat, however long the process takes to start.
+            self.last_beat, self.heard_at = os.fstat(descriptor).st_mtime_ns, math.inf
+            command = [sys.executable, "-m", "shortener.site.background", str(descriptor)]
+            self.process = subprocess.Popen(command, pass_fds=[descriptor])
+
+    def ask_to_stop(self) -> None:
+        if self.process:
+            self.process.terminate()
+
+    def await_end(self) -> None:
+        if self.process:
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(5)
+            self.process.kill()
+
+
+class UnopenedPort(socket.socket):
+    """Bound, but not listening. The first worker that is ready to answer opens it.
+
+    Until then connections are refused, so that a proxy turns to another node instead of waiting.
+    """
+
+    def __init__(self, address: tuple[str, int]) -> None:
+        super().__init__(socket.AF_INET6 if ":" in address[0] else socket.AF_INET)
+        self.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self.bind(address)
+
+    def __str__(self) -> str:
+        return "{}:{}".format(*self.getsockname())
+
+
 class Master(Arbiter):  # type: ignore[misc]
-    background: subprocess.Popen[bytes] | None = None
-    next_start = 0.0
     is_reloading = False
+
+    def __init__(self, application: Gunicorn) -> None:
+        super().__init__(application)
+        self.LISTENERS = [UnopenedPort(address) for address in self.cfg.address]
+        self.background = BackgroundProcess()
 
     def manage_workers(self) -> None:
         if self.is_reloading:
             self.await_successors()
         super().manage_workers()
-        stopped = self.background is None or self.background.poll() is not None
-        if stopped and time.monotonic() >= self.next_start:
-            self.next_start = time.monotonic() + RESTART_PAUSE_SECONDS
-            self.background = subprocess.Popen([sys.executable, "-m", "shortener.site.background"])
+        self.background.keep_running()
 
     def await_successors(self) -> None:
         """Wait until the new workers are ready: on a reload gunicorn stops the old ones at once."""
@@ -73,20 +132,15 @@ class Master(Arbiter):  # type: ignore[misc]
             time.sleep(0.1)
 
     def reload(self) -> None:
-        if self.background:
-            self.background.terminate()
+        self.background.ask_to_stop()
         self.is_reloading = True
         super().reload()
         self.is_reloading = False
 
     def stop(self, graceful: bool = True) -> None:
-        if self.background:
-            self.background.terminate()
+        self.background.ask_to_stop()
         super().stop(graceful)
-        if self.background:
-            with suppress(subprocess.TimeoutExpired):
-                self.background.wait(5)
-            self.background.kill()
+        self.background.await_end()
 
 
 if __name__ == "__main__":

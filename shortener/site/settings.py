@@ -2,10 +2,13 @@
 
 from urllib.parse import urlsplit
 
+from django.conf import global_settings
+
 from shortener.accounts.settings import *  # noqa: F403
 from shortener.accounts.settings import ACCOUNT_APPS, ACCOUNT_MIDDLEWARE
 from shortener.core import databases
 from shortener.core import environment as env
+from shortener.core.logs import name_the_route
 from shortener.fetcher.reach import Reach
 
 PLAINLINK_DATA_DIR = env.read("PLAINLINK_DATA_DIR", env.data_folder, "data")
@@ -121,6 +124,12 @@ SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _public.scheme == "https" else 0
 # Redirecting HTTP to HTTPS (W008) is the job of the proxy in front of us.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W008", "security.W021"]
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
+# A larger body waits for its turn in a temporary file, so that many of them cannot fill the memory.
+FILE_UPLOAD_MAX_MEMORY_SIZE = 64 * 1024
+PASSWORD_HASHERS = [
+    "shortener.identity.passwords.PasswordHasher",
+    *global_settings.PASSWORD_HASHERS[1:],
+]
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("de", "Deutsch")]
@@ -138,7 +147,7 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         # At lower levels Django would log individual visits and quote their headers.
-        "django.request": {"level": "ERROR"},
+        "django.request": {"level": "ERROR", "filters": [name_the_route]},
         "django.security": {"level": "CRITICAL"},
         "shortener": {"level": "INFO"},
     },

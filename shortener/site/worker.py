@@ -2,6 +2,9 @@
 
 import os
 import signal
+import sys
+import threading
+import time
 from types import FrameType
 from urllib.parse import unquote
 
@@ -24,9 +27,7 @@ require_internals(
     "on_response_complete",
     "send_400_response",
 )
-require_internals(
-    "uvicorn-worker", UvicornWorker, "CONFIG_KWARGS", "handle_exit", "callback_notify"
-)
+require_internals("uvicorn-worker", UvicornWorker, "CONFIG_KWARGS", "handle_exit")
 
 
 class BoundedProtocol(HttpToolsProtocol):
@@ -114,8 +115,15 @@ class Worker(UvicornWorker):  # type: ignore[misc]
         # in memory are stored.
         signal.raise_signal(signal.SIGTERM)
 
-    async def callback_notify(self) -> None:
-        await super().callback_notify()
-        if os.getppid() != self.ppid:
-            # The master was killed. Stop too, or we would hold the port that a new master needs.
-            signal.raise_signal(signal.SIGTERM)
+    def run(self) -> None:
+        # The event loop waits this long for each thread that is rendering a page. With Python's
+        # default of 5 ms, cached redirects would be slow whenever pages are busy.
+        sys.setswitchinterval(0.001)
+        threading.Thread(target=self._stop_with_master, daemon=True).start()
+        super().run()
+
+    def _stop_with_master(self) -> None:
+        """If the master is killed, give up the port at once, because its successor needs it."""
+        while os.getppid() == self.ppid:
+            time.sleep(0.1)
+        os.kill(os.getpid(), signal.SIGTERM)

@@ -5,7 +5,7 @@ import signal
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from shortener.site.metrics import _node_folder
+from shortener.site.metric_files import node_folder
 from tests.drills.processes import workers_of
 from tests.support.postgres import Cluster
 from tests.support.server import Server
@@ -59,15 +59,15 @@ def test_scrape_has_every_metric_with_its_type_and_labels(client, settings, db, 
         "workers": 1,
         "cache_age_seconds": 0.25,
     }
-    _node_folder().mkdir(parents=True)
+    node_folder().mkdir(parents=True)
     for name in "first", "second", "ended":
-        (_node_folder() / f"{name}.json").write_text(json.dumps(worker))
-    os.utime(_node_folder() / "ended.json", (0, 0))
+        (node_folder() / f"{name}.json").write_text(json.dumps(worker))
+    os.utime(node_folder() / "ended.json", (0, 0))
 
     answer = client.get("/-/metrics", headers=TOKEN)
     assert answer["Content-Type"].startswith("text/plain; version=0.0.4")
     types = [family.type for family in text_string_to_metric_families(answer.text)]
-    assert types == ["counter"] * 3 + ["histogram"] + ["gauge"] * 5
+    assert types == ["counter"] * 4 + ["histogram"] + ["gauge"] * 6
     assert figures_in(answer.text) == {
         **{("lane_answers_total", each): 0 for each in ("redirect", "unknown", "unavailable")},
         **{("cache_lookups_total", each): 0 for each in ("hit", "miss")},

@@ -9,7 +9,7 @@ import time
 from tests.drills import promises
 from tests.drills.faults import FAULTS
 from tests.drills.installation import Installation
-from tests.drills.load import Load, SeenRows
+from tests.drills.load import Ledger, Load
 from tests.drills.processes import system_program
 from tests.support import postgres
 from tests.support.waiting import eventually
@@ -24,7 +24,7 @@ def main():
     # Stop every server and unmount on the way out.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     with Installation(small_disks="fill-disk" in options.faults) as site:
-        ledger = SeenRows()
+        ledger = Ledger()
         while len(ledger.slugs) < FIRST_LINKS:
             assert Load(site.front, ledger).create(), "The installation makes no links."
         print_row(*COLUMNS)

@@ -7,7 +7,7 @@ import pytest
 
 from tests.drills import promises
 from tests.drills.installation import query
-from tests.drills.load import Load, SeenRows
+from tests.drills.load import Ledger, Load
 from tests.support.postgres import Cluster
 from tests.support.server import Server
 from tests.support.waiting import eventually
@@ -29,7 +29,7 @@ def sql(node):
 
 @pytest.fixture
 def load(node):
-    return Load(node, SeenRows())
+    return Load(node, Ledger())
 
 
 def test_missing_link_is_noticed(load, sql):

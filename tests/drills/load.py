@@ -24,7 +24,7 @@ class Visit:
 
 
 @dataclass
-class SeenRows:
+class Ledger:
     """What was acknowledged during the whole drill."""
 
     destinations: dict[str, str] = field(default_factory=dict)

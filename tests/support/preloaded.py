@@ -18,11 +18,6 @@ from shortener.site import background
 from shortener.site.server import APPLICATION, Gunicorn, Master
 
 
-class MasterOfWorkersOnly(Master):
-    # The background process is forked below, so the time to start one never comes.
-    next_start = math.inf
-
-
 def main(bind, workers):
     django.setup()
     import_module(settings.ROOT_URLCONF)
@@ -34,7 +29,10 @@ def main(bind, workers):
     if os.fork() == 0:
         background.main()
     else:
-        MasterOfWorkersOnly(Gunicorn(APPLICATION, bind=bind, workers=int(workers))).run()
+        master = Master(Gunicorn(APPLICATION, bind=bind, workers=int(workers)))
+        # The background process was forked above, so the time to start one never comes.
+        master.background.next_start = math.inf
+        master.run()
 
 
 if __name__ == "__main__":
