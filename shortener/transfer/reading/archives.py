@@ -1,7 +1,6 @@
 """Looks through an .xlsx file before openpyxl does, to refuse one that would exhaust the server.
 
-It also collects the two things that openpyxl's streaming mode leaves out: hyperlinks, and which
-formulas have no stored result.
+It also collects what openpyxl's streaming mode leaves out, such as hyperlinks.
 """
 
 import posixpath
@@ -43,6 +42,8 @@ class Extras:
 
     hyperlinks: dict[str, str] = field(default_factory=dict)
     uncomputed: set[str] = field(default_factory=set)
+    # The last row with a value. A row far below it may be stored just for its format.
+    last_row: int = 0
 
 
 def inspect(archive: ZipFile) -> dict[str, Extras]:
@@ -55,6 +56,8 @@ def inspect(archive: ZipFile) -> dict[str, Extras]:
         raise too_large(f"{MAX_UNPACKED_BYTES >> 20} MiB when unpacked")
     counts: Counter[str] = Counter()
     parts = {entry.filename: _Part(archive, entry.filename, counts) for entry in entries}
+    if sum(part.extras.last_row for part in parts.values()) > LIMITS["rows"]:
+        raise too_large(f"{LIMITS['rows']:,} rows")
     for path, part in parts.items():
         folder, name = posixpath.split(path)
         if relations := parts.get(f"{folder}/_rels/{name}.rels"):
@@ -74,6 +77,7 @@ class _Part:
         self.linked_cells: list[tuple[str, str, str]] = []
         self._cell: dict[str, str] = {}
         self._tag = ""
+        self._row = 0
         parser = expat.ParserCreate(namespace_separator=" ")
         parser.buffer_text = True
         parser.StartDoctypeDeclHandler = self._refuse_doctype
@@ -94,7 +98,11 @@ class _Part:
         self.counts[kind] += 1
         if self.counts[kind] > LIMITS[kind]:
             raise too_large(f"{LIMITS[kind]:,} {kind}")
-        if tag == "c":
+        if tag in ("v", "is", "f"):
+            self.extras.last_row = max(self.extras.last_row, self._row)
+        if tag == "row":
+            self._row = int(attributes.get("r", self._row + 1))
+        elif tag == "c":
             self._cell = attributes
         elif tag == "f" and self._cell.get("t") != "str":
             self.extras.uncomputed.add(self._cell.get("r", ""))

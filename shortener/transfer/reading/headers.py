@@ -31,7 +31,7 @@ def find_header(top: list[tuple[int, str]]) -> Header | None:
     """The line that names the most columns we know, a destination among them."""
     best = None
     for number, line in top:
-        if "://" in line or len(line) > MAX_HEADER_LENGTH:
+        if "://" in line:
             continue
         for separator in SEPARATORS:
             names = tuple(name.strip() for name in split_line(line, separator))

@@ -53,7 +53,7 @@ def read_table(text: TextIO, leftovers: Leftovers, sheet_width: int = 0) -> Iter
             header.separator = "\t"
         header.names += ("",) * (sheet_width - len(header.names))
         return _rows(body, header, leftovers, is_sheet=bool(sheet_width))
-    return _addresses(body, "" if header else padding_of(top), leftovers)
+    return _addresses(body, None if header else padding_of(top), leftovers)
 
 
 def numbered_lines(text: TextIO) -> Iterator[tuple[int, str]]:
@@ -64,17 +64,22 @@ def numbered_lines(text: TextIO) -> Iterator[tuple[int, str]]:
 
 
 def _addresses(
-    lines: Iterable[tuple[int, str]], padding: str, leftovers: Leftovers
+    lines: Iterable[tuple[int, str]], padding: str | None, leftovers: Leftovers
 ) -> Iterator[Record]:
-    """With one column, a comma or semicolon is part of the address."""
+    """With one column, a comma or semicolon is part of the address.
+
+    `padding` is None if a header names the column.
+    """
     for number, line in lines:
-        address = line.lstrip(BLANKS).strip().removesuffix(padding)
+        address = line.lstrip(BLANKS).strip().removesuffix(padding or "")
         if quoted := _QUOTED.fullmatch(address):
             address = quoted[1].replace('""', '"').strip()
         if address.startswith("```"):
             leftovers.skip(number)
         elif address.strip('"'):
-            yield Record(leftovers.place(number), {"url": address}, is_whole_line=not quoted)
+            # A spreadsheet that took a CSV's lines for single cells saves them in quotation marks.
+            is_sure = bool(quoted) and padding is None
+            yield Record(leftovers.place(number), {"url": address}, is_whole_line=not is_sure)
 
 
 def _rows(

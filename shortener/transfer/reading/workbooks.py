@@ -11,16 +11,22 @@ from typing import IO, Any, TextIO
 from zipfile import ZipFile
 
 import openpyxl
+from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils import get_column_letter
 
 from shortener.transfer.reading import archives
 from shortener.transfer.reading.columns import NAMING
-from shortener.transfer.reading.headers import HEADER_WITHIN_LINES, Header, find_header
+from shortener.transfer.reading.headers import (
+    HEADER_WITHIN_LINES,
+    MAX_HEADER_LENGTH,
+    Header,
+    find_header,
+)
 from shortener.transfer.reading.records import Leftovers, Record, UnreadableFile, excerpt
 from shortener.transfer.reading.tables import read_table
 
 MAX_COLUMNS = 100
-_LAST_ROW = 1_048_576
+MAX_CELL_LENGTH = 32_767
 _LINKING = frozenset({"url", "short_url", "vague_short_url"})
 _WHOLE_ADDRESS = re.compile(r"https?://\S+(?<!…)(?<!\.\.\.)", re.IGNORECASE)
 
@@ -84,7 +90,7 @@ class _Sheet:
         self.width = 1
         self.misleading: list[str] = []
         self.header: Header | None = None
-        top = list(islice(self._lines(), HEADER_WITHIN_LINES))
+        top = [line[:MAX_HEADER_LENGTH] for line in islice(self._lines(), HEADER_WITHIN_LINES)]
         self.is_empty = not any(line.strip() for line in top)
         self.header = find_header(list(enumerate(top, 1)))
 
@@ -102,19 +108,20 @@ class _Sheet:
         """One line for each row, so that the report's line numbers are the sheet's row numbers."""
         header = self.header
         meanings = {n: meaning for meaning, n in header.positions.items()} if header else {}
-        rows = self.sheet.iter_rows(max_row=_LAST_ROW, max_col=MAX_COLUMNS)
+        rows = self.sheet.iter_rows(max_row=self.extras.last_row or 1, max_col=MAX_COLUMNS)
         for number, row in enumerate(rows, 1):
             in_body = header is not None and number > header.line
             texts = {}
             for column, cell in enumerate(row):
-                # Only a cell that the file really has knows its row.
-                if hasattr(cell, "row"):
+                if cell is not EMPTY_CELL:
                     name = f"{get_column_letter(column + 1)}{number}"
                     meaning = meanings.get(column, "") if in_body else ""
                     self._check(cell, name, meaning)
                     text = _as_text(cell)
                     if header is None or meaning in _LINKING:
                         text = self._address(text, name)
+                    if len(text) > MAX_CELL_LENGTH:
+                        raise archives.too_large(f"{MAX_CELL_LENGTH:,} characters in cell {name}")
                     if text:
                         texts[column] = text
             width = max(texts, default=0) + 1

@@ -92,8 +92,8 @@ def test_every_visible_sheet_of_links_is_read_and_the_others_are_named(importlin
 
 @pytest.mark.parametrize("top", [[], [["URL"]]])
 def test_one_column_is_a_list_of_addresses(importlinks, top):
-    importlinks(saved(workbook(Links=[*top, ["https://a.org/a,b"], [], ["https://b.org/"]])))
-    assert list(destinations().values()) == ["https://a.org/a,b", "https://b.org/"]
+    importlinks(saved(workbook(Links=[*top, ["https://a.org/1,2"], [], ["https://b.org/"]])))
+    assert list(destinations().values()) == ["https://a.org/1,2", "https://b.org/"]
 
 
 @pytest.mark.parametrize(
@@ -101,6 +101,7 @@ def test_one_column_is_a_list_of_addresses(importlinks, top):
     [
         ([], "no visible sheet"),
         ([["https://a.org/", "menu"], ["https://b.org/"]], "put a header"),
+        ([["url,slug"], ["https://a.org/,menu"]], "may hold a second cell"),
         ([["URL"], ["https://a.org/", "menu"]], "“column 2” may hold the slugs"),
         ([HEADER, [datetime.fromisoformat("2024-01-02"), "a.org"]], "Cell A2 of “Links”"),
         ([HEADER, ["#REF!", "a.org"]], "a date or an error"),
@@ -118,6 +119,8 @@ def test_a_sheet_whose_slugs_would_be_lost_is_refused(importlinks, rows, cause):
         (SHEET, lambda xml: xml + b" " * archives.MAX_UNPACKED_BYTES, "64 MiB when unpacked"),
         ("xl/styles.xml", lambda xml: b"<a>" + b"<xf/>" * 200_001, "200,000 styles"),
         (SHEET, lambda xml: b'<!DOCTYPE a [<!ENTITY b "c">]>' + xml, "not an .xlsx"),
+        (SHEET, lambda xml: xml.replace(b'row r="2"', b'row r="999999"'), "110,000 rows"),
+        (SHEET, lambda xml: xml.replace(b"Slug", b"x" * 40_000), "characters in cell A1"),
         (SHEET, lambda xml: xml[:-40], "not an .xlsx"),
         ("[Content_Types].xml", lambda xml: b"", "not an .xlsx"),
     ],
