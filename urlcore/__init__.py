@@ -17,7 +17,7 @@ from urlcore.tracking import tracking_parameters, without_tracking
 from urlcore.typed.reading import normalize
 from urlcore.typed.steps import Step
 from urlcore.url import Part, Url
-from urlcore.wrappers import carried_addresses, unwrap, unwrap_all
+from urlcore.wrappers import carried_addresses, shows_copy, unwrap, unwrap_all
 
 __all__ = [
     "DANGEROUS_SCHEMES",
@@ -46,6 +46,7 @@ __all__ = [
     "parse",
     "plain_address",
     "shortener_host",
+    "shows_copy",
     "site_of",
     "tracking_parameters",
     "unwrap",

@@ -12,7 +12,7 @@ from urlcore.i18n import gettext as _
 from urlcore.policy import DANGEROUS_SCHEMES, MAX_LENGTH, Policy
 from urlcore.typed import refusals
 from urlcore.url import Url
-from urlcore.wrappers import broken_wrapper, carried_addresses, unwrap, unwrap_all
+from urlcore.wrappers import broken_wrapper, carried_addresses, shows_copy, unwrap, unwrap_all
 
 # Each hop of a hostile chain could carry ten more addresses.
 MAX_CARRIED = 20
@@ -124,6 +124,8 @@ def _wrapping(wrapper: Url, innermost: Url) -> Finding:
         message = _("It is wrapped in so many other links that its destination stays hidden.")
         return Finding("wrapped-link", Level.DANGER, message)
     message = _("%(wrapper)s only passes the visitor on. The address inside leads to %(site)s.")
+    if shows_copy(wrapper):
+        message = _("%(wrapper)s only shows a copy of another page. That page is at %(site)s.")
     site = excerpt(innermost.display_site or innermost.display)
     details = {"wrapper": wrapper.display_site, "site": site}
     return Finding("wrapped-link", Level.WARNING, message % details)

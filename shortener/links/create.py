@@ -47,6 +47,7 @@ def create_link(
     link = Link(
         title=options.clean_title(title),
         expires_at=options.clean_expiry(expires_at),
+        expiry_zone=options.zone_of(expires_at),
         max_visits=options.clean_max_visits(max_visits),
         visits_left=max_visits,
         preview_first=preview_first,

@@ -13,6 +13,7 @@ import urlcore
 from shortener.core.addresses import own_path
 from shortener.core.refusals import Refusal
 from shortener.core.text import storable
+from shortener.links.lookup import slug_at
 from shortener.links.models import Link
 from shortener.screening.address_keys import host_key
 from shortener.screening.rulebook import Hit, first_blocks, is_allowed, with_wrapped
@@ -37,7 +38,9 @@ def clean_destination(text: str) -> Url:
     if len(chain) > 1 and urlcore.unwrap(chain[-1]):
         message = _("This address is wrapped too many times. Enter the page it should end at.")
         raise Refusal("malformed", message, field="url")
-    if any(own_path(inner) is not None for inner in chain):
+    # A translation of one of our pages is no loop, unless that page is a short link.
+    leads_back = slug_at if urlcore.shows_copy(url) else own_path
+    if any(leads_back(address) is not None for address in chain):
         message = _("This address leads back to this service. Enter the page it should end at.")
         raise Refusal("own-host", message, field="url")
     return url

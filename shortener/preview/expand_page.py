@@ -49,7 +49,7 @@ class ExpandForm(forms.Form):
     )
 
 
-# Nothing here depends on who asks, so the page needs no cookie.
+# A check changes nothing, so the form needs no CSRF token and the page sets no cookie.
 @csrf_exempt
 # Without a stored copy, going Back to the answer of a POST shows the browser's error page.
 @cache_control(private=True, max_age=0)

@@ -47,6 +47,11 @@ class ChainVerdict:
         return self.trace is not None and self.trace.complete
 
     @property
+    def is_end_doubtful(self) -> bool:
+        """The address inside a damaged wrapper may have lost the end of its host name."""
+        return any(finding.code == "broken-wrapper" for finding in self.findings)
+
+    @property
     def found_nothing(self) -> bool:
         """Whether we may say so. A trace that broke off is something."""
         return self.level == "none" and (self.trace is None or self.complete)
@@ -116,10 +121,10 @@ def _own_link_at(url: Url) -> Link | None:
 
 
 def _stored_trace(link: Link) -> ShownTrace | None:
+    stored = getattr(link, "trace", None)
     # A suspect link keeps the trace of its earlier destination until it is traced again.
-    if not hasattr(link, "trace") or link.trace.hops[0]["url"] != link.url:
+    if not (stored and stored.hops and stored.hops[0]["url"] == link.url):
         return None
-    stored = link.trace
     found = fetcher.Trace(
         hops=tuple(fetcher.Hop(**hop) for hop in stored.hops),
         outcome=fetcher.Outcome(stored.outcome),

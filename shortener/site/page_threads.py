@@ -55,7 +55,7 @@ class PageThreads(ASGIHandler):
             # The body is read before the request queues, so that a slow sender holds up no one.
             body = await self.read_body(receive)  # type: ignore[arg-type]
         except RequestAborted:
-            return None
+            return
         with body:
             path = local_path(scope["path"], self._prefix)
             if self._queued >= MAX_QUEUED + MONITORING_RESERVE * (path in MONITORING_PATHS):

@@ -6,6 +6,7 @@ from urllib.parse import quote
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from shortener.core.refusals import Refusal
 from shortener.fetcher import Hop, Outcome, Trace
 from shortener.identity.actors import OPERATOR
 from shortener.links.change import change_link
@@ -178,3 +179,14 @@ def test_rule_for_everything_holds_no_carried_address(make_link):
     add_rule("example.com", "allow")
     add_rule("*")
     assert make_link(carrying("https://elsewhere.example/")).status == "active"
+
+
+def test_headline_does_not_vouch_for_the_site_in_a_damaged_wrapper(client):
+    cut = "https://eur01.safelinks.protection.outlook.com/?url=https%3A%2F%2Fexample.org%2"
+    assert "It seems to go to" in client.post("/expand", {"url": cut}).text
+
+
+def test_translation_of_our_page_can_be_shortened_but_not_of_a_short_link(make_link):
+    assert make_link("https://short-example.translate.goog/-/privacy?_x_tr_tl=de").works
+    with pytest.raises(Refusal, match="leads back"):
+        make_link("https://short-example.translate.goog/menu?_x_tr_tl=de")
