@@ -15,6 +15,7 @@ from shortener.accounts.tokens import issue_token
 from shortener.core.addresses import absolute
 from shortener.core.forms import LITERAL_INPUT, RawText, show_refusal
 from shortener.core.refusals import Refusal
+from shortener.core.submissions.repeats import as_result
 from shortener.identity.actors import Actor
 from shortener.identity.members import has_second_factor, is_provider_only, signed_in, teams_of
 
@@ -60,8 +61,7 @@ def tokens(request: HttpRequest) -> HttpResponse:
     form, new_token = TokenForm(request.POST or None), None
     if form.is_valid():
         try:
-            # Show the token in this response. To show it after a redirect we would have to store
-            # it, and we keep only its hash.
+            # Show the token in this response, because the account keeps only its hash.
             new_token, form = issue_token(user, form.cleaned_data["name"]), TokenForm()
         except Refusal as refusal:
             show_refusal(form, refusal)
@@ -71,7 +71,8 @@ def tokens(request: HttpRequest) -> HttpResponse:
         "tokens": user.api_tokens.all(),
         "links_call": absolute(reverse("api:links")),
     }
-    return render(request, "accounts/tokens.html", context)
+    page = render(request, "accounts/tokens.html", context)
+    return as_result(page) if new_token else page
 
 
 @login_required

@@ -8,6 +8,7 @@ from django.apps import apps
 from django.contrib import admin, messages
 from django.contrib.admin.widgets import FilteredSelectMultiple
 from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
@@ -16,6 +17,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from shortener.accounts.deletion import delete_account
+from shortener.core.editing import ModelEditsOnly
 from shortener.identity.actors import Actor
 from shortener.identity.groups import GROUPS
 from shortener.identity.members import has_second_factor
@@ -63,8 +65,13 @@ class TokenInline(admin.TabularInline):  # type: ignore[type-arg]
     extra = max_num = 0
 
 
+class MemberForm(ModelEditsOnly, UserChangeForm):  # type: ignore[type-arg]
+    pass
+
+
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
+    form = MemberForm
     actions = ["remove_second_factor"]
     list_display = ["username", "email", "staff", "is_active", "suspended_at", "their_links"]
     add_fieldsets = [
@@ -80,16 +87,9 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
         if db_field.name == "email":
             options["help_text"] = "Links that reset the password go to this address alone."
-            options["show_hidden_initial"] = True
         if db_field.name == "is_staff":
             options["help_text"] = f"Opens this admin. So does being in {' or '.join(GROUPS)}."
         return super().formfield_for_dbfield(db_field, request, **options)
-
-    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
-        # A form that was opened before the member changed their address must not undo that.
-        if change and "initial-email" in request.POST and "email" not in form.changed_data:
-            obj.refresh_from_db(fields=["email"])
-        super().save_model(request, obj, form, change)
 
     @admin.display(boolean=True)
     def staff(self, user: User) -> bool:
@@ -105,7 +105,7 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
         protected = [user for user in users if has_second_factor(user)]
         for user in protected:
             Authenticator.objects.filter(user=user).delete()
-            audit.record(Actor.of(request), "remove-second-factor", subject=user.username)
+            audit.record(Actor.of(request), "remove-second-factor", subject=f"member {user.pk}")
         messages.success(request, f"Removed the second factor of {len(protected)} account(s).")
 
     def log_deletions(self, request: HttpRequest, queryset: QuerySet[User]) -> list[Any]:
@@ -126,7 +126,7 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
         return [str(user) for user in objs], {"users": len(objs)}, set(), []
 
 
-class GroupForm(forms.ModelForm):  # type: ignore[type-arg]
+class GroupForm(ModelEditsOnly, forms.ModelForm):  # type: ignore[type-arg]
     members = forms.ModelMultipleChoiceField(
         User.objects.order_by("username"),
         required=False,

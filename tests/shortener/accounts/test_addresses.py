@@ -96,19 +96,11 @@ def test_request_for_a_new_address_ends(client, anna, end):
 def test_administrator_replaces_every_address_and_link(client, admin_client, anna, replacement):
     confirmation = ask_to_change(client)
     earlier = reset_link(OLD)
-    edit(admin_client, anna, email=replacement, **{"initial-email": OLD})
+    edit(admin_client, anna, email=replacement)
     assert Client().post(confirmation).status_code == 404
     assert (reset_link(OLD), reset_link(NEW), works(earlier)) == (None, None, False)
     assert works(reset_link(replacement)) == bool(replacement)
     assert not EmailAddress.objects.exists()
-
-
-def test_administrators_stale_form_does_not_put_the_old_address_back(client, admin_client, anna):
-    page = admin_client.get(f"/admin/shortener/user/{anna.pk}/change/").text
-    assert f'name="initial-email" value="{OLD}"' in page
-    client.post(ask_to_change(client))
-    edit(admin_client, anna, first_name="Anna", email=OLD, **{"initial-email": OLD})
-    assert address() == NEW
 
 
 def test_link_from_an_earlier_release_may_have_gone_astray_and_ends(member):
