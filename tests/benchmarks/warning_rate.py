@@ -13,6 +13,7 @@ from collections import defaultdict
 from urlcore import Level, analyze
 
 ADDRESS = re.compile(r"https?://[^\s<>\"'`]+")
+NAME_CODES = {"lookalike-host", "imitated-brand", "misleading-subdomain"}
 
 
 def main():
@@ -21,18 +22,19 @@ def main():
     if not addresses:
         raise SystemExit("The input holds no http or https address.")
     started = time.perf_counter()
-    analyses = [analyze(address) for address in addresses]
+    results = [analyze(address).findings for address in addresses]
     seconds = time.perf_counter() - started
 
     by_code = defaultdict(list)
-    for address, analysis in zip(addresses, analyses, strict=True):
-        for finding in analysis.findings:
+    for address, findings in zip(addresses, results, strict=True):
+        for finding in findings:
             if finding.level != Level.NOTE:
                 by_code[finding.code].append(address)
     for code, hits in sorted(by_code.items()):
         print(f"{code}: {len(hits)}", *hits[:20], sep="\n    ")
-    warned = len({address for hits in by_code.values() for address in hits})
-    print(f"{warned} of {len(addresses)} warned ({warned / len(addresses):.2%})")
+    for checks, codes in (("any check", set(by_code)), ("the name checks", NAME_CODES)):
+        warned = len({address for code in codes for address in by_code[code]})
+        print(f"{warned} of {len(addresses)} ({warned / len(addresses):.3%}) warned by {checks}")
     print(f"{seconds / len(addresses) * 1e6:.0f} µs for each analysis")
 
 

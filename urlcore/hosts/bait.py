@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from urlcore.words import data_rows
@@ -70,6 +70,7 @@ def _runs(piece: str, backwards: bool, words_left: int = _MAX_JOINED_WORDS) -> d
     return runs
 
 
+@lru_cache(maxsize=256)  # Each label of a host is asked about for each of the others.
 def bait_in(label: str) -> Bait:
     """The strongest bait among the pieces of a label that are nothing but bait."""
     pieces = _SEPARATORS.split(label)
