@@ -126,7 +126,9 @@ def _imitates(brand: Brand, likeness: Likeness, split: Split) -> bool:
         if likeness == Likeness.LOOK:
             is_no_word = any(map(str.isdigit, written))
         else:
-            is_no_word = likeness == Likeness.STUMBLE and len(written) > len(name)
+            is_no_word = likeness == Likeness.STUMBLE and (
+                len(written) > len(name) or len(name) > 6
+            )
         is_known = brand.is_guarded or len(name) > (5 if brand.is_common else 3)
         return is_no_word and len(name) > 2 and (is_baited or (is_alone and is_known))
     if likeness == Likeness.LOOK:

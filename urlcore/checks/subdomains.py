@@ -79,6 +79,7 @@ def _poses(labels: list[str], index: int, ending: str, hyphen: str, domain: str)
     baited = any(bait_in(label) == Bait.ALARM for label in (*labels, domain.partition(".")[0]))
     after_www = labels[index - 1 : index] == ["www"]
     trusted = is_real or (brand and not brand.is_common) or any(w in name for w in _MONEY_WORDS)
+    trusted = trusted or (name == "gov" and not is_vetted(domain))
     if ending == "com":
         return len(name) > 2 or after_www or baited
     if hyphen and index == len(labels) - 1:

@@ -16,12 +16,13 @@ IMITATIONS = {
         payppal.com papyal.com paypl.com paypak.com nicrosoft.com gmial.com appple.com ebayy.com
         amazom-sicherheit.de mircosoftlogin.com za1ando.de n3tflix.com zalandö.de dh1-paket.com
         netflix.top commerzbank.co apple.com.bi dhl.xyz sparkasse.ru amazon.com.co paypal.us.com
+        outlok.com spotifypremium-renew.com
     """,
     "misleading-subdomain": """
         mircosoft.github.io dhl-paket.weebly.com amaz0n.example.net netflix.secure-login.net
         login.paypal.example.net microsoft-login.sharepoint.com sparkasse-de.example.net
         orf.at.example.net nzz.ch.example.ru lemonde.fr.example.de zeit.de-abo.com
-        repubblica.it.example.com zoom.us.example.net twitch.tv.example.net
+        repubblica.it.example.com zoom.us.example.net twitch.tv.example.net gov.uk.example.com
     """,
 }
 HONEST = """
