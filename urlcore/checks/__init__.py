@@ -23,6 +23,9 @@ ADDRESS_CHECKS = (
 )
 # These checks take the text as it was typed, because parsing removes what they look for.
 SPELLING_CHECKS = (disguises.obfuscated_host, disguises.invisible_character)
+# These hosts spell out the name of the site that they copy, which is judged as the wrapped address.
+# `shows_copy` will not do here: it reads the path, and dangers are cached by origin.
+_COPY_HOSTS = (".translate.goog", ".cdn.ampproject.org")
 
 
 def address_findings(url: Url, policy: Policy) -> Iterator[Finding]:
@@ -33,7 +36,7 @@ def address_findings(url: Url, policy: Policy) -> Iterator[Finding]:
 
 def _imitations(url: Url, policy: Policy) -> Iterator[Finding | None]:
     """The findings about whose site this seems to be. They depend on the host alone."""
-    if protected.is_protected(url, policy):
+    if protected.is_protected(url, policy) or url.host.endswith(_COPY_HOSTS):
         return
     yield protected.protected_imitation(url, policy)
     yield (lookalike := names.lookalike_host(url))

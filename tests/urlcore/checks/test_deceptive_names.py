@@ -131,3 +131,9 @@ def test_a_policy_reads_protected_sites_in_any_spelling(given):
 def test_a_policy_refuses_a_protected_site_that_is_no_domain(given):
     with pytest.raises(ValueError, match="not a domain name"):
         Policy(protected_sites=[given])
+
+
+def test_a_translation_is_judged_by_the_site_that_it_shows():
+    honest = codes("login-uni--beispiel-de.translate.goog", policy=PROTECTED)
+    assert honest.isdisjoint({"protected-lookalike", "protected-name", "misleading-subdomain"})
+    assert "protected-lookalike" in codes("uni--beisp1el-de.translate.goog", policy=PROTECTED)
