@@ -9,6 +9,7 @@ from django.db import connection
 from django.db.models import Q, QuerySet
 
 from shortener.core.bulk import any_of
+from shortener.core.matching import equal_to
 from shortener.core.text import clean_line
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
@@ -88,7 +89,7 @@ def with_names(entries: Iterable[AuditEntry]) -> list[AuditEntry]:
 def about_account(username: str) -> Q:
     """The entries to which `with_names` adds this name."""
     found = Q(pk__in=[])
-    for user in User.objects.filter(username__iexact=username):
+    for user in User.objects.filter(equal_to("username", username)):
         subjects = [f"{word} {user.pk}" for word in ("account", "member", "suspend account")]
         named = Q(subject__in=subjects) | Q(action="hand-over", reason=f"to member {user.pk}")
         found |= named & Q(at__gte=user.date_joined)

@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 import urlcore
+from shortener.core.editing import ModelEditsOnly
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links import audit
@@ -25,7 +26,7 @@ UPLOADED = "Uploaded: "
 TYPED = ("name", "source", "action", "refresh_minutes")
 
 
-class FeedForm(forms.ModelForm):  # type: ignore[type-arg]
+class FeedForm(ModelEditsOnly, forms.ModelForm):  # type: ignore[type-arg]
     actor: Actor
     # What was entered before a forecast, if the moderator comes back from one.
     typed: dict[str, Any]
@@ -47,7 +48,9 @@ class FeedForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.initial.update(self.typed)
+        # Not through `self.initial`, or saving would take these values for unchanged.
+        for name in self.typed.keys() & self.fields.keys():
+            self[name].initial = self.typed[name]
         self.fields["source"].help_text = (
             "A list of URLs or hosts, a hosts file, an ad blocker's list or URLhaus's CSV. "
             f"Enter its URL, or the name of a file in {feeds.feed_folder()}."
@@ -55,14 +58,13 @@ class FeedForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def clean_source(self) -> str:
         source: str = self.cleaned_data["source"]
-        is_new = bool(source) and source != self.instance.source
+        is_new = bool(source) and (not self.instance.pk or "source" in self.changed_data)
         if is_new and "file" in self.files:
             raise forms.ValidationError("Enter a URL or upload a file, not both.")
         if not source and "file" not in self.files:
             raise forms.ValidationError("Enter a URL or a file's name, or upload a file.")
         if not is_new:
             return source
-        self.instance.upload = ""
         try:
             return feeds.clean_source(source, by=self.actor)
         except Refusal as refusal:
@@ -74,6 +76,8 @@ class FeedForm(forms.ModelForm):  # type: ignore[type-arg]
         if file := self.cleaned_data["file"]:
             feed.source = UPLOADED + urlcore.visible(file.name)[:200]
             feed.upload = feed_uploads.store(file)
+        elif "source" in self.changed_data:
+            feed.upload = ""
         return feed
 
 
@@ -110,8 +114,8 @@ class FeedAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         if "check" in request.POST and (feed or not object_id):
             _require_right(request, feed)
             form = self.get_form(request, feed)(request.POST, request.FILES, instance=feed)
-            if form.is_valid():
-                with transaction.atomic():
+            with transaction.atomic():
+                if form.is_valid():
                     return redirect("admin:feed-draft", feed_drafts.propose(form.save()).pk)
         return super().changeform_view(request, object_id, form_url, extra_context)
 

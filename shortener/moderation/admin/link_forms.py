@@ -2,6 +2,7 @@
 
 from django import forms
 
+from shortener.core.editing import EditsOnly
 from shortener.core.forms import RawText, show_refusal
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
@@ -11,7 +12,7 @@ from shortener.links.create import create_link
 from shortener.links.models import Link
 
 
-class LinkForm(forms.ModelForm):  # type: ignore[type-arg]
+class LinkForm(EditsOnly, forms.ModelForm):  # type: ignore[type-arg]
     """Stores the link while it validates, since only storing can tell that a slug is free."""
 
     actor: Actor
@@ -28,7 +29,10 @@ class LinkForm(forms.ModelForm):  # type: ignore[type-arg]
             if self.instance.pk:
                 changes = {name: values[name] for name in self.changed_data}
                 self.stored = change_link(
-                    Link.objects.get(pk=self.instance.pk), by=self.actor, **changes
+                    Link.objects.get(pk=self.instance.pk),
+                    by=self.actor,
+                    check=self.refuse_conflicts,
+                    **changes,
                 )
             else:
                 self.stored = create_link(values.pop("url"), by=self.actor, **values)

@@ -43,7 +43,10 @@ class LinkAdmin(QuickAdmin):
     list_display = ["slug", "status_label", "site", "address", "created_at"]
     list_filter = [StatusFilter, OwnerFilter, AuditFilter, ReportFilter]
     search_fields = ["slug"]
-    search_help_text = "A slug, a short link, a destination, a domain or an owner's user name."
+    search_help_text = (
+        "A slug, a short link, a destination, a domain or an owner's user name. "
+        "If none fits, or after “title:”, words in titles and tags."
+    )
     actions = [
         "approve",
         "warn",

@@ -82,3 +82,13 @@ def test_bad_upload_names_its_fault_and_is_not_kept(moderator, send):
 def test_help_desk_gets_no_forecast(staff_client, send):
     page, desk = send("bad.example").url, staff_client("Help desk")
     assert desk.get(page).status_code == desk.post(ADD, {"check": "1"}).status_code == 403
+
+
+def test_going_back_from_a_forecast_keeps_the_edits(moderator, send):
+    send("bad.example", button="_save")
+    address = f"{ADD}?feed={Feed.objects.get().pk}"
+    page = send(None, address, source="own.txt", action="review").url
+    form = moderator.get(moderator.get(page).context["edit_url"]).context["adminform"].form
+    shown = {name: form[name].value() for name in ("source", "action")}
+    send(None, address, "_save", **shown, **{f"initial-{name}": form[name].seen for name in shown})
+    assert [*Feed.objects.values_list("source", "action", "upload")] == [("own.txt", "review", "")]

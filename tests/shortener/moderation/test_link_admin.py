@@ -95,6 +95,17 @@ def test_edit_passes_the_same_checks_as_creation(admin_client, make_link):
     assert (link.url, link.site) == ("https://xn--mller-kva.de/a%20b", "xn--mller-kva.de")
 
 
+def test_stale_edit_form_keeps_a_colleagues_change(admin_client, make_link):
+    link = make_link()
+    edit = f"{LIST}{link.pk}/change/"
+    assert 'name="initial-url"' in admin_client.get(edit).text
+    seen = {"url": link.url, "initial-url": link.url}
+    admin_client.post(edit, seen | {"url": "example.net"})
+    admin_client.post(edit, seen | {"title": "New"})
+    assert "Someone else has changed" in admin_client.post(edit, seen | {"url": "example.com"}).text
+    assert Link.objects.values_list("url", "title").get() == ("https://example.net/", "New")
+
+
 def test_adding_passes_the_same_checks_as_the_form(admin_client):
     assert admin_client.post(f"{LIST}add/", {"url": "example.org", "slug": "a"}).status_code == 302
     refused = admin_client.post(f"{LIST}add/", {"url": "example.org", "slug": "A"})
