@@ -1,0 +1,72 @@
+import pytest
+from django.test import Client
+
+from shortener.links.models import Link
+from tests.shortener.forms.pages import form_on, kept
+from tests.shortener.moderation.steps import status
+from tests.support.members import PASSWORD, new_member
+
+
+def sign_in(person, redirect, name):
+    form = form_on(person.get(redirect["Location"]), "password")
+    fields = form | {"login": name, "username": name, "password": PASSWORD}
+    return person.post(redirect["Location"], fields, follow=True)
+
+
+def test_expired_form_is_shown_and_can_be_sent_again(person):
+    form = form_on(person.get("/")) | {"url": "example.org", "title": '"><b>Menu'}
+    person.cookies.clear()
+    page = person.post("/", form, headers={"Origin": "http://short.example"})
+    assert (page.status_code, Link.objects.count()) == (403, 0)
+    assert "<b>" not in page.text
+    person.post("/", form_on(page))
+    assert Link.objects.get().title == '"><b>Menu'
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [{"Origin": "https://other.example"}, {"Origin": "null"}, {"Sec-Fetch-Site": "cross-site"}],
+)
+def test_form_from_another_site_is_not_offered(person, headers):
+    page = person.post("/", {"url": "example.org/planted"}, headers=headers)
+    assert page.status_code == 403
+    assert "planted" not in page.text
+    assert not page.cookies
+
+
+def test_password_is_neither_shown_nor_kept(person):
+    page = person.post("/-/account/login/", {"login": "ada", "password": PASSWORD})
+    assert "Open the form again" in page.text
+    assert PASSWORD not in page.text
+    person.post("/-/account/password/change/", form_on(person.get("/")) | {"password1": PASSWORD})
+    assert not kept()
+
+
+def test_decision_after_the_sign_in_ended_waits_for_a_click(person, make_link):
+    boss, link = new_member("boss", is_staff=True, is_superuser=True), make_link()
+    person.force_login(boss)
+    form = form_on(person.get(f"/admin/shortener/link/{link.pk}/change/"), "seen_at")
+    person.session.flush()
+    redirect = person.post("/admin/decide/", form | {"do": f"block {link.pk}", "reason": "Scam"})
+    page = sign_in(person, redirect, "boss")
+    assert status(link) == "active"
+
+    elsewhere = Client()
+    elsewhere.force_login(boss)
+    assert elsewhere.get(page.request["PATH_INFO"]).status_code == 404
+
+    person.post(page.context["path"], form_on(page, "do"))
+    assert Link.objects.get().block_reason == "Scam"
+
+
+def test_members_link_is_not_made_anonymously_after_the_sign_in_ended(person):
+    ada = new_member("ada")
+    person.force_login(ada)
+    form = form_on(person.get("/"), "url") | {"url": "example.org"}
+    person.session.flush()
+    person.post("/", form_on(sign_in(person, person.post("/", form), "ada"), "url"))
+    assert Link.objects.get().owner == ada
+
+
+def test_opening_the_address_of_a_decision_leads_to_the_queue(administrator):
+    assert "Nothing was done" in administrator.get("/admin/decide/", follow=True).text
