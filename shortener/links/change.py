@@ -76,7 +76,8 @@ def _change_options(writer: LinkWriter, link: Link, changes: Changes) -> None:
         writer.set_tags({link: options.clean_tags(changes["tags"])})
     if changes.get("expires_at", link.expires_at) != link.expires_at:
         link.expires_at = options.clean_expiry(changes["expires_at"])
-        link.expiry_zone = options.zone_of(link.expires_at)
+    if "expires_at" in changes:
+        link.expiry_zone = options.zone_of(changes["expires_at"])
     if changes.get("max_visits", link.max_visits) != link.max_visits:
         _change_limit(link, options.clean_max_visits(changes["max_visits"]))
     link.preview_first = changes.get("preview_first", link.preview_first)

@@ -1,4 +1,5 @@
 import base64
+import copy
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -113,6 +114,18 @@ def test_sign_in_is_never_kept(person):
     form = form_on(person.get("/-/account/login/")) | {"login": "ada", "password": PASSWORD}
     assert person.post("/-/account/login/", form)["Location"] == "/-/links"
     assert not CacheEntry.objects.exclude(cache_key__contains="allauth")
+
+
+def test_abandoned_password_change_keeps_the_member_signed_in(person):
+    person.force_login(new_member("ada"))
+    path, new = "/-/account/password/change/", "another long phrase 8"
+    form = form_on(person.get(path), "oldpassword")
+    form |= {"oldpassword": PASSWORD, "password1": new, "password2": new}
+    before = copy.deepcopy(person.cookies)
+    first = person.post(path, form)
+    person.cookies = before
+    assert person.post(path, form)["Location"] == first["Location"]
+    assert person.get("/-/links").status_code == 200
 
 
 def test_wait_for_the_first_request_is_bounded(db, monkeypatch):
