@@ -27,7 +27,8 @@ BROWSER_KEY = "unsent_forms"
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
-    if request.method != "POST" or _comes_from_another_site(request):
+    is_form = request.method == "POST" and not request.path_info.startswith("/api/")
+    if not is_form or _comes_from_another_site(request):
         return errors.stale_form(request)
     path, fields = _path(request), _fields(request)
     return _offer(request, path, fields, can_send=_is_complete(request), is_expired=True)
