@@ -1,6 +1,5 @@
 """What must happen to a request before Django reads it: size limits and trusted proxies."""
 
-import asyncio
 import ipaddress
 import json
 from collections.abc import Awaitable, Callable, Mapping, MutableMapping
@@ -120,16 +119,11 @@ class Gateway:
             senders = forwarded.decode("latin-1").split(",") if forwarded else []
             scope["client"] = (client_address(scope["client"][0], senders), 0)
 
-        received, is_complete = 0, False
+        received = 0
 
         async def receive_within_limit() -> Message:
-            nonlocal received, is_complete
-            if is_complete and scope["method"] not in ("GET", "HEAD"):
-                # Never report that the sender has left. Django would let the view finish but drop
-                # its answer, which the second request of a double tap is waiting for.
-                await asyncio.Event().wait()
+            nonlocal received
             message = await receive()
-            is_complete = message["type"] == "http.request" and not message.get("more_body")
             received += len(message.get("body", b""))
             if received <= limit:
                 return message

@@ -4,11 +4,12 @@ import logging
 import time
 from typing import Any
 
-from django.db import Error, connection
+from django.db import Error
 from django.utils.translation import gettext as _
 
 from shortener.core.refusals import Refusal
 from shortener.core.submissions.store import REPEAT_MINUTES, Slot
+from shortener.core.waiting import release_connection
 
 # If a worker dies in the middle of a request, a repeat is carried out after this time.
 LEASE_SECONDS = 60
@@ -29,8 +30,7 @@ def earlier_result(slot: Slot) -> Any:
             if time.monotonic() > deadline:
                 message = _("We are still working on this request. Send it again in a moment.")
                 raise Refusal("in-progress", message, status=409, retry_after=5)
-            # Others need the connection more than we do while we sleep.
-            connection.close()
+            release_connection()
             time.sleep(pause := min(pause * 2, 0.5))
         if found is not None:
             return found
