@@ -29,9 +29,9 @@ Application = Callable[..., Awaitable[None]]
 # An application may put a `Shortcut` under this key in the ASGI lifespan state. The worker then
 # tries it first, which saves the cost of an ASGI call.
 SHORTCUT = "shortcut"
-# A shortcut takes the path and headers of a GET. It returns the status line and headers of an
-# answer without a body, or None if the request must go to the application.
-Shortcut = Callable[[str, dict[bytes, bytes]], bytes | None]
+# A shortcut takes the path, query and headers of a GET. It returns an answer's head (the status
+# line and headers) and its body, or None if the request must go to the application.
+Shortcut = Callable[[str, bytes, dict[bytes, bytes]], tuple[bytes, bytes] | None]
 
 MAX_HEADER_BYTES = 64 * 1024
 MAX_LANGUAGE_BYTES = 200

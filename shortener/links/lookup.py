@@ -49,7 +49,8 @@ def best_match(wanted: Sequence[str], stored: Sequence[str]) -> str | None:
 
 def find_link(text: str) -> Link | None:
     wanted = spellings(text)
-    links = {link.slug: link for link in Link.objects.filter(folded_slug__in=map(fold, wanted))}
+    alike = Link.objects.select_related("trace").filter(folded_slug__in=map(fold, wanted))
+    links = {link.slug: link for link in alike}
     return links.get(best_match(wanted, list(links)) or "")
 
 

@@ -1,5 +1,7 @@
 """The page for a short link: its preview, or why it does not work."""
 
+from urllib.parse import quote
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -10,8 +12,8 @@ from shortener.links.status import Status
 from shortener.preview.verdict import link_verdict
 
 
-def link_page(request: HttpRequest, link: Link | None, referrer: str = "") -> HttpResponse:
-    """The button passes on `referrer`, a site's name. Nothing else depends on the visitor."""
+def link_page(request: HttpRequest, link: Link | None) -> HttpResponse:
+    """Only its language depends on the visitor, so that workers can cache it."""
     if link is None:
         return render(request, "preview/unknown.html", status=404)
     if not may_see_destination(Actor(), link):
@@ -21,5 +23,14 @@ def link_page(request: HttpRequest, link: Link | None, referrer: str = "") -> Ht
     # A moderator who approved the link has seen its dangers. They are still listed.
     is_cleared = link.approved_at and not link.is_flagged
     is_alarming = link.status == Status.WARNED or (verdict.level == "danger" and not is_cleared)
-    context = {"link": link, "verdict": verdict, "is_alarming": is_alarming, "referrer": referrer}
+    context = {"link": link, "verdict": verdict, "is_alarming": is_alarming}
     return render(request, "preview/link.html", context)
+
+
+def with_referrer(preview: bytes, site: str) -> bytes:
+    """Make the button of a rendered preview pass on the name of the referring site."""
+    if not site:
+        return preview
+    # Users' text is escaped, so it cannot imitate the button. The address is its last attribute.
+    end = preview.index(b'">', preview.index(b'<a id="go"'))
+    return b"%b?from=%b%b" % (preview[:end], quote(site).encode(), preview[end:])

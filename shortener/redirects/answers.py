@@ -5,6 +5,7 @@ Django renders each page once for each language when the worker starts.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from http import HTTPStatus
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
@@ -30,6 +31,11 @@ class Answer:
         await send({"type": "http.response.start", "status": self.status, "headers": self.headers})
         await send({"type": "http.response.body", "body": self.body})
 
+    def head(self) -> bytes:
+        """The status line and headers, as the worker's shortcut wants them."""
+        status = b"HTTP/1.1 %d %b" % (self.status, HTTPStatus(self.status).phrase.encode())
+        return b"\r\n".join([status, *map(b": ".join, self.headers)])
+
 
 class Page:
     """A page that is the same for every anonymous visitor, rendered ahead in each language."""
@@ -48,6 +54,12 @@ class Answers:
         self.unavailable = Page(errors.unavailable)
         self.api_unavailable = Page(errors.unavailable, "/api/")
         self.redirect_headers = _with_common_headers({"Content-Length": "0"})
+        self.preview_headers = {
+            code: _page_headers(HttpResponse(), code) for code, _name in settings.LANGUAGES
+        }
+
+    def preview(self, body: bytes, language: str) -> Answer:
+        return _page(200, self.preview_headers[language], body)
 
     def redirect(self, location: bytes) -> Answer:
         return Answer(302, [*self.redirect_headers, (b"location", location)])
@@ -59,13 +71,17 @@ def _render(view: Callable[[HttpRequest], HttpResponse], path: str, language: st
     request.user = AnonymousUser()
     with translation.override(language):
         response = view(request)
-    headers = {
-        **response.headers,
-        "Content-Language": language,
-        "Content-Length": str(len(response.content)),
-        "Vary": "Accept-Language",
-    }
-    return Answer(response.status_code, _with_common_headers(headers), response.content)
+    return _page(response.status_code, _page_headers(response, language), response.content)
+
+
+def _page(status: int, headers: Headers, body: bytes) -> Answer:
+    return Answer(status, [*headers, (b"Content-Length", b"%d" % len(body))], body)
+
+
+def _page_headers(response: HttpResponse, language: str) -> Headers:
+    return _with_common_headers(
+        {**response.headers, "Content-Language": language, "Vary": "Accept-Language"}
+    )
 
 
 def _with_common_headers(headers: dict[str, str]) -> Headers:

@@ -1,5 +1,10 @@
 """A worker's cache of active links, keyed by the exact slug. Unknown slugs are never cached."""
 
+import math
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+Entry = TypeVar("Entry")
 # The link's id, its destination, and the Unix time at which it expires.
 Target = tuple[int, bytes, float]
 
@@ -8,35 +13,46 @@ MAX_BYTES = 12 * 1024 * 1024
 ENTRY_BYTES = 260
 
 
-class Cache:
+def target_of(link: Any) -> Target:
+    return link.id, link.url.encode(), link.expires_at.timestamp() if link.expires_at else math.inf
+
+
+def _size_of_target(slug: str, target: Target) -> int:
+    return ENTRY_BYTES + 4 * len(slug) + len(target[1])
+
+
+class Cache(Generic[Entry]):
     """Drops the least recently used links, approximately, by keeping two dictionaries.
 
     New entries go into `young`. When that is full it becomes `old`, and the former `old` is
     dropped. A hit in `old` moves the entry back to `young`; a hit in `young` costs only the lookup.
     """
 
-    def __init__(self, max_bytes: int = MAX_BYTES) -> None:
+    def __init__(
+        self, max_bytes: int = MAX_BYTES, size_of: Callable[[str, Any], int] = _size_of_target
+    ) -> None:
+        self.size_of = size_of
         self.generation_bytes = max_bytes // 2
-        self.young: dict[str, Target] = {}
-        self.old: dict[str, Target] = {}
+        self.young: dict[str, Entry] = {}
+        self.old: dict[str, Entry] = {}
         self.room = self.generation_bytes
 
     def __len__(self) -> int:
         return len(self.young) + len(self.old)
 
-    def get(self, slug: str) -> Target | None:
-        target = self.young.get(slug)
-        if target is None and slug in self.old:
-            target = self.old.pop(slug)
-            self.put(slug, target)
-        return target
+    def get(self, slug: str) -> Entry | None:
+        entry = self.young.get(slug)
+        if entry is None and slug in self.old:
+            entry = self.old.pop(slug)
+            self.put(slug, entry)
+        return entry
 
-    def put(self, slug: str, target: Target) -> None:
-        size = ENTRY_BYTES + 4 * len(slug) + len(target[1])
+    def put(self, slug: str, entry: Entry) -> None:
+        size = self.size_of(slug, entry)
         if size > self.room:
             self.old, self.young, self.room = self.young, {}, self.generation_bytes
         self.room -= size
-        self.young[slug] = target
+        self.young[slug] = entry
 
     def evict(self, slug: str) -> None:
         self.young.pop(slug, None)

@@ -1,6 +1,8 @@
-"""Reads the change log and removes changed links from a worker's cache."""
+"""Reads the change log and removes changed links from a worker's caches."""
 
 from datetime import datetime
+from itertools import product
+from typing import Any
 
 from shortener.redirects.cache import Cache
 from shortener.redirects.channels import Channel
@@ -16,8 +18,8 @@ _SINCE = (
 
 
 class ChangeFollower:
-    def __init__(self, cache: Cache) -> None:
-        self.cache = cache
+    def __init__(self, *caches: Cache[Any]) -> None:
+        self.caches = caches
         self.number = 0
         # The time of change `number`. It reveals a restored backup, after which the same number may
         # stand for a different change.
@@ -31,8 +33,12 @@ class ChangeFollower:
         slugs = [slug for _latest, number, slug, _made_at in rows if (number or 0) > self.number]
         same_history = self.made_at in (None, made_at.get(self.number))
         if same_history and len(slugs) == latest - self.number and all(slugs):
-            for slug in slugs:
-                self.cache.evict(slug)
+            for cache, slug in product(self.caches, slugs):
+                cache.evict(slug)
         else:
-            self.cache.clear()
+            self.evict_all()
         self.number, self.made_at = latest, made_at.get(latest)
+
+    def evict_all(self) -> None:
+        for cache in self.caches:
+            cache.clear()

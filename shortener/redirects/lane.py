@@ -1,24 +1,41 @@
 """The fast lane: an ASGI application in front of Django that answers the common visits.
 
-It redirects visits to active links and answers unknown slugs. All other requests go on to Django.
+It redirects visits to active links, answers unknown slugs, and repeats previews that Django has
+rendered. All other requests go on to Django.
 """
 
 import asyncio
 import gc
+import re
 from dataclasses import dataclass
 from time import monotonic, time
 
 from django.conf import settings
 
-from shortener.core.gateway import SHORTCUT, Application, Receive, Scope, Send, local_path
+from shortener.core.gateway import (
+    SHORTCUT,
+    Application,
+    Receive,
+    Scope,
+    Send,
+    language_of,
+    local_path,
+)
 from shortener.links.lookup import asks_for_preview, spellings
 from shortener.links.slugs import is_route
+from shortener.preview.link_pages import with_referrer
 from shortener.redirects import django_pool, reader, tally
 from shortener.redirects.answers import Answer, Answers
 from shortener.redirects.cache import Target
 from shortener.redirects.channels import open_channel
+from shortener.redirects.previews import Preview
 from shortener.redirects.reader import NoTarget
-from shortener.redirects.visitors import source_of
+from shortener.redirects.visitors import (
+    button_source,
+    comes_from_our_page,
+    site_to_pass_on,
+    source_of,
+)
 
 # While the database is down, Django still answers paths that start like this.
 NEEDS_NO_DATABASE = (
@@ -29,6 +46,11 @@ NEEDS_NO_DATABASE = (
     "/-/live",
     "/-/metrics",
 )
+BUTTON = "-/go/"
+# The queries that our own buttons have. Django reads any other.
+BUTTON_QUERY = re.compile(rb"(?:from=([a-z0-9._-]*))?")
+# While Django renders a page anew, other visitors get the old one for this long.
+RENEWAL_SECONDS = 0.4
 
 
 @dataclass(slots=True)
@@ -36,6 +58,8 @@ class Counters:
     """What this worker has done since it started."""
 
     redirects: int = 0
+    previews: int = 0
+    buttons: int = 0
     unknown: int = 0
     unavailable: int = 0
     passed_on: int = 0
@@ -52,8 +76,8 @@ class FastLane:
         self.reader = reader.Reader(open_channel(reader.PATIENCE_SECONDS))
         self.tally = tally.Tally(open_channel(tally.PATIENCE_SECONDS))
         self.counters = Counters()
-        lines = b"".join(b"%b: %b\r\n" % header for header in self.answers.redirect_headers)
-        self.redirect_head = b"HTTP/1.1 302 Found\r\n" + lines + b"location: "
+        self.redirect_head = self.answers.redirect(b"").head()
+        self.language_cookie = f"{settings.LANGUAGE_COOKIE_NAME}=".encode()
 
     @property
     def unflushed_clicks(self) -> int:
@@ -67,21 +91,32 @@ class FastLane:
         if scope["type"] == "lifespan":
             return await self._run_lifespan(scope, receive, send)
         path = local_path(scope["path"], self.prefix)
-        if answer := await self._answer(scope["method"], path, dict(scope["headers"])):
+        method, headers = scope["method"], dict(scope["headers"])
+        if answer := await self._answer(method, path, scope["query_string"], headers):
             return await answer.send(send)
         self.counters.passed_on += 1
-        return await self.django(scope, receive, send)
+        with self.reader.previews.taking_offer(_slug_in(path[1:]), scope):
+            return await self.django(scope, receive, send)
 
-    def shortcut(self, path: str, headers: dict[bytes, bytes]) -> bytes | None:
-        """The status line and headers for a GET of a cached link, which is then counted."""
+    def shortcut(
+        self, path: str, query: bytes, headers: dict[bytes, bytes]
+    ) -> tuple[bytes, bytes] | None:
+        """The head and body for a GET of something cached. A redirect is then counted."""
         if self.prefix:
             path = local_path(path, self.prefix)
-        location = self._visit_cached("GET", path[1:], headers)
-        return location and self.redirect_head + location
+        if location := self._visit_cached("GET", path[1:], headers):
+            return self.redirect_head + location, b""
+        answer = self._preview_cached("GET", path[1:], query, headers)
+        return (answer.head(), answer.body) if answer else None
 
-    async def _answer(self, method: str, path: str, headers: dict[bytes, bytes]) -> Answer | None:
+    async def _answer(
+        self, method: str, path: str, query: bytes, headers: dict[bytes, bytes]
+    ) -> Answer | None:
         text = path[1:]
-        if method in ("GET", "HEAD") and _is_visit(text):
+        is_reading = method in ("GET", "HEAD")
+        if is_reading and (answer := self._preview_cached(method, text, query, headers)):
+            return answer
+        if is_reading and _is_visit(text):
             if location := self._visit_cached(method, text, headers):
                 return self.answers.redirect(location)
             self.counters.cache_misses += 1
@@ -117,6 +152,48 @@ class FastLane:
         self.counters.redirects += 1
         return location
 
+    def _preview_cached(
+        self, method: str, text: str, query: bytes, headers: dict[bytes, bytes]
+    ) -> Answer | None:
+        slug = _slug_in(text)
+        preview = self.reader.previews.get(slug)
+        if not preview or monotonic() > self.reader.trusted_until or time() >= preview.target[2]:
+            return None
+        if text.startswith(BUTTON):
+            if comes_from_our_page(headers):
+                return self._press_button(method, preview.target, query, headers)
+        elif is_route(text) or (text == slug and not (preview.comes_first and _is_visit(text))):
+            return None
+        return self._show_page(slug, preview, headers)
+
+    def _press_button(
+        self, method: str, target: Target, query: bytes, headers: dict[bytes, bytes]
+    ) -> Answer | None:
+        if not (asked := BUTTON_QUERY.fullmatch(query)):
+            return None
+        link_id, location, _expires = target
+        source = button_source(method, headers, (asked[1] or b"").decode())
+        if source is not None:
+            self.tally.add(link_id, source, time())
+        self.counters.buttons += 1
+        return self.answers.redirect(location)
+
+    def _show_page(self, slug: str, preview: Preview, headers: dict[bytes, bytes]) -> Answer | None:
+        language, previews = language_of(headers), self.reader.previews
+        # We set no language cookie, but Django obeys one that another site on our host has set.
+        if language not in preview.pages or self.language_cookie in headers.get(b"cookie", b""):
+            return None
+        packed, usable_until = preview.pages[language]
+        if self.reader.is_down:
+            usable_until += settings.PLAINLINK_STALE_SECONDS
+        elif slug in previews.awaited:
+            usable_until += RENEWAL_SECONDS
+        if monotonic() > usable_until:
+            return None
+        self.counters.previews += 1
+        body = with_referrer(previews.unpack(packed, language), site_to_pass_on(headers))
+        return self.answers.preview(body, language)
+
     def _unavailable(self, path: str, headers: dict[bytes, bytes]) -> Answer:
         self.counters.unavailable += 1
         for_api = path.startswith("/api/")
@@ -140,6 +217,11 @@ class FastLane:
         await self.reader.channel.close()
         await self.tally.channel.close()
         await send({"type": "lifespan.shutdown.complete"})
+
+
+def _slug_in(text: str) -> str:
+    """The slug that a short link, its preview or its button names, if it is spelled exactly."""
+    return text.removeprefix(BUTTON) if text.startswith(BUTTON) else text.removesuffix("+")
 
 
 def _is_visit(text: str) -> bool:

@@ -7,7 +7,6 @@ turns also lets all the lookups that arrive during one query share the next quer
 
 import asyncio
 import logging
-import math
 import time
 from collections import defaultdict, deque
 from contextlib import suppress
@@ -24,9 +23,10 @@ from shortener.links.lookup import best_match
 from shortener.links.slugs import fold
 from shortener.links.status import Status, StatusFields, status_of
 from shortener.redirects import django_pool
-from shortener.redirects.cache import Cache, Target
+from shortener.redirects.cache import Cache, Target, target_of
 from shortener.redirects.changes import ChangeFollower
 from shortener.redirects.channels import Channel, TimedOut, Unavailable
+from shortener.redirects.previews import Previews
 
 POLL_SECONDS = 0.25
 PATIENCE_SECONDS = 1.5
@@ -47,8 +47,9 @@ class NoTarget(Enum):
 class Reader:
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
-        self.cache = Cache()
-        self.changes = ChangeFollower(self.cache)
+        self.cache = Cache[Target]()
+        self.previews = Previews()
+        self.changes = ChangeFollower(self.cache, self.previews)
         self.waiting: deque[tuple[list[str], asyncio.Future[Target | NoTarget]]] = deque()
         self.wake = asyncio.Event()
         self.is_down = False
@@ -138,7 +139,7 @@ class Reader:
 
     def _recover(self) -> None:
         # The database may have been replaced or restored from a backup, so the cache may be wrong.
-        self.cache.clear()
+        self.changes.evict_all()
         if self.has_hung:
             # Django's requests may still be waiting on the server that hung. Cut them off after a
             # delay, so that they can finish if it was only slow.
@@ -153,4 +154,4 @@ def _target_of(link: Any) -> Target | NoTarget:
     needs_django = link.preview_first or link.visits_left is not None
     if needs_django or status_of(link, timezone.now()) != Status.ACTIVE:
         return NoTarget.FOR_DJANGO
-    return link.id, link.url.encode(), link.expires_at.timestamp() if link.expires_at else math.inf
+    return target_of(link)

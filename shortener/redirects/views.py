@@ -1,6 +1,10 @@
 """A visit to a short link, as Django answers it."""
 
-from django.conf import settings
+from collections.abc import Callable
+from time import monotonic
+from typing import Any
+
+from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
@@ -9,65 +13,86 @@ from shortener.links.lookup import asks_for_preview, find_link, previewed_slug
 from shortener.links.models import Link
 from shortener.links.status import Status
 from shortener.links.writing import spend_visit
-from shortener.preview.link_pages import link_page
+from shortener.preview.link_pages import link_page, with_referrer
+from shortener.redirects.cache import target_of
 from shortener.redirects.counts import count_click
-from shortener.redirects.visitors import AUTOMATED, DIRECT, site_of, source_of
+from shortener.redirects.previews import OFFER, Offer, RenderedPage
+from shortener.redirects.visitors import (
+    AUTOMATED,
+    button_source,
+    comes_from_our_page,
+    site_to_pass_on,
+    source_of,
+)
+
+# How long the fast lane may repeat a preview. The page gives ages to the minute.
+PAGE_SECONDS = 60
+# The change log does not name a link when a rule or another link that its page speaks of changes.
+DEPENDENT_PAGE_SECONDS = 0.5
 
 
 @csrf_exempt
 @require_safe
 def visit(request: HttpRequest, text: str) -> HttpResponse:
     link = find_link(previewed_slug(text) or text)
-    if link is None or link.status != Status.ACTIVE or link.preview_first:
+    if link is None or _shows_page_first(link) or (asks_for_preview(text) and link.slug != text):
         return _show_page(request, link)
-    if asks_for_preview(text) and link.slug != text:
-        return _show_page(request, link)
-    return _send_on(request, link)
+    return _send_on(request, link, source_of(request.method or "", _headers_of(request)))
 
 
 @csrf_exempt
 @require_safe
 def go(request: HttpRequest, text: str) -> HttpResponse:
     """The preview's button. A link straight to it must not skip a warning."""
-    link = find_link(text)
-    if link and link.works and _comes_from_our_page(request):
-        return _send_on(request, link, referrer=_site_passed_on(request))
-    return _show_page(request, link)
+    link, headers = find_link(text), _headers_of(request)
+    if not (link and link.works and comes_from_our_page(headers)):
+        return _show_page(request, link)
+    _offer_to_lane(request, link, None)
+    source = button_source(request.method or "", headers, request.GET.get("from", ""))
+    return _send_on(request, link, source)
+
+
+def _shows_page_first(link: Link) -> bool:
+    return link.status != Status.ACTIVE or link.preview_first
 
 
 def _show_page(request: HttpRequest, link: Link | None) -> HttpResponse:
-    """The button's request will name us as its referrer, so its address carries the real one."""
-    referrer = request.headers.get("Referer", "")
-    if referrer.startswith(f"{settings.PLAINLINK_URL}/"):
-        return link_page(request, link)
-    return link_page(request, link, site_of(referrer.encode("latin-1", "replace")))
+    started, lifetime = monotonic(), float(PAGE_SECONDS)
+
+    def note_query(execute: Callable[..., Any], *arguments: Any) -> Any:
+        # The link came with its trace, so any further query reads something else.
+        nonlocal lifetime
+        lifetime = DEPENDENT_PAGE_SECONDS
+        return execute(*arguments)
+
+    with connection.execute_wrapper(note_query):
+        response = link_page(request, link)
+    if link and response.status_code == 200:
+        body = response.content
+        _offer_to_lane(request, link, RenderedPage(request.LANGUAGE_CODE, body, started + lifetime))
+        response.content = with_referrer(body, site_to_pass_on(_headers_of(request)))
+    return response
 
 
-def _site_passed_on(request: HttpRequest) -> str:
-    """Anyone can write this parameter, so it may say no more than a Referer header could."""
-    name = request.GET.get("from", "")
-    return name if site_of(f"https://{name}".encode(errors="replace")) == name else DIRECT
+def _offer_to_lane(request: HttpRequest, link: Link, page: RenderedPage | None) -> None:
+    # The last visit of a limit closes the link, and the change log does not tell of visits.
+    if link.visits_left is None and hasattr(request, "scope"):
+        request.scope[OFFER] = Offer(link.slug, target_of(link), _shows_page_first(link), page)
 
 
-def _comes_from_our_page(request: HttpRequest) -> bool:
-    if site := request.headers.get("Sec-Fetch-Site"):
-        return site == "same-origin"
-    # Browsers send Sec-Fetch-Site only over HTTPS and to localhost.
-    origins = tuple(f"{origin}/" for origin in settings.CSRF_TRUSTED_ORIGINS)
-    return request.headers.get("Referer", "").startswith(origins)
-
-
-def _send_on(request: HttpRequest, link: Link, *, referrer: str | None = None) -> HttpResponse:
-    headers = {
-        name.lower().encode(): value.encode("latin-1", "replace")
-        for name, value in request.headers.items()
-    }
-    source = source_of(request.method or "", headers)
+def _send_on(request: HttpRequest, link: Link, source: str | None) -> HttpResponse:
     is_person = source not in (None, AUTOMATED)
     if is_person and link.visits_left is not None and not spend_visit(link):
         link.visits_left = 0
         return link_page(request, link)
     if source is not None:
-        count_click(link.pk, referrer if is_person and referrer is not None else source)
+        count_click(link.pk, source)
     # HttpResponseRedirect would escape the address again.
     return HttpResponse(status=302, headers={"Location": link.url, "Content-Length": "0"})
+
+
+def _headers_of(request: HttpRequest) -> dict[bytes, bytes]:
+    return {
+        name.lower().encode(): value.encode("latin-1", "replace")
+        for name, value in request.headers.items()
+    }

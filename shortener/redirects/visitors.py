@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
+from django.conf import settings
+
 import urlcore
 from shortener.redirects.agents import is_automated
 
@@ -31,6 +33,33 @@ def source_of(method: str, headers: Mapping[bytes, bytes]) -> str | None:
     if is_automated(headers.get(b"user-agent", b"")):
         return AUTOMATED
     return site_of(headers.get(b"referer", b""))
+
+
+def comes_from_our_page(headers: Mapping[bytes, bytes]) -> bool:
+    if site := headers.get(b"sec-fetch-site"):
+        return site == b"same-origin"
+    # Browsers send Sec-Fetch-Site only over HTTPS and to localhost.
+    origins = tuple(f"{origin}/".encode() for origin in settings.CSRF_TRUSTED_ORIGINS)
+    return headers.get(b"referer", b"").startswith(origins)
+
+
+def site_to_pass_on(headers: Mapping[bytes, bytes]) -> str:
+    """The request of a preview's button names us as its referrer, so its address has the site."""
+    referrer = headers.get(b"referer", b"")
+    is_ours = referrer.startswith(f"{settings.PLAINLINK_URL}/".encode())
+    return DIRECT if is_ours else site_of(referrer)
+
+
+def button_source(method: str, headers: Mapping[bytes, bytes], passed_on: str) -> str | None:
+    """`source_of` for a preview's button.
+
+    Anyone can write `passed_on`, so it may say no more than a Referer header could.
+    """
+    source = source_of(method, headers)
+    if source in (None, AUTOMATED):
+        return source
+    is_site = site_of(f"https://{passed_on}".encode(errors="replace")) == passed_on
+    return passed_on if is_site else DIRECT
 
 
 def site_of(referrer: bytes) -> str:

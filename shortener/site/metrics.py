@@ -28,7 +28,7 @@ COUNTERS = {
     "lane_answers_total": (
         "Requests that the fast lane answered, by answer.",
         "answer",
-        ("redirect", "unknown", "unavailable"),
+        ("redirect", "unknown", "unavailable", "preview", "button"),
     ),
     "cache_lookups_total": (
         "Visits by whether the worker's cache had the link.",
@@ -113,6 +113,8 @@ class Publisher:
             'lane_answers_total{answer="redirect"}': counters.redirects,
             'lane_answers_total{answer="unknown"}': counters.unknown,
             'lane_answers_total{answer="unavailable"}': counters.unavailable,
+            'lane_answers_total{answer="preview"}': counters.previews,
+            'lane_answers_total{answer="button"}': counters.buttons,
             'cache_lookups_total{result="hit"}': counters.cache_hits,
             'cache_lookups_total{result="miss"}': counters.cache_misses,
         }

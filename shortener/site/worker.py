@@ -57,26 +57,27 @@ class BoundedProtocol(HttpToolsProtocol):
 
 
 class ShortcutProtocol(BoundedProtocol):
-    """Answers a simple GET for a cached link straight from the parser, without going through ASGI.
+    """Answers a simple GET for a cached link or preview straight from the parser, without ASGI.
 
     An ASGI answer needs a task, two messages and a check of each header, which together cost
     several times as much as finding the link. Any unusual request still goes through ASGI.
     """
 
     def on_headers_complete(self) -> None:
-        if not (head := self._shortcut()):
+        if not (answer := self._shortcut()):
             return super().on_headers_complete()
+        head, body = answer
         self.is_reading_head = False
         for header in self.server_state.default_headers:
             head += b"\r\n%b: %b" % header
-        self.transport.write(head + b"\r\n\r\n")
+        self.transport.write(head + b"\r\n\r\n" + body)
         return self.on_response_complete()
 
     def on_message_complete(self) -> None:
         if self.cycle is not None:
             super().on_message_complete()
 
-    def _shortcut(self) -> bytes | None:
+    def _shortcut(self) -> tuple[bytes, bytes] | None:
         shortcut: Shortcut | None = self.app_state.get(SHORTCUT)
         parser = self.parser
         if (
@@ -94,8 +95,9 @@ class ShortcutProtocol(BoundedProtocol):
         headers = dict(self.headers)
         if b"content-length" in headers or b"transfer-encoding" in headers:
             return None
-        path = httptools.parse_url(self.url).path.decode("ascii")
-        return shortcut(unquote(path) if "%" in path else path, headers)
+        url = httptools.parse_url(self.url)
+        path = url.path.decode("ascii")
+        return shortcut(unquote(path) if "%" in path else path, url.query or b"", headers)
 
 
 class Worker(UvicornWorker):  # type: ignore[misc]

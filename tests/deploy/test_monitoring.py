@@ -70,6 +70,7 @@ def test_scrape_has_every_metric_with_its_type_and_labels(client, settings, db, 
     assert types == ["counter"] * 4 + ["histogram"] + ["gauge"] * 6
     assert figures_in(answer.text) == {
         **{("lane_answers_total", each): 0 for each in ("redirect", "unknown", "unavailable")},
+        **{("lane_answers_total", each): 0 for each in ("preview", "button")},
         **{("cache_lookups_total", each): 0 for each in ("hit", "miss")},
         **{("pages_total", each): 0 for each in ("2xx", "3xx", "5xx")},
         **{("page_seconds_bucket", each): 0 for each in ("0.01", "0.03", "0.1", "0.3", "3")},

@@ -55,14 +55,15 @@ def cached_after(event):
         await follower.poll(channel)
         await channel.close()
 
-    follower = changes.ChangeFollower(Cache())
+    cache = Cache()
+    follower = changes.ChangeFollower(cache)
     log("x", "y")
     asyncio.run(poll())
     for slug in "ab":
-        follower.cache.put(slug, TARGET)
+        cache.put(slug, TARGET)
     event()
     asyncio.run(poll())
-    return "".join(follower.cache.young)
+    return "".join(cache.young)
 
 
 @pytest.mark.parametrize(

@@ -73,11 +73,16 @@ def cached_link(server):
 @pytest.mark.parametrize("outage", [stopped, hung])
 def test_outage_keeps_cached_links_and_clicks_and_refuses_the_rest(cluster, server, outage):
     slug, uncached = cached_link(server), server.shorten(URL)
+    warm = cached_link(server)
+    preview = server.request(f"/{warm}+")
     with outage(cluster), ThreadPoolExecutor() as pool:
         # These arrive before the worker can know.
         paths = [f"/{uncached}", "/nothing", f"/{slug}+", "/healthz", f"/api/v1/links/{slug}"]
         assert [answer.status for answer in pool.map(server.request, paths)] == [503] * 5
         assert [server.visit(slug).status for _ in range(20)] == [302] * 20
+        assert server.request(f"/{warm}+").body == preview.body
+        button = server.request(f"/-/go/{warm}", headers={"Sec-Fetch-Site": "same-origin"})
+        assert button.headers["Location"] == URL
         refused = server.request("/api/v1/links", body={"url": URL})
         assert (refused.json()["code"], refused.headers["Retry-After"]) == ("unavailable", "5")
         assert "cannot reach its database" in server.request("/admin/").text

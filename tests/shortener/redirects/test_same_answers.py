@@ -91,7 +91,8 @@ def site(django_db_setup, django_db_blocker, tmp_path_factory):
 @contextmanager
 def under_prefix(server):
     prefixed = {"FORCE_SCRIPT_NAME": "/go", "STATIC_URL": "/go/static/"}
-    with override_settings(PLAINLINK_URL=server.url, **prefixed):
+    origins = [server.url.removesuffix("/go")]
+    with override_settings(PLAINLINK_URL=server.url, CSRF_TRUSTED_ORIGINS=origins, **prefixed):
         set_script_prefix("/go")
         yield
     set_script_prefix("/")
@@ -138,6 +139,48 @@ def test_unknown_link_page_is_the_same_in_each_language(site, accepted, language
     assert stated == language
     assert f'<html lang="{language}">'.encode() in body
     assert b'href="/go/static/' in body
+
+
+@pytest.mark.parametrize(
+    "path", ["/menu+", "/warned", "/first", "/-/go/first", "/Gr%C3%BC%C3%9Fe+"]
+)
+@pytest.mark.parametrize(
+    "sent",
+    [
+        {},
+        {"Accept-Language": "de-AT,en;q=0.5", "Referer": "https://news.example.net/a"},
+        {"Cookie": "sessionid=x", "Sec-Fetch-Site": "cross-site"},
+    ],
+)
+def test_preview_is_the_same_on_every_way(site, path, sent):
+    _in_test, *served = found = answers(site, path, **sent)
+    assert len({body for _status, _headers, body in found}) == 1
+    by_django = site.request(f"{path}.", headers=sent)
+    head = site.request(path, method="HEAD", headers=sent)
+    assert head.body == b""
+    for headers in [head.headers, *(headers for _status, headers, _body in served)]:
+        assert all_but_date(headers) == all_but_date(by_django.headers)
+
+
+def all_but_date(headers):
+    return {(name.lower(), value) for name, value in headers.items()} - {
+        ("date", headers["date"]),
+        ("connection", "close"),
+    }
+
+
+def test_button_is_the_same_on_every_way(site):
+    ours = {"Referer": f"{site.url}/warned"}
+    [(status, *headers)] = essentials(answers(site, "/-/go/warned?from=example.net", **ours))
+    url = Link.objects.get(slug="warned").url
+    assert (status, headers) == (302, [*security_headers().values(), "no-store", url, None])
+
+
+def test_cached_preview_hides_no_route_and_no_language_cookie(site):
+    answers(site, "/healthz+")
+    assert "example.org" not in site.request("/healthz").text
+    german = site.request("/healthz+", headers={"Cookie": "django_language=de"})
+    assert german.headers["Content-Language"] == "de"
 
 
 def test_other_methods_are_refused_on_every_way(site):
