@@ -14,7 +14,6 @@ from shortener.links.destinations import (
     site_name,
 )
 from shortener.links.models import TRACE_RULES, Link, ReviewReason, Stop, Trace
-from shortener.links.rejudging import rule_mark
 from shortener.screening.models import Verdict
 from urlcore import Url
 
@@ -54,7 +53,7 @@ def record_chain(link: Link, addresses: list[str]) -> None:
 
     chain = chain_through([link.url, *addresses])
     verdict, final_site = link.rule_verdict, link.final_site
-    _store_chain(link, chain[:1] + [url for url in chain[1:] if rule_mark(url) not in excused])
+    _store_chain(link, chain)
     if ends := chain_through([link.url, *addresses][-1:]):
         link.final_site = other_site(link, ends[-1])
     if (link.rule_verdict, link.final_site) != (verdict, final_site):
@@ -82,7 +81,8 @@ def _keep_traced(link: Link, before: Link) -> list[Url]:
 
 
 def is_suspect(link: Link) -> bool:
-    return bool(link.dangers or link.rule_verdict or link.warned_at or link.site_changed_at)
+    found = link.dangers or link.excused or link.rule_verdict
+    return bool(found or link.warned_at or link.site_changed_at)
 
 
 def _store_chain(link: Link, chain: list[Url]) -> None:
@@ -90,3 +90,6 @@ def _store_chain(link: Link, chain: list[Url]) -> None:
     former = chain_through(link.stops.values_list("url", flat=True))
     Stop.objects.bulk_create(stop_rows(link, chain[1:]))
     judge([link], [chain + former])
+    if not link.blocked_at and link.rule_verdict != Verdict.BLOCK:
+        # No block is left, so an appeal against one is settled.
+        link.appealed_at = None

@@ -41,7 +41,7 @@ def judge(links: Sequence[Link], chains: Sequence[Sequence[Url]]) -> None:
     addresses = [[AddressKey.of(url) for url in chain] for chain in chains]
     book = Rulebook(address for chain in addresses for address in chain)
     for link, chain in zip(links, addresses, strict=True):
-        link.rule_verdict = book.verdict(chain)
+        link.rule_verdict = book.verdict(chain, link.excused.split())
 
 
 def hold_carriers(links: Sequence[Link]) -> None:

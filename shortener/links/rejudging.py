@@ -15,7 +15,7 @@ from django.utils import timezone
 import urlcore
 from shortener.identity.actors import AUTOMATIC
 from shortener.links import audit
-from shortener.links.chains import chain_through, stop_rows
+from shortener.links.chains import chain_through, stop_rows, stored_chains
 from shortener.links.destinations import dangers_in, other_site, policy
 from shortener.links.models import Link, Rejudging, Stop, Trace
 from shortener.links.writing import writing_links
@@ -44,20 +44,23 @@ def rejudge_links() -> None:
 
 def excuse_news(link: Link, hops: Collection[str]) -> None:
     """Flag a link that is being edited for whatever today's checks newly find in its chain."""
-    dangers, unseen = _news_in(link, hops)
-    book = Rulebook(map(AddressKey.of, unseen)) if unseen else None
-    ruled_out = [url for url in unseen if book and book.hits([AddressKey.of(url)])]
-    # The other addresses are stored, so that rules which are added later apply to them.
-    Stop.objects.bulk_create(stop_rows(link, [url for url in unseen if url not in ruled_out]))
-    if news := sorted(dangers.union(map(rule_mark, ruled_out))):
-        link.excused = " ".join([*link.excused.split(), *news])
+    news, unseen = _news_in(link, hops)
+    if unseen:
+        known = [AddressKey.of(url) for url in stored_chains([link.pk])[link.pk]]
+        added = [AddressKey.of(url) for url in unseen]
+        book = Rulebook(known + added)
+        # Only the rules and feeds that apply now are excused, so later ones reach these addresses.
+        # One that already applies to the link stays in force.
+        news |= _marks(book, added) - _marks(book, known) - set(link.excused.split())
+        Stop.objects.bulk_create(stop_rows(link, unseen))
+    if news:
+        link.excused = " ".join([*link.excused.split(), *sorted(news)])
         link.flagged_at = link.revised_at = timezone.now()
-        audit.record(AUTOMATIC, "flag", link=link, reason=" ".join(news))
+        audit.record(AUTOMATIC, "flag", link=link, reason=" ".join(sorted(news)))
 
 
-def rule_mark(url: Url) -> str:
-    """The entry in `Link.excused` which says that a rule or feed names this address's host."""
-    return f"rule:{url.host}"
+def _marks(book: Rulebook, addresses: list[AddressKey]) -> set[str]:
+    return {hit.mark(address) for address in addresses for hit in book.hits([address])}
 
 
 def _rejudge(link: Link) -> None:
@@ -75,11 +78,7 @@ def _news_in(link: Link, hops: Collection[str]) -> tuple[set[str], list[Url]]:
     addresses = [link.url, *hops]
     accounted_for = {*link.dangers.split(), *link.excused.split()}
     stored = {link.url, *(stop.url for stop in link.stops.all())}
-    unseen = [
-        url
-        for url in chain_through(addresses)
-        if url.href not in stored and rule_mark(url) not in accounted_for
-    ]
+    unseen = [url for url in chain_through(addresses) if url.href not in stored]
     return set(dangers_in(addresses).split()) - accounted_for, unseen
 
 

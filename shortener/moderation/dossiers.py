@@ -13,7 +13,6 @@ from shortener.clicks.models import DailyClicks
 from shortener.links.chains import chain_through
 from shortener.links.destinations import findings_for, site_name, worst_first
 from shortener.links.models import Link, Stop
-from shortener.links.rejudging import rule_mark
 from shortener.links.status import Status
 from shortener.moderation.models import Report
 from shortener.moderation.targets import site_target
@@ -32,7 +31,7 @@ class Step:
     url: Url
     hits: list[Hit]
     is_former: bool
-    # Newer checks found this address, so rules and feeds do not apply to it.
+    # Newer checks found this address, so the rules and feeds that named it then do not apply.
     is_excused: bool
 
     @property
@@ -142,11 +141,12 @@ def _steps(link: Link, chain: list[Url], book: Rulebook) -> list[Step]:
     stops = link.stops.all()
     former = {stop.url for stop in stops if stop.former} - {link.url}
     former -= {stop.url for stop in stops if not stop.former}
-    excused = link.excused.split()
-    return [
-        Step(url, book.hits([AddressKey.of(url)]), url.href in former, rule_mark(url) in excused)
-        for url in chain
-    ]
+    steps = []
+    for url in chain:
+        keys = [AddressKey.of(url)]
+        hits, in_force = book.hits(keys), book.hits(keys, link.excused.split())
+        steps.append(Step(url, in_force or hits, url.href in former, bool(hits and not in_force)))
+    return steps
 
 
 def _count_links(sites: set[str]) -> dict[str, int]:

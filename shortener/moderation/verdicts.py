@@ -43,8 +43,8 @@ def changed_verdicts(
     for some in batches(ids, LINKS_AT_ONCE):
         chains = stored_keys(some)
         book = rulebook(address for chain in chains.values() for address in chain)
-        for pk, old in Link.objects.filter(pk__in=any_of(some)).values_list("pk", "rule_verdict"):
-            if (new := book.verdict(chains.get(pk, ()))) != old:
+        for pk, old, excused in links_by_id(some).values_list("pk", "rule_verdict", "excused"):
+            if (new := book.verdict(chains.get(pk, ()), excused.split())) != old:
                 changed[pk] = new
     return changed
 

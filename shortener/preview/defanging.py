@@ -11,7 +11,7 @@ _DOTS = ".。．｡"
 _DOTTED_NAME = re.compile(rf"(?<![\w-])[\w-]++(?:[{_DOTS}][\w-]++)++")
 _WEB_SCHEME = re.compile(r"(?<=h)tt(?=ps?(?::|%3A|%253A))", re.IGNORECASE)
 _OTHER_SCHEME = re.compile(r"(?<!hxxp)(?<!hxxps):(?=//)", re.IGNORECASE)
-_NUMBERS = re.compile(r"\d+(?:\.\d+){3}")
+_NUMBERS = re.compile(r"(?<!\d)\d++(?:\.\d++){3}")
 
 
 def defanged(text: str, known: Iterable[Url]) -> str:

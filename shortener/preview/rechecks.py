@@ -90,9 +90,12 @@ def _is_whole(found: fetcher.Trace) -> bool:
 
 def _take_as_baseline(link: Link, trace: Trace, found: fetcher.Trace) -> None:
     """A trace by newer rules may see further than the last one, though the link is the same."""
-    is_away = found.reason in ("timeout", "connection") or (found.hops[-1].status or 0) >= 500
-    if is_away:
-        # The baseline has to wait for the next trace.
+    status = found.hops[-1].status or 0
+    has_failed = found.obstacle == "bot-wall" or (status >= 400 and status not in GONE_STATUSES)
+    if has_failed or found.outcome == fetcher.Outcome.UNREACHABLE:
+        # We read no page, so the baseline has to wait. A site that has vanished is still noticed.
+        if found.final_url in trace.known_addresses:
+            _compare(link, trace, found)
         return
     link.trace_rules = TRACE_RULES
     site = site_name(urlcore.parse(found.final_url))

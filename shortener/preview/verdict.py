@@ -67,7 +67,9 @@ def link_verdict(link: Link) -> ChainVerdict:
     if not link.url:
         return ChainVerdict(None, None, [], [], None, [])
     # Rules have decided the link's status already, except about what newer checks have found.
-    verdict = _judge(link.url, "", _stored_trace(link), link.known_hops, bool(link.excused))
+    verdict = _judge(
+        link.url, "", _stored_trace(link), _shown_part(link.known_hops), bool(link.excused)
+    )
     return replace(verdict, findings=worst_first([*verdict.findings, *disguises_in(link)]))
 
 
@@ -81,7 +83,9 @@ def _judge(
 
     ours = {url: link for url in analysis.chain if (link := _own_link_at(url))}
     shown = {url: link for url, link in ours.items() if may_see_destination(Actor(), link)}
-    behind = chain_through(each for link in shown.values() for each in [link.url, *link.known_hops])
+    behind = chain_through(
+        each for link in shown.values() for each in [link.url, *_shown_part(link.known_hops)]
+    )
     if behind:
         analysis = analyze(text, base, hops + behind)
 
@@ -120,13 +124,25 @@ def _own_link_at(url: Url) -> Link | None:
     return find_link(slug) if (slug := slug_at(url)) else None
 
 
+def _shown_part(addresses: list[str]) -> list[str]:
+    """Stored hops up to the first of our own links that has since stopped showing where it goes."""
+    for count, address in enumerate(addresses, 1):
+        link = _own_link_at(urlcore.parse(address))
+        if link and not may_see_destination(Actor(), link):
+            return addresses[:count]
+    return addresses
+
+
 def _stored_trace(link: Link) -> ShownTrace | None:
     stored = getattr(link, "trace", None)
     # A suspect link keeps the trace of its earlier destination until it is traced again.
     if not (stored and stored.hops and stored.hops[0]["url"] == link.url):
         return None
+    hops = tuple(fetcher.Hop(**hop) for hop in stored.hops)
+    if (count := len(_shown_part([hop.url for hop in hops]))) < len(hops):
+        return ShownTrace(fetcher.Trace(hops[:count], fetcher.Outcome.NOT_FOLLOWED))
     found = fetcher.Trace(
-        hops=tuple(fetcher.Hop(**hop) for hop in stored.hops),
+        hops=hops,
         outcome=fetcher.Outcome(stored.outcome),
         reason=stored.reason,
         title=stored.title,

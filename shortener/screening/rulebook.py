@@ -1,9 +1,10 @@
 """What rules and feeds say about addresses. Nothing here writes or uses the network."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
+from urllib.parse import quote
 
 from django.utils.translation import gettext as _
 
@@ -24,6 +25,11 @@ class Hit:
 
     def __str__(self) -> str:
         return f"the rule “{self.rule}”" if self.rule else f"the feed “{self.feed}”"
+
+    def mark(self, address: AddressKey) -> str:
+        """One word for this very rule or feed at this host, by which a link can be excused."""
+        source = f"rule-{self.rule.pk}" if self.rule else f"feed-{self.verdict}-{quote(self.feed)}"
+        return f"{source}:{quote(address.host)}"
 
     @property
     def is_allow_only(self) -> bool:
@@ -62,16 +68,21 @@ class Rulebook:
             anchor, *marks = key.split(" ")
             self._listings[anchor].append((marks, Hit(action, feed=name)))
 
-    def hits(self, addresses: Iterable[AddressKey]) -> list[Hit]:
-        """The hits for all the addresses, blocks first.
+    def hits(self, addresses: Iterable[AddressKey], excused: Container[str] = ()) -> list[Hit]:
+        """The hits for all the addresses, blocks first, except those whose marks are `excused`.
 
         Each address is judged alone, so a rule that allows one never lifts a block on another.
         """
-        found = [hit for address in addresses for hit in self._hits_at(address)]
+        found = [
+            hit
+            for address in addresses
+            for hit in self._hits_at(address)
+            if hit.mark(address) not in excused
+        ]
         return sorted(found, key=lambda hit: hit.verdict != Verdict.BLOCK)
 
-    def verdict(self, addresses: Iterable[AddressKey]) -> str:
-        return hits[0].verdict if (hits := self.hits(addresses)) else ""
+    def verdict(self, addresses: Iterable[AddressKey], excused: Container[str] = ()) -> str:
+        return hits[0].verdict if (hits := self.hits(addresses, excused)) else ""
 
     def rule_at(self, address: AddressKey) -> Rule | None:
         above = (rule for key in self._anchors[address.host] for rule in self._rules.get(key, ()))

@@ -104,8 +104,8 @@ class Link(models.Model):
     site_changed_at = models.DateTimeField(null=True, editable=False)
     # The value of `TRACE_RULES` when the link was last traced or given its destination.
     trace_rules = models.SmallIntegerField(default=TRACE_RULES, db_default=0, editable=False)
-    # What newer checks found in a link that already existed, written like `dangers`. It puts the
-    # link in the queue from `flagged_at` on, and never counts towards its status.
+    # What newer checks found in a link that already existed: dangers, and marks of rules and
+    # feeds. It puts the link in the queue at `flagged_at`, and never counts towards its status.
     excused = models.TextField(default="", db_default="", editable=False)
     flagged_at = models.DateTimeField(null=True, editable=False)
 

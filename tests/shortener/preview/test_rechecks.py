@@ -12,6 +12,8 @@ from shortener.preview import schedule
 from shortener.preview.rechecks import record_trace, trace_due_links
 from tests.support.waiting import eventually
 from tests.support.webserver import Reply, WebServer
+from tests.shortener.moderation.steps import add_rule
+from shortener.moderation.reports import appeal
 
 pytestmark = pytest.mark.usefixtures("loopback")
 
@@ -131,3 +133,13 @@ def test_error_before_the_old_end_is_no_change_of_site(make_link, web):
 def test_host_longer_than_dns_allows_can_be_stored(make_link):
     link = make_link(f"https://www.google.com/url?q=https://{'a' * 300}.com/")
     assert Link.objects.get(pk=link.pk).final_site == "a" * 251 + ".com"
+
+
+def test_trace_that_lifts_a_block_settles_the_appeal(make_link, web):
+    add_rule("127.0.0.2")
+    with WebServer("127.0.0.2") as other:
+        link = trace_again(make_link(web.redirect("/", other.page("/", ""))))
+    appeal(link, "The redirect is gone.", by=Actor())
+    web.page("/", "")
+    link = trace_again(link)
+    assert (link.status, link.appealed_at) == ("active", None)

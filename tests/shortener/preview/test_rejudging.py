@@ -115,9 +115,38 @@ def test_first_trace_by_new_rules_is_the_baseline(make_link, client, further):
     assert traced(link, "https://third.example/").site_changed_at
 
 
-def test_baseline_waits_while_the_site_is_away(make_link):
+@pytest.mark.parametrize(
+    ("status", "outcome", "reason"),
+    [
+        (None, Outcome.UNREACHABLE, "timeout"),
+        (None, Outcome.UNREACHABLE, "dns"),
+        (429, Outcome.ARRIVED, ""),
+    ],
+)
+def test_baseline_waits_until_a_page_is_read(make_link, status, outcome, reason):
     link = from_the_last_release(traced(make_link()))
-    away = Trace((Hop(link.url, None, "start"),), Outcome.UNREACHABLE, "timeout")
-    record_trace(Link.objects.get(), away)
+    record_trace(Link.objects.get(), Trace((Hop(link.url, status, "start"),), outcome, reason))
     link = traced(link, "https://further.example/")
     assert (state(link), link.site_changed_at) == (("active", False), None)
+
+
+def test_baseline_lifts_no_block(make_link):
+    add_rule("bad.example")
+    link = from_the_last_release(traced(make_link(), "https://bad.example/?visit=1"))
+    assert state(traced(link, "https://bad.example/?visit=2")) == ("blocked", False)
+
+
+def test_later_rule_reaches_an_excused_address(make_link):
+    add_rule("bad.example", "review")
+    link = traced(from_the_last_release(make_link()), "https://bad.example/")
+    add_rule("other.example")
+    assert state(link) == ("active", True)
+    add_rule("bad.example")
+    assert state(link)[0] == "blocked"
+
+
+def test_edit_and_a_failed_trace_do_not_shed_an_excused_address(make_link):
+    add_rule("bad.example")
+    link = traced(from_the_last_release(make_link()), "https://bad.example/")
+    change_link(link, by=OPERATOR, url=f"{link.url}?a")
+    assert state(traced(link, obstacle="server-error"))[0] == "blocked"

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 from shortener.core.refusals import Refusal
 from shortener.fetcher import Hop, Outcome, Trace
 from shortener.identity.actors import OPERATOR
-from shortener.links.change import change_link
+from shortener.links.change import change_link, delete_link
 from shortener.links.models import Link
 from shortener.preview.rechecks import record_trace, trace_due_links
 from tests.shortener.moderation.steps import add_rule
@@ -190,3 +190,12 @@ def test_translation_of_our_page_can_be_shortened_but_not_of_a_short_link(make_l
     assert make_link("https://short-example.translate.goog/-/privacy?_x_tr_tl=de").works
     with pytest.raises(Refusal, match="leads back"):
         make_link("https://short-example.translate.goog/menu?_x_tr_tl=de")
+
+
+def test_stored_trace_ends_at_our_own_link_once_that_is_deleted(make_link, client, explain):
+    inner = make_link("https://hidden.example/doc?key=abc")
+    outer = traced(make_link(), inner.short_url, inner.url, title="Hidden title")
+    assert "hidden.example" in client.get(outer.preview_url).text
+    delete_link(inner, by=OPERATOR)
+    assert not re.search(r"hidden\.example|Hidden", client.get(outer.preview_url).text)
+    assert "hidden" not in str(explain(outer.short_url))
