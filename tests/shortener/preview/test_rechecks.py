@@ -8,12 +8,12 @@ from shortener.fetcher import Hop, Outcome, Reach, Trace
 from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.change import change_link
 from shortener.links.models import Link
+from shortener.moderation.reports import appeal
 from shortener.preview import schedule
 from shortener.preview.rechecks import record_trace, trace_due_links
+from tests.shortener.moderation.steps import add_rule
 from tests.support.waiting import eventually
 from tests.support.webserver import Reply, WebServer
-from tests.shortener.moderation.steps import add_rule
-from shortener.moderation.reports import appeal
 
 pytestmark = pytest.mark.usefixtures("loopback")
 
