@@ -30,15 +30,13 @@ logger = logging.getLogger("shortener.background")
 
 
 def ask_database() -> None:
-    """Other jobs may be silent for minutes, so this is the one that notices frozen connections."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1")
 
 
 def all_jobs() -> list[Job]:
     packages = sorted(path.parent.name for path in Path(__file__).parents[1].glob("*/jobs.py"))
-    jobs = [job for name in packages for job in import_module(f"shortener.{name}.jobs").JOBS]
-    return [*jobs, Job(ask_database, 0.5, patience_seconds=10)]
+    return [job for name in packages for job in import_module(f"shortener.{name}.jobs").JOBS]
 
 
 class JobThread(threading.Thread):
@@ -63,7 +61,10 @@ class JobThread(threading.Thread):
         except Exception:
             logger.exception("%s failed", self.name)
         finally:
-            connection.close()
+            self._release_connection()
+
+    def _release_connection(self) -> None:
+        connection.close()
 
     def _watch_query(self, execute: Callable[..., Any], *arguments: Any) -> Any:
         result = execute(*arguments)
@@ -72,6 +73,19 @@ class JobThread(threading.Thread):
 
     def _note_progress(self) -> None:
         self.stalls_at = time.monotonic() + self.job.patience_seconds
+
+
+class DatabaseWatch(JobThread):
+    """Other jobs may be silent for minutes, so this is the one that notices frozen connections."""
+
+    def __init__(self, stopping: threading.Event) -> None:
+        super().__init__(Job(ask_database, 0.5, patience_seconds=10), stopping)
+
+    def _release_connection(self) -> None:
+        # Keep a working connection. If we took one from the pool each time, the other jobs could
+        # take all the frozen ones first, and we would get a new one and notice nothing.
+        if connection.errors_occurred:
+            connection.close()
 
 
 def main(heartbeat: int | None = None) -> None:
@@ -83,7 +97,7 @@ def main(heartbeat: int | None = None) -> None:
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
-    threads = [JobThread(job, stopping) for job in all_jobs()]
+    threads = [DatabaseWatch(stopping), *(JobThread(job, stopping) for job in all_jobs())]
     for thread in threads:
         thread.start()
     metrics = MetricFile() if settings.PLAINLINK_METRICS_TOKEN else None

@@ -9,6 +9,7 @@ from shortener.screening.ratelimits import CREATE
 from shortener.site.server import GUNICORN_SETTINGS
 from tests.drills.nginx import HOST, Nginx
 from tests.support.server import ROOT
+from tests.support.webserver import Reply, WebServer
 
 # Each & triples inside a query.
 LONGEST = "https://example.org/?".ljust(16_384, "&")
@@ -121,6 +122,19 @@ def test_logs_hold_failures_but_nothing_about_the_visitor(program):
     assert "status=502" in logs
     assert "secret" not in logs
     assert "127.0.0.77" not in logs
+
+
+def test_busy_nodes_stay_in_use_and_their_refusal_reaches_the_visitor(program):
+    program("nginx")
+    with WebServer() as one, WebServer() as two, Nginx([one.port, two.port]) as nginx:
+        for busy_node in (one, two):
+            busy_node.route("/secret", Reply(503, {"Retry-After": "2"}))
+        answers = [nginx.request("/secret") for _ in range(30)]
+        logs = nginx.logs()
+    assert {(answer.status, answer.headers["Retry-After"]) for answer in answers} == {(503, "2")}
+    assert len(one.requests) + len(two.requests) == len(answers)
+    assert "status=503" in logs
+    assert "secret" not in logs
 
 
 def test_nginx_closes_idle_connections_before_a_worker_does():

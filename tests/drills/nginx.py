@@ -20,9 +20,10 @@ HOST = "short.example"
 # Like Debian's, it logs everything that the site does not take over.
 MAIN_FILE = """
 daemon off;
+worker_processes auto;
 pid nginx.pid;
 error_log main-error.log info;
-events {}
+events { worker_connections 768; }
 http {
     access_log main-access.log;
     client_body_temp_path body; proxy_temp_path proxy;

@@ -37,7 +37,7 @@ class Server:
     """Runs inside a `with` block. Keyword arguments are environment variables."""
 
     cwd = None
-    start_seconds = 90
+    start_seconds, answer_seconds = 90, 30
     ready_path, ready_status = "/healthz", 200
 
     def __init__(self, folder, *, workers=1, prefix="", **variables):
@@ -101,7 +101,8 @@ class Server:
         if isinstance(body, dict):
             body, headers["Content-Type"] = json.dumps(body), "application/json"
         method = method or ("GET" if body is None else "POST")
-        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=30)) as connection:
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=self.answer_seconds)
+        with closing(connection):
             connection.request(method, self.prefix + path, body, headers)
             response = connection.getresponse()
             return Answer(response.status, response.headers, response.read())

@@ -1,4 +1,4 @@
-"""How fast redirects are, beside a plain Django view, a constant ASGI answer and nginx."""
+"""How fast redirects, previews and creation are, beside a plain Django view."""
 
 import argparse
 import json
@@ -17,50 +17,37 @@ from tests.benchmarks.redirects import links, servers
 from tests.benchmarks.redirects.load import CONNECTIONS, Load
 from tests.benchmarks.redirects.scenarios import Scenarios, Size
 from tests.support import postgres
-from tests.support.server import Server
-from tests.support.waiting import eventually
+from tests.support.many_links import execute
 from tests.support.webserver import WebServer
 
-FULL = Size(links=1_000_000, fewer_links=100_000, seconds=5, repeats=3)
-QUICK = Size(links=100_000, fewer_links=25_000, seconds=2, repeats=1)
+FULL = Size(links=1_000_000, fewer_links=100_000, seconds=3, warm_seconds=15, repeats=3)
+QUICK = Size(links=100_000, fewer_links=25_000, seconds=2, warm_seconds=8, repeats=1)
 
 
 def progress(text):
     print(text, file=sys.stderr, flush=True)
 
 
-def benchmark(size):
+def benchmark(size, names):
     started, load_before = time.monotonic(), os.getloadavg()[0]
     with ExitStack() as stack:
         start = stack.enter_context
         folder = Path(start(tempfile.TemporaryDirectory(prefix="plainlink-benchmark-")))
         cluster = start(postgres.Cluster())
 
-        def plainlink(count):
+        def new_plainlink(count):
             progress(f"Storing {count:,} links")
-            server = Server(
-                folder,
-                workers=servers.WORKERS,
-                DATABASE_URL=cluster.create_database(f"links_{count}"),
-                PLAINLINK_FETCH="127.0.0.1/32",
-                PLAINLINK_INTRANET="on",
-            )
+            url = cluster.create_database(f"links_{count}")
+            server = servers.Plainlink(folder, DATABASE_URL=url)
             links.seed(server, count)
-            start(server)
-            eventually(lambda: server.log.read_text().count("startup complete") >= servers.WORKERS)
-            return server
+            return start(server)
 
-        web, load = start(WebServer()), Load(cluster)
-        large, small = plainlink(size.links), plainlink(size.fewer_links)
-        rivals = [
-            start(rival(folder, DATABASE_URL=large.environment["DATABASE_URL"]))
-            for rival in (servers.Baseline, servers.Ceiling, servers.Nginx)
-        ]
-        scenarios, targets = Scenarios(size, load, web, large, small, *rivals), []
-        for scenario in scenarios.all():
-            progress(f"Measuring: {scenario.__name__}")
-            targets.extend(scenario())
-        [(version,)] = links.execute(large, "SHOW server_version")
+        scenarios = Scenarios(size, Load(cluster), start(WebServer()), start, new_plainlink)
+        load, targets = scenarios.load, []
+        for name in names:
+            progress(f"Measuring: {name}")
+            targets.extend(scenarios.run(name))
+        [(version,)] = execute(scenarios.plainlink, "SHOW server_version")
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return {
         "machine": {
@@ -90,7 +77,7 @@ def benchmark(size):
 def markdown(report):
     lines = ["| Work | Target | Measured | Met |", "|---|---|---|---|"]
     for row in report["targets"]:
-        met = "yes" if row["met"] else "**no**"
+        met = {True: "yes", False: "**no**", None: "–"}[row["met"]]
         lines.append("| {work} | {target} | {measured} | ".format(**row) + f"{met} |")
     lines += [
         "",
@@ -119,7 +106,12 @@ def main():
     parser = argparse.ArgumentParser(prog="deploy/benchmark", description=__doc__)
     parser.add_argument("--quick", action="store_true", help="Fewer links and one short repeat.")
     parser.add_argument("--json", action="store_true", help="Print JSON instead of Markdown.")
+    choices = ", ".join(Scenarios.NAMES)
+    parser.add_argument("names", nargs="*", metavar="SCENARIO", help=f"Of {choices}.")
     options = parser.parse_args()
+    if unknown := set(options.names) - set(Scenarios.NAMES):
+        parser.error(f"there is no scenario {min(unknown)}; choose from {choices}")
+    names = [name for name in Scenarios.NAMES if name in (options.names or Scenarios.NAMES)]
     needs = {
         "Linux": sys.platform == "linux",
         "wrk": shutil.which("wrk"),
@@ -128,7 +120,7 @@ def main():
     }
     if missing := [name for name, found in needs.items() if not found]:
         sys.exit(f"The benchmark needs {' and '.join(missing)}.")
-    report = benchmark(QUICK if options.quick else FULL)
+    report = benchmark(QUICK if options.quick else FULL, names)
     progress(f"Done in {report['minutes']:.1f} minutes\n")
     print(json.dumps(report, indent=2) if options.json else markdown(report))
     # A missed target is a result; a wrong answer or a lost click is a failure.

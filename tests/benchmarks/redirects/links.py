@@ -1,54 +1,51 @@
 """The links that the benchmark visits."""
 
-import psycopg
+from contextlib import contextmanager
 
-DESTINATION = "https://example.org/articles/2025/how-links-work?utm_source=newsletter&id="
+from tests.support import many_links
+from tests.support.many_links import execute
 
-
-def slug(number):
-    return f"{number * 2654435761 % 2**32:08x}"
-
-
-def destination(number):
-    return f"{DESTINATION}{number}"
-
-
-def execute(server, sql):
-    with psycopg.connect(server.environment["DATABASE_URL"], autocommit=True) as connection:
-        cursor = connection.execute(sql)
-        return cursor.fetchall() if cursor.description else None
+MEMBER = """
+from shortener.identity.models import User
+User.objects.create(username="member")
+"""
 
 
 def seed(server, count):
-    """Make one link the ordinary way, and copy it in SQL."""
-    server.manage("migrate")
-    server.manage("shorten", destination(0), "--slug", "original")
-    name = "lpad(to_hex(number::bigint * 2654435761 % 4294967296), 8, '0')"
-    own = {
-        "slug": name,
-        "folded_slug": name,
-        "claim": f"md5({name})",
-        "url": f"'{DESTINATION}' || number",
-        "url_hash": "md5(number::text)",
-        "trace_due_at": "NULL",
-    }
-    listed = execute(
-        server,
-        "SELECT column_name FROM information_schema.columns "
-        "WHERE table_name = 'shortener_link' AND column_name <> 'id' AND is_generated = 'NEVER'",
-    )
-    values = {column: f'"{column}"' for (column,) in listed} | own
-    columns = ", ".join(f'"{column}"' for column in values)
+    many_links.seed(server, count, MEMBER)
     execute(
         server,
-        "UPDATE shortener_link SET trace_due_at = NULL;"
-        f"INSERT INTO shortener_link ({columns}) SELECT {', '.join(values.values())} "
-        f"FROM shortener_link, generate_series(1, {count}) AS number;"
         "CREATE TABLE baseline_link AS SELECT id, slug, url, 0::bigint AS clicks "
         "FROM shortener_link; ALTER TABLE baseline_link ADD PRIMARY KEY (id), ADD UNIQUE (slug)",
     )
-    execute(server, "VACUUM ANALYZE shortener_link, baseline_link")
+    execute(server, "VACUUM ANALYZE baseline_link")
     execute(server, "CHECKPOINT")
+
+
+def first(count):
+    """An SQL condition for the links numbered up to `count`."""
+    return f"slug IN {tuple(many_links.slug(number) for number in range(1, count + 1))}"
+
+
+@contextmanager
+def showing_previews(server, count):
+    """Of the first links, half are warned about and half always show their preview."""
+    change = (
+        f"UPDATE shortener_link SET preview_first = {{}}, warned_at = {{}} WHERE {first(count)}"
+    )
+    execute(server, change.format("id % 2 = 0", "CASE WHEN id % 2 = 1 THEN now() END"))
+    empty_caches(server)
+    yield
+    execute(server, change.format("false", "NULL"))
+    empty_caches(server)
+
+
+def newest_id(server):
+    return execute(server, "SELECT max(id) FROM shortener_link")[0][0]
+
+
+def count_after(server, last_id):
+    return execute(server, f"SELECT count(*) FROM shortener_link WHERE id > {last_id}")[0][0]
 
 
 def stored_clicks(server):

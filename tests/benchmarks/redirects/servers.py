@@ -3,15 +3,50 @@
 import os
 import shutil
 import sys
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.benchmarks.redirects import ceiling
+from tests.drills import nginx
 from tests.support.server import ROOT, Server
+from tests.support.waiting import eventually
 
 WORKERS = 2
 BASELINE_THREADS = 4
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+
+
+class Plainlink(Server):
+    answer_seconds = 120
+
+    def __init__(self, folder, **variables):
+        super().__init__(folder, workers=WORKERS, PLAINLINK_INTRANET="on", **variables)
+
+    def start(self):
+        self.log.unlink(missing_ok=True)
+        super().start()
+        eventually(lambda: self.log.read_text().count("startup complete") >= WORKERS)
+
+    @contextmanager
+    def fetching_from_loopback(self):
+        """The fetcher is off otherwise, because the links that we create name other sites."""
+        self._restart(PLAINLINK_FETCH="127.0.0.1/32")
+        yield
+        self._restart(PLAINLINK_FETCH="off")
+
+    def _restart(self, **variables):
+        self.stop()
+        self.environment |= variables
+        self.start()
+
+
+class BehindNginx(nginx.Nginx):
+    """Plainlink as visitors reach it: through TLS and the shipped site."""
+
+    def __init__(self, node):
+        super().__init__([node.port])
+        self.node, self.environment = node, node.environment
+        self.url = f"https://127.0.0.1:{self.port}"
 
 
 class Rival(Server):

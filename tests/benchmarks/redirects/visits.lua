@@ -1,4 +1,4 @@
--- Visits for wrk. Arguments: the kind of load, the number of links, and a seed.
+-- Requests for wrk. Arguments: the kind of load, the number of links, a seed, and perhaps a token.
 local agents = {
   "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36",
   "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Mobile Safari/537.36",
@@ -12,25 +12,35 @@ local referrers = {
   false, false, "https://www.google.com/", "https://t.co/", "https://l.facebook.com/",
   "https://news.ycombinator.com/item?id=1",
 }
-local links, hot, turn = 0, {}, 0
+local links, hot, turn, authorization = 0, {}, 0, ""
 
 local function any(list) return list[math.random(#list)] end
 
--- As in links.py.
+-- As in many_links.py.
 local function slug(number) return string.format("%08x", number * 2654435761 % 4294967296) end
 
 local function unknown() return string.format("z%07x", math.random(0xfffffff)) end
 
-local function visit(path, agent, referrer)
+local function visit(path, agent, referrer, more)
   referrer = referrer or any(referrers)
   return "GET /" .. path .. " HTTP/1.1\r\nHost: 127.0.0.1\r\nUser-Agent: " .. (agent or any(agents))
     .. "\r\nAccept: text/html,*/*;q=0.8\r\nAccept-Language: en-GB,en;q=0.9\r\n"
-    .. (referrer and "Referer: " .. referrer .. "\r\n" or "") .. "\r\n"
+    .. (referrer and "Referer: " .. referrer .. "\r\n" or "") .. (more or "") .. "\r\n"
 end
 
+local function link() return visit(slug(math.random(links))) end
+local function preview() return visit(slug(math.random(links)) .. "+") end
+local function page_or_button(index)
+  if index % 2 == 0 then return link() end
+  return visit("-/go/" .. slug(math.random(links)), nil, "http://127.0.0.1/",
+    "Sec-Fetch-Site: same-origin\r\n")
+end
+-- These are made ahead, so that wrk takes little of the machine from a quick server.
+local prepared = { hot = link, hot_previews = preview, buttons = page_or_button }
+
 local kinds = {
-  hot = function() return hot[turn % #hot + 1] end,
-  uniform = function() return visit(slug(math.random(links))) end,
+  uniform = link,
+  uniform_previews = preview,
   -- Every link once before any comes again. The step is a prime.
   walk = function() return visit(slug(turn * 7919 % links + 1)) end,
   unknown = function() return visit(unknown()) end,
@@ -38,14 +48,21 @@ local kinds = {
     local path = turn % 2 == 0 and slug(math.random(links)) or unknown()
     return visit(path, any(agents) .. " " .. turn, "https://www.site" .. turn .. ".example/")
   end,
+  create = function()
+    local body = '{"url": "https://www.site' .. turn % 5000 .. '.org/articles/' .. turn .. '"}'
+    return "POST /api/v1/links HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\n"
+      .. authorization .. "Content-Length: " .. #body .. "\r\n\r\n" .. body
+  end,
 }
-local kind
+local kind = function() return hot[turn % #hot + 1] end
 
 function init(arguments)
-  kind, links = kinds[arguments[1]], tonumber(arguments[2])
+  kind, links = kinds[arguments[1]] or kind, tonumber(arguments[2])
+  if arguments[4] then authorization = "Authorization: Bearer " .. arguments[4] .. "\r\n" end
   math.randomseed(tonumber(arguments[3]))
   turn = math.random(1e9)
-  for index = 1, 50000 do hot[index] = visit(slug(math.random(links))) end
+  local prepare = prepared[arguments[1]]
+  for index = 1, prepare and 50000 or 0 do hot[index] = prepare(index) end
 end
 
 function request()
