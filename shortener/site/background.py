@@ -113,6 +113,9 @@ def main(heartbeat: int | None = None) -> None:
     deadline = time.monotonic() + STOP_SECONDS
     for thread in threads:
         thread.join(max(0, deadline - time.monotonic()))
+    if any(thread.is_alive() for thread in threads):
+        # A normal exit would wait for the helper threads of a job that is stuck.
+        os._exit(1)
 
 
 def _has_stalled(threads: list[JobThread]) -> bool:

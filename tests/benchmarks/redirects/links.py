@@ -1,5 +1,6 @@
 """The links that the benchmark visits."""
 
+import time
 from contextlib import contextmanager
 
 from tests.support import many_links
@@ -35,9 +36,11 @@ def showing_previews(server, count):
     )
     execute(server, change.format("id % 2 = 0", "CASE WHEN id % 2 = 1 THEN now() END"))
     empty_caches(server)
+    time.sleep(1)
     yield
     execute(server, change.format("false", "NULL"))
     empty_caches(server)
+    time.sleep(1)
 
 
 def newest_id(server):
@@ -45,7 +48,12 @@ def newest_id(server):
 
 
 def count_after(server, last_id):
-    return execute(server, f"SELECT count(*) FROM shortener_link WHERE id > {last_id}")[0][0]
+    """Count the newer links once the requests that a client left behind have been finished."""
+    counts = [None]
+    while len(counts) < 2 or counts[-1] != counts[-2]:
+        time.sleep(0.5)
+        counts += execute(server, f"SELECT count(*) FROM shortener_link WHERE id > {last_id}")[0]
+    return counts[-1]
 
 
 def stored_clicks(server):

@@ -50,7 +50,7 @@ class Load:
             self.fault(server, f"{kind}: {refused} of {requests} refused")
         if kind == "buttons":
             # Every second request is a click, but we do not know which of them wrk left unread.
-            clicks += max(0, requests - CONNECTIONS) // 2
+            clicks += max(0, requests // 2 - CONNECTIONS // 4)
         elif "previews" not in kind:
             clicks += requests - refused
         if counts:
@@ -68,8 +68,6 @@ class Load:
             return 1
 
         run, requests, refused, samples = self._wrk(server, "create", seconds, sample, 1, token)
-        # Let the requests that wrk left behind finish, and the samples' clicks be stored.
-        time.sleep(1)
         stored = links.count_after(server, last_id) - samples
         if refused or not requests <= stored <= requests + CONNECTIONS:
             self.fault(server, f"{requests} creations, {refused} refused, {stored} links stored")
@@ -96,7 +94,6 @@ class Load:
         made = len(times) * BATCH_LINKS
         rate = made / (time.monotonic() - began)
         run = Run(rate, max(times) * 1000, *self._cpu_for_each(server, cpu_before, made))
-        time.sleep(1)
         if (stored := links.count_after(server, last_id)) != made:
             self.fault(server, f"{made} links sent in batches, {stored} stored")
         return run

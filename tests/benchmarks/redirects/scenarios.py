@@ -171,7 +171,10 @@ class Scenarios:
         seconds = 0
         links.cancel_traces(server)
         with server.fetching_from_loopback():
-            self.load.run(server, "hot", HOT_LINKS, 1)
+            # New workers import the fetcher and the API on first use.
+            with repeating(*[trace] * SLOW_TRACES):
+                self.load.run(server, "hot", HOT_LINKS, 1)
+            traced.clear()
             for _ in range(self.size.repeats):
                 self.measure(work, "Plainlink, undisturbed", server, "hot", HOT_LINKS)
                 started = time.monotonic()
