@@ -8,6 +8,9 @@ from shortener.accounts.tokens import token_holder
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 
+# Marks a call in the OpenAPI document (see `documentation.complete`).
+NEEDS_TOKEN = {"x-needs-token": True}
+
 
 class Token(HttpBearer):
     """A caller without a token is anonymous. A wrong token is refused, so a typo is noticed."""

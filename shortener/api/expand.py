@@ -6,6 +6,7 @@ from django.http import HttpRequest
 from ninja import Field, Router, Schema
 
 from shortener.api.auth import caller
+from shortener.api.bodies import Body
 from shortener.api.schemas import FindingOut
 from shortener.fetcher import Outcome
 from shortener.preview.expansion import as_json, expand
@@ -13,7 +14,7 @@ from shortener.preview.expansion import as_json, expand
 router = Router()
 
 
-class Question(Schema):
+class Question(Body):
     url: str
     base: str | None = None
     follow: bool = False

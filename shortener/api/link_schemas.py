@@ -4,9 +4,11 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from ninja import Field, Schema
-from pydantic import ConfigDict, StrictBool, StrictInt
+from pydantic import BaseModel, ConfigDict, SkipValidation, StrictBool, StrictInt
 
-from shortener.api.schemas import FindingOut
+from shortener.api.bodies import MAX_ENTRIES, Body
+from shortener.api.schemas import FindingOut, Problem
+from shortener.links.options import MAX_TAGS
 from shortener.links.status import Status
 
 Expiry = Annotated[datetime | None, Field(description="With a time zone, such as Z or +02:00.")]
@@ -18,19 +20,21 @@ MayTrace = Annotated[
     StrictBool,
     Field(description="False stops our own visits, which can spend a one-time link."),
 ]
+Tags = Annotated[list[str], Field(fail_fast=True)]
 GroupName = Annotated[str | None, Field(description="The name of one of your groups.")]
 
 
-class Strict(Schema):
+class Strict(Body):
     # A misspelt `expires_at` must not quietly make a link that never expires.
     model_config = ConfigDict(extra="forbid")
+    list_limits = {"tags": MAX_TAGS}
 
 
 class NewLink(Strict):
     url: str = Field(examples=["https://example.org/a/long/address"])
     slug: str | None = Field(None, description="Random if absent.")
     title: str | None = None
-    tags: list[str] | None = None
+    tags: Tags | None = None
     expires_at: Expiry = None
     max_visits: VisitLimit = None
     preview_first: PreviewFirst = False
@@ -42,12 +46,17 @@ class NewLink(Strict):
     )
 
 
+class NewBatch(Strict):
+    # The call validates each entry by itself, so that a fault in one does not refuse the others.
+    links: list[SkipValidation[NewLink]] = Field(max_length=MAX_ENTRIES)
+
+
 class LinkChanges(Strict):
     """Absent fields stay as they are. Null clears a title, tags, an expiry or a visit limit."""
 
     url: str = ""
     title: str | None = None
-    tags: list[str] | None = None
+    tags: Tags | None = None
     expires_at: Expiry = None
     max_visits: VisitLimit = None
     preview_first: PreviewFirst = False
@@ -66,7 +75,7 @@ class LinkQuery(Schema):
     cursor: str = Field("", description="`next_cursor` of the page before.")
 
 
-class LinkOut(Schema):
+class LinkOut(BaseModel):
     """The fields from `title` on are present only for the owner and moderators."""
 
     slug: str
@@ -91,6 +100,10 @@ class LinkOut(Schema):
     group: str | None = None
     clicks: int = 0
     bot_clicks: int = 0
+
+
+class BatchOut(BaseModel):
+    results: list[LinkOut | Problem] = Field(description="One for each entry, in their order.")
 
 
 class LinkPage(Schema):

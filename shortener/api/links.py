@@ -1,6 +1,5 @@
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any
 
 from django.core import signing
 from django.db.models import Q
@@ -9,76 +8,30 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from ninja import Query, Router, Status
 
-from shortener.api.auth import caller, token_required
-from shortener.api.link_schemas import LinkChanges, LinkOut, LinkPage, LinkQuery, NewLink
+from shortener.api import creation
+from shortener.api.auth import NEEDS_TOKEN, caller, token_required
+from shortener.api.link_documents import Document, owner_view, public_view, with_details
+from shortener.api.link_schemas import LinkChanges, LinkOut, LinkPage, LinkQuery
 from shortener.core.addresses import absolute
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links.change import change_link, delete_link
-from shortener.links.create import create_link
 from shortener.links.lookup import find_link
 from shortener.links.models import Link
 from shortener.links.owners.access import links_of, may_change, may_manage, may_see_destination
-from shortener.links.owners.filtering import NEWEST_FIRST, leading_to, narrow, newest_ids
+from shortener.links.owners.filtering import NEWEST_FIRST, narrow, newest_ids
 from shortener.links.owners.handover import hand_over, one_recipient, team_named
-from shortener.links.owners.manage_links import issue_manage_url
-from shortener.preview.verdict import link_verdict
 
-Document = dict[str, Any]
 CURSOR_SALT = "link-cursor"
-NEEDS_TOKEN: Document = {"x-needs-token": True}
 
 router = Router(tags=["links"], exclude_unset=True)
-
-
-def public_view(link: Link, *, reveal: bool) -> Document:
-    return {
-        "slug": link.slug,
-        "short_url": link.short_url,
-        "preview_url": link.preview_url,
-        "qr_svg_url": absolute(reverse("qr", args=[link.slug, "svg"])),
-        "qr_png_url": absolute(reverse("qr", args=[link.slug, "png"])),
-        "url": (link.url or None) if reveal else None,
-        "status": link.status,
-        "findings": link_verdict(link).findings if reveal else [],
-        "created_at": link.created_at,
-        "expires_at": link.expires_at if reveal else None,
-        "destination_changed_at": link.destination_changed_at if reveal else None,
-    }
-
-
-def owner_view(link: Link) -> Document:
-    total = getattr(link, "total", None)
-    return public_view(link, reveal=True) | {
-        "title": link.title,
-        "tags": [tag.name for tag in link.tags.all()],
-        "max_visits": link.max_visits,
-        "visits_left": link.visits_left,
-        "preview_first": link.preview_first,
-        "may_trace": link.may_trace,
-        "owner": link.owner and link.owner.username,
-        "group": link.group and link.group.name,
-        "clicks": total.clicks if total else 0,
-        "bot_clicks": total.bot_clicks if total else 0,
-    }
-
-
-@router.post("/links", response={201: LinkOut, 200: LinkOut}, url_name="links")
-def create(request: HttpRequest, body: NewLink) -> Status[Document]:
-    """Shorten an address. An anonymous caller gets `manage_url`, this once."""
-    by = caller(request)
-    if by.user is None and not body.may_trace:
-        raise token_required()
-    options = body.model_dump(exclude_none=True, exclude={"url", "reuse"})
-    if body.group is not None:
-        options["group"] = team_named(by.user, body.group)
-    if body.reuse and by.user and not body.slug:
-        existing = leading_to(links_of(by.user), body.url, remove_tracking=body.remove_tracking)
-        if existing:
-            return Status(200, owner_view(existing))
-    link = create_link(body.url, by=by, **options)
-    manage_url = issue_manage_url(link)
-    return Status(201, owner_view(link) | ({"manage_url": manage_url} if manage_url else {}))
+# Calls that share a path must share a router.
+router.post(
+    "/links",
+    response={201: LinkOut, 200: LinkOut},
+    url_name="links",
+    operation_id="shortener_api_links_create",
+)(creation.create)
 
 
 @router.get("/links", response=LinkPage, url_name="links", openapi_extra=NEEDS_TOKEN)
@@ -91,7 +44,7 @@ def list_links(request: HttpRequest, query: Query[LinkQuery]) -> Document:
     if query.cursor:
         links = links.filter(_older_than(query.cursor))
     ids = newest_ids(links, user, query.limit + 1)
-    rows = Link.objects.select_related("total", "owner", "group", "trace").prefetch_related("tags")
+    rows = with_details(Link.objects.all())
     found = list(rows.filter(pk__in=ids[: query.limit]).order_by(*NEWEST_FIRST))
     page: Document = {"items": list(map(owner_view, found)), "next_cursor": None, "next": None}
     if len(ids) > query.limit:

@@ -6,6 +6,7 @@ from django.http import HttpRequest
 from ninja import Field, Router, Schema, Status
 
 from shortener.api.auth import caller
+from shortener.api.bodies import Body
 from shortener.api.schemas import Problem
 from shortener.moderation import reports
 from shortener.moderation.models import ReportReason
@@ -13,7 +14,9 @@ from shortener.moderation.models import ReportReason
 router = Router(tags=["reports"])
 
 
-class NewReport(Schema):
+class NewReport(Body):
+    list_limits = {"links": reports.MAX_LINKS}
+
     links: Annotated[
         list[str],
         Field(min_length=1, max_length=reports.MAX_LINKS, description="Short links or slugs."),

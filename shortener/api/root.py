@@ -10,7 +10,7 @@ from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 from ninja.openapi.schema import OpenAPISchema
 
-from shortener.api import documentation, expand, idempotency, links, reports
+from shortener.api import bodies, creation, documentation, expand, idempotency, links, reports
 from shortener.api.auth import Token
 from shortener.core.errors import refused
 from shortener.core.patterns import decorate_views
@@ -56,7 +56,7 @@ api = Api(
     auth=Token(),
     docs=documentation.PlainDocs(),
 )
-for module in (links, expand, reports):
+for module in (links, creation, expand, reports):
     api.add_router("", module.router)
 
 
@@ -68,11 +68,9 @@ def refused_request(request: HttpRequest, refusal: Refusal) -> HttpResponse:
 @api.exception_handler(ValidationError)
 def invalid_request(request: HttpRequest, error: ValidationError) -> HttpResponse:
     first = error.errors[0]
-    field = ".".join(str(part) for part in first["loc"][2:] or first["loc"][1:])
-    return refused(request, Refusal("invalid-request", f"{field}: {first['msg']}.", field=field))
+    return refused(request, bodies.invalid_value(first["loc"][2:] or first["loc"][1:], first))
 
 
 @api.exception_handler(HttpError)
 def unreadable_request(request: HttpRequest, error: HttpError) -> HttpResponse:
-    message = _("The request's body is not valid JSON.")
-    return refused(request, Refusal("bad-request", message, status=error.status_code))
+    return refused(request, bodies.unreadable(error.__cause__))

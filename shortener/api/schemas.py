@@ -1,11 +1,12 @@
 """Shapes that several calls share."""
 
 from ninja import Schema
+from pydantic import BaseModel
 
 import urlcore
 
 
-class Problem(Schema):
+class Problem(BaseModel):
     type: str
     title: str
     status: int

@@ -11,7 +11,8 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 def clean_line(text: str, field: str, limit: int) -> str:
     """One line of text that both databases can store."""
-    line = " ".join(text.split())
+    # Text with more words than this is too long anyway, and each word would take memory.
+    line = " ".join(text.split(maxsplit=limit))
     if len(line) > limit:
         message = _("This text has %(length)d characters; the limit is %(max)d.")
         raise invalid_field(field, message % {"length": len(line), "max": limit})

@@ -1,24 +1,29 @@
-"""Making a new link. The form, both APIs, the admin, the commands and the import all use this."""
+"""Making new links. The form, both APIs, the admin, the commands and the import all use this."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime
 
-from django.conf import settings
 from django.contrib.auth.models import Group
 from django.db import IntegrityError
 from django.utils.translation import gettext as _
 
-import urlcore
+from shortener.core.bulk import any_of, insert_all
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
-from shortener.links import options, slugs, waves
+from shortener.links import pacing, slugs, waves
 from shortener.links.chains import screen_links, stop_rows
-from shortener.links.destinations import clean_destination, destination_refusals, point_at
-from shortener.links.models import Link, Stop
+from shortener.links.destinations import destination_refusals
+from shortener.links.drafts import Draft, draft_link
+from shortener.links.drafts import require_creator as require_creator
+from shortener.links.models import Link
 from shortener.links.writing import LinkWriter, writing_links
 from shortener.screening import ratelimits
+from shortener.screening.models import Verdict
+from urlcore import Url
 
-RANDOM_ATTEMPTS = 5
+# For each draft, why it was refused, or the draft that was stored for it: itself unless reused.
+Outcomes = dict[Draft, Draft | Refusal]
 
 
 def create_link(
@@ -36,52 +41,38 @@ def create_link(
     group: Group | None = None,
 ) -> Link:
     """Check everything and store a new link, or raise a `Refusal`."""
-    require_creator(by)
-    url = clean_destination(text)
-    if remove_tracking:
-        url = urlcore.without_tracking(url)
-    chosen = slugs.clean_slug(slug) if slug.strip() else ""
-    if chosen:
-        _require_choosable(chosen, by)
-    tag_names = options.clean_tags(tags)
-    link = Link(
-        title=options.clean_title(title),
-        expires_at=options.clean_expiry(expires_at),
-        expiry_zone=options.zone_of(expires_at),
-        max_visits=options.clean_max_visits(max_visits),
-        visits_left=max_visits,
+    draft = draft_link(
+        text,
+        by=by,
+        slug=slug,
+        title=title,
+        tags=tags,
+        expires_at=expires_at,
+        max_visits=max_visits,
         preview_first=preview_first,
-        may_trace=may_trace or by.is_anonymous,
-        owner=None if group else by.user,
+        may_trace=may_trace,
+        remove_tracking=remove_tracking,
         group=group,
-        creator=by.user,
-        made_anonymously=by.is_anonymous,
     )
-    point_at(link, url, text)
+    return create_one(draft, by=by)
+
+
+def create_one(draft: Draft, *, by: Actor) -> Link:
     ratelimits.spend(ratelimits.CREATE, by)
     if by.is_anonymous:
-        waves.admit(link)
-
-    for candidate in [chosen] if chosen else (slugs.random_slug() for _n in range(RANDOM_ATTEMPTS)):
-        name_link(link, candidate)
-        try:
-            with writing_links(by, "create") as writer:
-                store_links(writer, [link])
-                if link.rule_verdict and (refusal := destination_refusals([url])[0]):
-                    raise refusal
-                writer.set_tags({link: tag_names})
-        except IntegrityError:
-            continue
-        return link
-    raise _slug_taken(link)
+        waves.admit(draft.link)
+    if isinstance(outcome := _store([draft], by)[draft], Refusal):
+        raise outcome
+    return draft.link
 
 
-def require_creator(by: Actor) -> None:
-    if by.is_anonymous and settings.PLAINLINK_CREATE == "members":
-        raise Refusal("members-only", _("Only members can shorten links here."), status=401)
-    if by.user and by.user.suspended_at:
-        message = _("Your account is suspended, so it cannot create or change links.")
-        raise Refusal("suspended", message, status=403)
+def create_batch(drafts: Sequence[Draft], *, by: Actor) -> Outcomes:
+    """Store a member's drafts in one transaction. Only the quota refuses them all."""
+    if not drafts:
+        return {}
+    ratelimits.spend(ratelimits.CREATE_IN_BULK, by, uses=len(drafts))
+    pacing.pace_traces([draft.link for draft in drafts], by)
+    return _store(drafts, by)
 
 
 def name_link(link: Link, slug: str) -> None:
@@ -95,31 +86,81 @@ def store_links(writer: LinkWriter, links: Sequence[Link]) -> None:
 
     One that a rule or feed blocks is stored as blocked.
     """
-    chains = screen_links(links)
-    writer.insert(links)
-    Stop.objects.bulk_create(
-        stop
-        for link, chain in zip(links, chains, strict=True)
-        for stop in stop_rows(link, chain[1:])
-    )
+    _insert(writer, list(zip(links, screen_links(links), strict=True)))
 
 
-def _require_choosable(slug: str, by: Actor) -> None:
-    if by.is_anonymous and settings.PLAINLINK_CHOSEN_SLUGS == "members":
-        message = _("Only members can choose a short name here. Leave it empty for a random one.")
-        raise Refusal("reserved-slug", message, field="slug")
-    is_operator = by.system or (by.user and by.user.is_superuser)
-    reserved = map(urlcore.look_key, settings.PLAINLINK_RESERVED_SLUGS)
-    if not is_operator and urlcore.look_key(slug) in reserved:
-        raise slugs.reserved(slug)
+def _insert(writer: LinkWriter, chains: Sequence[tuple[Link, list[Url]]]) -> None:
+    writer.insert([link for link, _chain in chains])
+    insert_all([stop for link, chain in chains for stop in stop_rows(link, chain[1:])])
 
 
-def _slug_taken(link: Link) -> Refusal:
-    if Link.objects.filter(slug=link.slug).exists():
+def _store(drafts: Sequence[Draft], by: Actor) -> Outcomes:
+    """Try again if someone else takes a slug first, or a random one turns out to be taken."""
+    for _attempt in range(3):
+        with suppress(IntegrityError):
+            return _try_to_store(drafts, by, alone=False)
+    # No one can take a slug from us while all other writers wait.
+    return _try_to_store(drafts, by, alone=True)
+
+
+def _try_to_store(drafts: Sequence[Draft], by: Actor, *, alone: bool) -> Outcomes:
+    for draft in drafts:
+        name_link(draft.link, draft.chosen_slug or slugs.random_slug())
+    with writing_links(by, "create", alone=alone) as writer:
+        chains = dict(zip(drafts, screen_links([draft.link for draft in drafts]), strict=True))
+        outcomes = _decide(drafts)
+        new = [draft for draft in drafts if outcomes[draft] is draft]
+        # Two batches that want the same slugs could deadlock if they took them in different orders.
+        new.sort(key=lambda draft: draft.link.claim or "")
+        _insert(writer, [(draft.link, chains[draft]) for draft in new])
+        writer.set_tags({draft.link: draft.tags for draft in new})
+    return outcomes
+
+
+def _decide(drafts: Sequence[Draft]) -> Outcomes:
+    """What would become of these screened drafts if they were sent one after another."""
+    blocks = _blocks([draft for draft in drafts if draft.link.rule_verdict == Verdict.BLOCK])
+    used_slugs, used_claims = _in_use([draft.link for draft in drafts if draft.chosen_slug])
+    newest: dict[str, Draft] = {}
+    outcomes: Outcomes = {}
+    for draft in drafts:
+        link = draft.link
+        if draft.reuse and link.url in newest:
+            outcomes[draft] = newest[link.url]
+        elif draft.chosen_slug and (link.slug in used_slugs or link.claim in used_claims):
+            outcomes[draft] = _slug_taken(link.slug, exactly=link.slug in used_slugs)
+        elif refusal := blocks.get(draft):
+            outcomes[draft] = refusal
+        else:
+            outcomes[draft] = newest[link.url] = draft
+            used_slugs.add(link.slug)
+            used_claims.add(link.claim)
+    return outcomes
+
+
+def _blocks(drafts: Sequence[Draft]) -> dict[Draft, Refusal | None]:
+    if not drafts:
+        return {}
+    return dict(zip(drafts, destination_refusals([draft.url for draft in drafts]), strict=True))
+
+
+def _in_use(links: Sequence[Link]) -> tuple[set[str], set[str | None]]:
+    """The slugs and claims of the stored links that stand in the way of these."""
+    if not links:
+        return set(), set()
+    stored = Link.objects.values_list("slug", "claim")
+    same = stored.filter(slug__in=any_of([link.slug for link in links]))
+    alike = stored.filter(claim__in=any_of([link.claim or "" for link in links]))
+    found = list(same.union(alike))
+    return {slug for slug, _claim in found}, {claim for _slug, claim in found}
+
+
+def _slug_taken(slug: str, *, exactly: bool) -> Refusal:
+    if exactly:
         message = _("The short name “%(slug)s” is taken. Choose another.")
     else:
         message = _(
             "The short name “%(slug)s” differs from an existing one only in case or look. "
             "Choose another."
         )
-    return Refusal("slug-taken", message % {"slug": link.slug}, field="slug", status=409)
+    return Refusal("slug-taken", message % {"slug": slug}, field="slug", status=409)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from itertools import islice
 
 from django.conf import settings
 from django.utils import timezone
@@ -13,6 +14,8 @@ from shortener.core.text import clean_line
 MAX_TITLE_LENGTH = 500
 MAX_TAG_LENGTH = 100
 MAX_TAGS = 50
+# Repeated and empty tags are dropped, but only from a list of at most this length.
+MAX_GIVEN_TAGS = 1000
 MAX_VISITS = 1_000_000_000
 LATEST_EXPIRY = datetime(9000, 1, 1, tzinfo=UTC)
 
@@ -22,8 +25,9 @@ def clean_title(text: str) -> str:
 
 
 def clean_tags(names: Iterable[str]) -> list[str]:
-    tags = sorted({clean_line(name, "tags", MAX_TAG_LENGTH) for name in names} - {""})
-    if len(tags) > MAX_TAGS:
+    given = list(islice(names, MAX_GIVEN_TAGS + 1))
+    tags = sorted({clean_line(name, "tags", MAX_TAG_LENGTH) for name in given} - {""})
+    if len(tags) > MAX_TAGS or len(given) > MAX_GIVEN_TAGS:
         raise invalid_field("tags", _("A link can have at most %(max)d tags.") % {"max": MAX_TAGS})
     return tags
 

@@ -4,10 +4,12 @@ import ipaddress
 import math
 import time
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
 from django.conf import settings
 from django.db import connection
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 import urlcore
@@ -27,40 +29,74 @@ class Limit:
 
 # Each limit is high enough for a school class of thirty who share one IP address.
 CREATE = Limit("create", 120)
+# This one counts links, not calls, and only members can use it.
+CREATE_IN_BULK = Limit("create-in-bulk", 2000)
 FOLLOW = Limit("follow", 120)
 REPORT = Limit("report", 60)
 SIGN_IN = Limit("sign-in", 100)
 
 
-def spend(limit: Limit, by: Actor) -> None:
-    """Count one use, or raise `rate-limited`. Call outside a transaction that may roll back."""
+def spend(limit: Limit, by: Actor, *, uses: int = 1) -> None:
+    """Count all the uses, or count none and raise `rate-limited`.
+
+    Call outside a transaction that may roll back.
+    """
     if by.system or not settings.PLAINLINK_RATE_LIMIT:
         return
     now = int(time.time())
     expires = (now // limit.seconds + 1) * limit.seconds
-    who = f"member {by.user.pk}" if by.user else _network(by.address)
+    most = limit.count * (MEMBER_FACTOR if by.user else 1)
     # The time window is hashed into the key, so that stored rows cannot be used to follow a visitor
     # from one window to the next.
-    key = salted_hmac(limit.name, f"{expires} {who}", algorithm="sha256").hexdigest()[:32]
+    key = _key(limit.name, f"{expires} {_who(by)}")
     with connection.cursor() as cursor:
         cursor.execute(
-            'INSERT INTO shortener_ratecount AS rate ("key", "count", expires) VALUES (%s, 1, %s) '
-            'ON CONFLICT ("key") DO UPDATE SET "count" = rate."count" + 1 RETURNING "count"',
-            [key, expires],
+            'INSERT INTO shortener_ratecount AS rate ("key", "count", expires) '
+            'SELECT %s, %s, %s WHERE %s ON CONFLICT ("key") DO UPDATE '
+            'SET "count" = rate."count" + excluded."count" '
+            'WHERE rate."count" + excluded."count" <= %s',
+            [key, uses, expires, uses <= most, most],
         )
-        used = cursor.fetchone()[0]
-    if used > limit.count * (MEMBER_FACTOR if by.user else 1):
-        minutes = math.ceil((expires - now) / 60)
+        if cursor.rowcount:
+            return
+    minutes = math.ceil((expires - now) / 60)
+    if limit == CREATE_IN_BULK:
+        message = _(
+            "Your batches can hold %(max)d links in %(minutes)d minutes, and this one would go "
+            "past that. None of its links was made. Send it again in %(seconds)d s."
+        ) % {"max": most, "minutes": limit.seconds // 60, "seconds": expires - now}
+    else:
         message = ngettext(
             "There have been too many requests from you. Try again in %(minutes)d minute.",
             "There have been too many requests from you. Try again in %(minutes)d minutes.",
             minutes,
         ) % {"minutes": minutes}
-        raise Refusal("rate-limited", message, status=429, retry_after=expires - now)
+    raise Refusal("rate-limited", message, status=429, retry_after=expires - now)
+
+
+def book_time(name: str, by: Actor, length: timedelta) -> datetime:
+    """The start of a span of time that follows all the spans that `by` has booked as `name`."""
+    now, seconds = int(time.time()), math.ceil(length.total_seconds())
+    with connection.cursor() as cursor:
+        cursor.execute(
+            'INSERT INTO shortener_ratecount AS rate ("key", "count", expires) VALUES (%s, 0, %s) '
+            'ON CONFLICT ("key") DO UPDATE SET expires = CASE WHEN rate.expires > %s '
+            "THEN rate.expires + %s ELSE excluded.expires END RETURNING expires",
+            [_key(name, _who(by)), now + seconds, now, seconds],
+        )
+        return datetime.fromtimestamp(cursor.fetchone()[0] - seconds, UTC)
 
 
 def prune_rate_counts() -> None:
     RateCount.objects.filter(expires__lte=time.time()).delete()
+
+
+def _key(name: str, text: str) -> str:
+    return salted_hmac(name, text, algorithm="sha256").hexdigest()[:32]
+
+
+def _who(by: Actor) -> str:
+    return f"member {by.user.pk}" if by.user else _network(by.address)
 
 
 def _network(address: str) -> str:

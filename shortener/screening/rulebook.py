@@ -1,8 +1,11 @@
 """What rules and feeds say about addresses. Nothing here writes or uses the network."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cache
 from itertools import takewhile
 from urllib.parse import quote
 
@@ -68,6 +71,9 @@ class Rulebook:
             anchor, *marks = key.split(" ")
             self._listings[anchor].append((marks, Hit(action, feed=name)))
 
+    def knows(self, addresses: Iterable[AddressKey]) -> bool:
+        return all(address in self._pages for address in addresses)
+
     def hits(self, addresses: Iterable[AddressKey], excused: Container[str] = ()) -> list[Hit]:
         """The hits for all the addresses, blocks first, except those whose marks are `excused`.
 
@@ -100,6 +106,30 @@ class Rulebook:
         return [*hits, Hit(rule.action, rule)] if rule else hits
 
 
+_shared_book: ContextVar[Callable[[], Rulebook] | None] = ContextVar("rulebook", default=None)
+
+
+@contextmanager
+def one_rulebook(urls: Sequence[Url]) -> Iterator[None]:
+    """Read the rules at most once while the block analyzes these addresses one by one."""
+
+    @cache
+    def read() -> Rulebook:
+        chains = [AddressKey.of(inner) for url in urls for inner in with_wrapped(url)]
+        return Rulebook([*chains, *(key for url in urls for key in _carried_by(url))])
+
+    token = _shared_book.set(read)
+    try:
+        yield
+    finally:
+        _shared_book.reset(token)
+
+
+def _book_for(addresses: Collection[AddressKey]) -> Rulebook:
+    read = _shared_book.get()
+    return read() if read and read().knows(addresses) else Rulebook(addresses)
+
+
 def _deciding_rule(covering: list[Rule]) -> Rule | None:
     """Choose the rule that decides, among those that cover an address.
 
@@ -129,32 +159,33 @@ def first_blocks(urls: Sequence[Url]) -> list[Hit | None]:
 
 def carries_blocked(urls: Sequence[Url]) -> list[bool]:
     """For each address, whether it carries one that a feed or a rule other than `*` blocks."""
-    carried = [
-        [
-            AddressKey.of(inner)
-            for carrier in with_wrapped(url)
-            for address in urlcore.carried_addresses(carrier)
-            for inner in with_wrapped(address)
-        ]
-        for url in urls
-    ]
+    carried = [_carried_by(url) for url in urls]
     if not any(carried):
         return [False] * len(urls)
-    book = Rulebook(key for keys in carried for key in keys)
+    book = _book_for([key for keys in carried for key in keys])
     return [any(hit.is_named_block for hit in book.hits(keys)) for keys in carried]
+
+
+def _carried_by(url: Url) -> list[AddressKey]:
+    return [
+        AddressKey.of(inner)
+        for carrier in with_wrapped(url)
+        for address in urlcore.carried_addresses(carrier)
+        for inner in with_wrapped(address)
+    ]
 
 
 def is_allowed(url: Url) -> bool:
     """Whether an allow rule other than `*` decides about this address."""
     key = AddressKey.of(url)
-    rule = Rulebook([key]).rule_at(key)
+    rule = _book_for([key]).rule_at(key)
     return bool(rule and rule.action == RuleAction.ALLOW and rule.kind != RuleKind.EVERYTHING)
 
 
 def block_notice(urls: Sequence[Url]) -> str | None:
     """A sentence for someone who checks a link, if any of its addresses is blocked here."""
     addresses = {AddressKey.of(inner): inner for url in urls for inner in with_wrapped(url)}
-    book = Rulebook(addresses)
+    book = _book_for(addresses)
     for url, hit in (
         (url, hit) for address, url in addresses.items() for hit in book.hits([address])
     ):

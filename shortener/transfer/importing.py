@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from datetime import timedelta
 from functools import lru_cache
-from itertools import count
 from typing import IO
 
 from django.db import IntegrityError
@@ -14,7 +12,7 @@ from django.utils import timezone
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
-from shortener.links import audit
+from shortener.links import audit, pacing
 from shortener.transfer.owners import Owners
 from shortener.transfer.planning import Entry, Step, on_two_domains, plan
 from shortener.transfer.reading.dates import DateSurvey
@@ -32,7 +30,6 @@ BATCH_ROWS = 1000
 # A batch also ends once its rows hold about this many characters, which limits its memory.
 BATCH_CHARACTERS = 4_000_000
 ATTEMPTS = 5
-TRACE_SPACING = timedelta(seconds=1)
 
 # A callback that gets the number of rows done and the total. The total is None during the first
 # pass over the file, which counts the rows.
@@ -76,8 +73,7 @@ class _Import:
         self.owners = Owners(options.owner)
         self.is_ours = lru_cache(1000)(is_our_host)
         self.slug_doubt: UnreadableFile | None = None
-        start = timezone.now()
-        self.trace_times = (start + n * TRACE_SPACING for n in count(1))
+        self.trace_times = pacing.trace_times(timezone.now())
 
     def run(self) -> None:
         total, date_order = self._first_pass()

@@ -52,6 +52,10 @@ def test_no_value_breaks_a_call_or_the_pages_that_show_it(world, role, markup_on
             for trial, text in bodies(schema):
                 if not markup_only or f"<{MARK}>" in text:
                     sender.send(replace(call, body=text.encode()), trial)
+                    if (call.method, call.path) == ("POST", "/api/v1/links"):
+                        batch = replace(call, path="/api/v1/batch")
+                        entries = f'{{"links": [{text}]}}'
+                        sender.send(replace(batch, body=entries.encode()), f"entry: {trial}")
             for charset in CHARSETS:
                 kind = f"{JSON}; charset={charset}"
                 sender.send(replace(call, body=b'{"url": "\xff"}', content_type=kind), charset)

@@ -23,6 +23,7 @@ PLAUSIBLE = {
     "url": ["example.org", "https://exаmple.com/", "http://short.example/mine", "mailto:a@b.c"],
     "links": [["mine"], ["http://short.example/theirs", "nothing"]],
 }
+BATCHES = [[{"url": url, "reuse": True} for url in PLAUSIBLE["url"]]]
 
 
 @pytest.fixture
@@ -37,7 +38,7 @@ def schema(db):
 
 def test_document_has_every_call_of_the_api():
     assert {path for _method, path in CALLS} == {
-        f"/api/v1/{name}" for name in ("links", "links/{slug}", "expand", "reports")
+        f"/api/v1/{name}" for name in ("links", "links/{slug}", "batch", "expand", "reports")
     }
 
 
@@ -64,7 +65,8 @@ def test_no_request_gets_a_500_or_an_answer_outside_the_schema(
     def send(case, headers, data):
         for part in (case.path_parameters, case.body):
             for name in sorted(PLAUSIBLE.keys() & part.keys()) if isinstance(part, dict) else ():
-                part[name] = data.draw(strategies.sampled_from([*PLAUSIBLE[name], part[name]]))
+                plausible = BATCHES if path.endswith("/batch") else PLAUSIBLE[name]
+                part[name] = data.draw(strategies.sampled_from([*plausible, part[name]]))
         if headers:
             case.headers.update(headers)
         else:

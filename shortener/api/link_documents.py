@@ -1,0 +1,61 @@
+"""A link as the JSON API shows it."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from shortener.core.addresses import absolute
+from shortener.links.drafts import Draft
+from shortener.links.models import Link
+from shortener.preview.verdict import link_verdict
+
+Document = dict[str, Any]
+
+
+def with_details(links: QuerySet[Link]) -> QuerySet[Link]:
+    """Read all that `owner_view` needs together with the links."""
+    return links.select_related("total", "owner", "group", "trace").prefetch_related("tags")
+
+
+def public_view(link: Link, *, reveal: bool) -> Document:
+    return {
+        "slug": link.slug,
+        "short_url": link.short_url,
+        "preview_url": link.preview_url,
+        "qr_svg_url": absolute(reverse("qr", args=[link.slug, "svg"])),
+        "qr_png_url": absolute(reverse("qr", args=[link.slug, "png"])),
+        "url": (link.url or None) if reveal else None,
+        "status": link.status,
+        "findings": link_verdict(link).findings if reveal else [],
+        "created_at": link.created_at,
+        "expires_at": link.expires_at if reveal else None,
+        "destination_changed_at": link.destination_changed_at if reveal else None,
+    }
+
+
+def owner_view(link: Link) -> Document:
+    total = getattr(link, "total", None)
+    counts = (total.clicks, total.bot_clicks) if total else (0, 0)
+    return _full_view(link, [tag.name for tag in link.tags.all()], *counts)
+
+
+def new_link_view(draft: Draft) -> Document:
+    """`owner_view` without its queries: a link that was just stored has no clicks and no trace."""
+    Link.trace.related.set_cached_value(draft.link, None)
+    return _full_view(draft.link, draft.tags, 0, 0)
+
+
+def _full_view(link: Link, tags: list[str], clicks: int, bot_clicks: int) -> Document:
+    return public_view(link, reveal=True) | {
+        "title": link.title,
+        "tags": tags,
+        "max_visits": link.max_visits,
+        "visits_left": link.visits_left,
+        "preview_first": link.preview_first,
+        "may_trace": link.may_trace,
+        "owner": link.owner and link.owner.username,
+        "group": link.group and link.group.name,
+        "clicks": clicks,
+        "bot_clicks": bot_clicks,
+    }

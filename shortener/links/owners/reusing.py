@@ -1,0 +1,22 @@
+"""Finding links that a member has already, so that no second one to an address is made."""
+
+from collections.abc import Collection
+
+from django.db.models import Q, QuerySet, Window
+from django.db.models.functions import RowNumber
+from django.utils import timezone
+
+from shortener.core.bulk import any_of
+from shortener.links.destinations import address_hash
+from shortener.links.models import Link
+from shortener.links.owners.filtering import NEWEST_FIRST
+from shortener.links.status import having_status
+
+
+def newest_leading_to(links: QuerySet[Link], addresses: Collection[str]) -> dict[str, Link]:
+    """For each address, the newest of these links that leads there and has not ended."""
+    now = timezone.now()
+    alive = Q(*(having_status(s, now) for s in ("active", "warned", "pending")), _connector=Q.OR)
+    same = links.filter(alive, url_hash__in=any_of([address_hash(each) for each in addresses]))
+    ranked = same.alias(place=Window(RowNumber(), partition_by="url_hash", order_by=NEWEST_FIRST))
+    return {link.url: link for link in ranked.filter(place=1)}
