@@ -17,7 +17,9 @@ _MARKUP_TYPES = frozenset({"text/html", "application/xhtml+xml", "image/svg+xml"
 # For these, browsers guess from the content, so the answer may be shown as HTML.
 _UNKNOWN_TYPES = frozenset({"", "*/*", "unknown/unknown", "application/unknown"})
 PAGE_TYPES = _MARKUP_TYPES | _UNKNOWN_TYPES
-_SHOWN_TYPE = re.compile(r"text/(plain|css)|(text|application)/(javascript|json|xml)|image/.*")
+_SHOWN_TYPE = re.compile(
+    r"text/(plain|css)|(text|application)/((x-)?(java|ecma)script|json|xml)|image/.*"
+)
 # The parsers in Django and aiohttp give up on sloppy headers from which browsers still take a name.
 _PARAMETER = re.compile(r'(?:^|;)\s*+([^=;]*+)(?:=\s*+(?:"((?:[^"\\]|\\.)*+)"?|([^;]*+)))?')
 
@@ -33,8 +35,10 @@ def offered_download(url: Url, content_type: str, disposition: str) -> Download 
     # Browsers take any disposition that they do not know for "attachment" (RFC 6266, section 4.2).
     manner = disposition.partition(";")[0].strip().lower()
     is_attachment = manner != "inline" and re.fullmatch(r"[\w-]+", manner)
+    # Code hosts give a script's name even when they only show its text.
+    is_program = executable_file(name.removesuffix(".js") if kind else name)
     is_shown = kind in _MARKUP_TYPES or (
-        (kind in _UNKNOWN_TYPES or _SHOWN_TYPE.fullmatch(kind)) and not executable_file(name)
+        (kind in _UNKNOWN_TYPES or _SHOWN_TYPE.fullmatch(kind)) and not is_program
     )
     if is_shown and not is_attachment:
         return None

@@ -14,6 +14,9 @@ _FULL = re.compile(r"(?:9[5-9]|100)(?:%|[dsl]?v[wh])")
 _PIXELS = re.compile("[0-9]+(?:px)?")
 _NOTHING = ("0", "0px", "1", "1px")
 
+# The elements that show another page, and the attribute that holds its address.
+_SOURCES = {"frame": "src", "iframe": "src", "embed": "src", "object": "data"}
+
 _Rule = tuple[set[str], dict[str, str]]  # The names in its selector, and its declarations.
 
 
@@ -28,7 +31,7 @@ def read_frames(elements: Sequence[Element]) -> Frames:
     frameset = next((element for element in elements if element.name == "frameset"), None)
     if frameset:
         return _frameset(frameset, [element for element in elements if element.name == "frame"])
-    frames = [element for element in elements if element.name == "iframe" and _has_content(element)]
+    frames = [each for each in elements if each.name != "frame" and _has_content(each)]
     if len(frames) > MAX_FRAMES:
         return Frames(may_fill=True)
     sheet = "".join(element.text for element in elements if element.name == "style").lower()
@@ -36,9 +39,11 @@ def read_frames(elements: Sequence[Element]) -> Frames:
     styled = [(frame, _style(frame, rules)) for frame in frames]
     shown = [(frame, style) for frame, style in styled if not _is_hidden(frame, style)]
     full = [(frame, style) for frame, style in shown if _is_full(style)]
-    is_only = len(full) == len(shown) == 1 and "srcdoc" not in full[0][0].attributes
+    only = full[0][0] if len(full) == len(shown) == 1 else None
+    # <object> and <embed> may hold a plug-in's file or give way to a fallback, so they are no hops.
+    source = only.attributes if only and only.name == "iframe" else {}
     return Frames(
-        address=full[0][0].attributes["src"] if is_only else None,
+        address=None if "srcdoc" in source else source.get("src"),
         may_fill=any(not _PIXELS.fullmatch(style.get("width", "")) for _, style in shown),
         cover=any(style.get("position") == "fixed" for _, style in full),
     )
@@ -56,7 +61,9 @@ def _frameset(frameset: Element, frames: list[Element]) -> Frames:
 
 
 def _has_content(frame: Element) -> bool:
-    address = frame.attributes.get("src", "").strip().lower()
+    if frame.name not in _SOURCES:
+        return False
+    address = frame.attributes.get(_SOURCES[frame.name], "").strip().lower()
     return address not in ("", "about:blank") or "srcdoc" in frame.attributes
 
 
@@ -72,7 +79,7 @@ def _rules(sheet: str) -> list[_Rule]:
 def _style(frame: Element, rules: list[_Rule]) -> dict[str, str]:
     """An approximation of the cascade: attributes, then rules that name the frame, then `style`."""
     attributes = {name: value.strip().lower() for name, value in frame.attributes.items()}
-    names = {"iframe", f"#{attributes.get('id', '')}"}
+    names = {frame.name, f"#{attributes.get('id', '')}"}
     names.update(f".{name}" for name in attributes.get("class", "").split())
     style = {name: value for name, value in attributes.items() if name in ("width", "height")}
     for selected, declarations in rules:

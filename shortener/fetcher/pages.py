@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from w3lib.encoding import html_to_unicode
 
@@ -13,12 +14,17 @@ from urlcore import InvalidUrl, Url, parse, visible
 from .frames import read_frames
 from .markup import Element, elements_of
 from .scripts import read_scripts
-from .targets import leaves, refresh_target
+from .targets import leaves, refresh_delay, refresh_target
 from .walls import wall
 
 MAX_TITLE_LENGTH = 300
 # Each refresh element makes us parse the base address again, so thousands would be slow.
 MAX_REFRESH_ELEMENTS = 100
+
+# The longest waits that we follow, in seconds. The long one is for a notice with nothing to use.
+_SHORT_WAIT = 10
+_LONG_WAIT = 30
+_FIELDS = ("input", "textarea")
 
 # Amounts of text are in UTF-8 bytes, which is fairer than letters to a script such as Chinese.
 _CAPTION = 80
@@ -39,8 +45,20 @@ class Page:
     asks_for_reload: bool = False  # It has next to nothing on it but a refresh to itself.
 
 
-def read_page(body: bytes, content_type: str | None, url: Url, whole: bool = True) -> Page:
-    """Read a page. Unless `body` is the `whole` of it, we cannot tell that it is near-empty."""
+class _Refresh(NamedTuple):
+    target: Url
+    delay: float
+    via: str
+
+
+def read_page(
+    body: bytes, content_type: str | None, url: Url, whole: bool = True, refresh_header: str = ""
+) -> Page:
+    """Read a page. Unless `body` is the `whole` of it, we cannot tell that it is near-empty.
+
+    A page has a target only if its visitors go there. Otherwise a phishing page could name a bank
+    that nobody is sent to, and be judged as that bank.
+    """
     try:
         _encoding, html = html_to_unicode(content_type, body)
     except BaseException:
@@ -53,38 +71,57 @@ def read_page(body: bytes, content_type: str | None, url: Url, whole: bool = Tru
     text = " ".join(word for each in shown if each.name == "#text" for word in each.text.split())
     size = len(text.encode())
     near_empty = size < _NEAR_EMPTY
-    is_notice = near_empty or (size < _MOVING_NOTICE and bool(_MOVING.search(f"{title} {text}")))
+    says_moving = size < _MOVING_NOTICE and bool(_MOVING.search(f"{title} {text}"))
+    is_notice = near_empty or says_moving
 
-    scripts = read_scripts(shown)
+    scripts, frames = read_scripts(shown), read_frames(shown)
     script_target = _resolve(scripts.address, shown, url)
     stays = script_target is not None and not leaves(url, script_target)
-    shown_refresh = _refresh(shown, url)
-    refresh = shown_refresh or _refresh(elements, url)
-    refresh_leaves = refresh is not None and leaves(url, refresh)
-    refresh_wins = refresh == script_target or (refresh_leaves and shown_refresh and scripts.waits)
-    if script_target and is_notice and whole and not (stays or refresh_wins):
+    fields = {each.attributes.get("type", "").lower() for each in shown if each.name in _FIELDS}
+    is_bare = is_notice and whole and not (fields or scripts.hidden or frames.may_fill)
+    patience = -1 if "password" in fields else _LONG_WAIT if is_bare else _SHORT_WAIT
+
+    refresh = _read_refresh(refresh_header, url, url, "refresh")
+    if not (refresh and leaves(url, refresh.target)):
+        refresh = _refresh(shown, url)
+    reloads = refresh is not None and not leaves(url, refresh.target)
+    script_goes = scripts.leaves and script_target and not stays and scripts.delay <= patience
+    is_for_all = refresh is not None
+    if refresh is None and (refresh := _refresh(elements, url)):
+        # Visitors with scripts stay, unless a script does the same or there is nothing to stay for.
+        is_for_all = bool(script_goes and script_target == refresh.target) or (
+            is_bare and scripts.idle and (says_moving or not text)
+        )
+    if refresh and not leaves(url, refresh.target):
+        refresh = None
+    if refresh and is_for_all and refresh.delay <= patience:
+        agrees = not scripts.may_leave or stays or script_target == refresh.target
+        if agrees or (script_target and refresh.delay < scripts.delay):
+            return Page(title, refresh.target, refresh.via)
+    if script_goes and is_notice and whole:
         return Page(title, script_target, "script")
-    if refresh_leaves:
-        return Page(title, refresh, "meta-refresh")
     if barrier := wall(url, shown, text, [title, _heading(shown)]):
         return Page(title, obstacle=barrier)
     if near_empty and not whole:
         return Page(title, obstacle="unread")
 
-    frames = read_frames(shown)
     frame = _resolve(frames.address, shown, url)
-    if frame and leaves(url, frame) and size < _CAPTION and not scripts.leaves:
+    is_plain = size < _CAPTION and scripts.idle and not (refresh or any(map(_is_control, shown)))
+    if frame and leaves(url, frame) and is_plain:
         return Page(title, frame, "frame")
     obstacle = ""
-    if (
-        (scripts.leaves and not stays)
-        or (is_notice and scripts.may_leave)
-        or (near_empty and not scripts.idle)
-    ):
+    if (scripts.leaves and not stays) or (is_notice and not scripts.idle):
         obstacle = "script"
+    elif refresh:
+        obstacle = "refresh"
     elif frames.cover or (near_empty and frames.may_fill):
         obstacle = "frame"
-    return Page(title, obstacle=obstacle, asks_for_reload=near_empty and bool(shown_refresh))
+    return Page(title, obstacle=obstacle, asks_for_reload=near_empty and reloads)
+
+
+def _is_control(element: Element) -> bool:
+    """Whether a visitor can use this element, which may lie on top of a frame."""
+    return element.name in (*_FIELDS, "a", "area", "button") or "onclick" in element.attributes
 
 
 def _heading(elements: Sequence[Element]) -> str:
@@ -102,8 +139,8 @@ def _resolve(address: str | None, elements: Sequence[Element], url: Url) -> Url 
         return None
 
 
-def _refresh(elements: list[Element], url: Url) -> Url | None:
-    """The target of the first valid refresh element, relative to a <base> that precedes it."""
+def _refresh(elements: list[Element], url: Url) -> _Refresh | None:
+    """The first valid refresh element, relative to a <base> that precedes it."""
     base = None
     tries = 0
     for element in elements:
@@ -111,11 +148,16 @@ def _refresh(elements: list[Element], url: Url) -> Url | None:
         if element.name == "base" and base is None and "href" in attributes:
             base = _base(attributes["href"], url)
         elif element.name == "meta" and attributes.get("http-equiv", "").lower() == "refresh":
-            target = refresh_target(attributes.get("content", ""), url, base or url)
+            found = _read_refresh(attributes.get("content", ""), url, base or url, "meta-refresh")
             tries += 1
-            if target or tries == MAX_REFRESH_ELEMENTS:
-                return target
+            if found or tries == MAX_REFRESH_ELEMENTS:
+                return found
     return None
+
+
+def _read_refresh(content: str, url: Url, base: Url, via: str) -> _Refresh | None:
+    target = refresh_target(content, url, base)
+    return _Refresh(target, refresh_delay(content), via) if target else None
 
 
 def _base(href: str, url: Url) -> Url:

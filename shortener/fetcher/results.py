@@ -106,6 +106,7 @@ def _explain_obstacle(obstacle: str) -> str:
             "We could not see further: a script on this page may send visitors elsewhere, and we "
             "do not run scripts."
         ),
+        "refresh": _("We could not see further: visitors may stay on this page or be sent on."),
         "frame": _("We could not see further: this page shows other pages in frames."),
         "unread": _("We could not see further: we could read only the beginning of this page."),
     }

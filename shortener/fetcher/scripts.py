@@ -1,5 +1,6 @@
 """Where a page's scripts send the browser, as far as that can be told without running them."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,9 @@ from .markup import Element
 MAX_SCRIPT_LENGTH = 32 * 1024
 MAX_DEPTH = 20
 # A longer timer ends an idle session or refreshes the news; it does not pass a visitor on.
-MAX_DELAY_MS = 60_000
+MAX_DELAY = 60
+# What we assume of a timer whose delay is computed, in seconds.
+UNKNOWN_DELAY = 30
 
 _RUNNING_TYPE = re.compile(r"|module|(?:text|application)/(?:x-)?(?:java|ecma|j)script[0-9.]*")
 _UNPROMPTED_EVENTS = frozenset(
@@ -24,7 +27,10 @@ _PARENS = r"\(\d++\)"
 _BLOCK = r"\{\d++\}"
 _GO = rf"location(?:\.href)? = (?P<value>[^;,]*+)|location\.(?:replace|assign) (?P<call>{_PARENS})"
 _GOES = re.compile(rf"{_WINDOW}(?:{_GO})")
-_MAY_GO = re.compile(rf"\b(?:{_GO}|(?:eval|submit|open) \(|location(?:\.\w++)? (?:\+ )?= )")
+_MAY_GO = re.compile(
+    rf"\b(?:{_GO}|(?:eval|submit|open|window\.stop) \(|location(?:\.\w++)? (?:\+ )?= )"
+)
+_KEEPS_THE_REST = re.compile(rf"(?: \+ {_WINDOW}location\.(?:search|hash)){{1,2}}$")
 _SUBMITS = re.compile(rf"[^&|?=]*\.submit {_PARENS}")
 _FUNCTION = rf"(?:async )?function(?: (?P<name>{_NAME}))? {_PARENS} (?P<body>{_BLOCK})"
 _DECLARES = re.compile(rf"(?:var|let|const) ({_NAME}) = (.*)")
@@ -46,10 +52,11 @@ _LOGS = re.compile(rf"console\.\w+ ({_PARENS})")
 @dataclass(frozen=True, slots=True)
 class Scripts:
     idle: bool  # There is no script, or we understood all of it and it leads nowhere.
+    hidden: bool  # There is code that we could not read.
     may_leave: bool  # Some statement leads on, if only in a handler or under a condition.
     leaves: bool  # Such a statement runs without a condition or the visitor's help.
-    address: str | None  # Where to, if all of those statements give the same literal address.
-    waits: bool  # It first waits for a timer.
+    address: str | None  # Where to, if all statements that lead on give one literal address.
+    delay: float  # The seconds for which timers hold it back.
 
 
 def read_scripts(elements: Sequence[Element]) -> Scripts:
@@ -75,10 +82,11 @@ def read_scripts(elements: Sequence[Element]) -> Scripts:
     } | reader.reached
     return Scripts(
         idle=not hidden and all(map(reader.is_idle, programs)),
+        hidden=hidden,
         may_leave=bool(addresses),
         leaves=bool(reader.reached),
-        address=addresses.pop() if reader.reached and len(addresses) == 1 else None,
-        waits=reader.waits,
+        address=addresses.pop() if len(addresses) == 1 else None,
+        delay=reader.delay,
     )
 
 
@@ -102,7 +110,8 @@ class _Reader:
     def __init__(self) -> None:
         self.code = Code()
         self.reached: set[str | None] = set()  # None stands for an address that is computed.
-        self.waits = False
+        self.delay = 0.0
+        self._clock = 0.0  # The seconds that pass before the current statement runs.
         self._functions: dict[str, str] = {}
 
     def load(self, source: str) -> str | None:
@@ -113,7 +122,7 @@ class _Reader:
 
     def address(self, found: re.Match[str]) -> str | None:
         value = self.code.inside(found["call"]) if found["call"] else found["value"] or ""
-        return self.code.literal(value.strip())
+        return self.code.literal(_KEEPS_THE_REST.sub("", value.strip()))
 
     def is_idle(self, block: str) -> bool:
         return all(
@@ -150,6 +159,7 @@ class _Reader:
             address = self.address(found)
             if not (address or "").startswith("#"):
                 self.reached.add(address)
+                self.delay = max(self.delay, self._clock)
         elif _SUBMITS.fullmatch(expression):
             self.reached.add(None)
         elif found := _TIMER.fullmatch(expression):
@@ -173,18 +183,20 @@ class _Reader:
 
     def _set_timer(self, arguments: list[str], depth: int) -> None:
         callback, delay, *_ = arguments
-        milliseconds = 1.0
-        for factor in _split(delay, "*"):
-            if re.fullmatch("[0-9]+(?:e[0-9]+)?", factor):
-                milliseconds *= float(factor)
-        if milliseconds > MAX_DELAY_MS:
+        factors = _split(delay or "0", "*")
+        known = [float(each) for each in factors if re.fullmatch("[0-9]+(?:e[0-9]+)?", each)]
+        seconds = math.prod(known) / 1000
+        if len(known) < len(factors):
+            seconds = max(UNKNOWN_DELAY, seconds)
+        if not seconds <= MAX_DELAY:  # Infinity times zero is not a number.
             return
-        before = len(self.reached)
+        before = self._clock
+        self._clock += seconds
         if (source := self.code.literal(callback)) is None:
             self._call(callback, depth)
         else:
             self.run(self.load(source) or "", depth)
-        self.waits |= len(self.reached) > before
+        self._clock = before
 
     def _call(self, callback: str, depth: int) -> None:
         if found := _CALLBACK.fullmatch(self._functions.pop(callback, callback)):

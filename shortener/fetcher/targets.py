@@ -64,6 +64,11 @@ def refresh_target(content: str, url: Url, base: Url) -> Url | None:
         return None
 
 
+def refresh_delay(content: str) -> float:
+    """How many seconds a valid refresh waits. Browsers ignore a fraction."""
+    return float(re.split("[^0-9]", content.lstrip(), maxsplit=1)[0] or 0)
+
+
 def check_length(url: Url) -> None:
     if len(url.href) > MAX_LENGTH:
         raise Halt(Outcome.REFUSED, "too-long")

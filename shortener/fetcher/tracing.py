@@ -14,7 +14,7 @@ from .pages import Page, read_page
 from .reach import Reach
 from .redirect_follower import RedirectFollower
 from .results import Halt, Outcome, Trace
-from .targets import leaves, redirect_target, refresh_target
+from .targets import redirect_target
 from .walls import BOT_WALL_HEADERS
 
 if TYPE_CHECKING:
@@ -60,16 +60,13 @@ async def _visit(follower: RedirectFollower, page_bytes: int) -> Trace | None:
         # Browsers show no page for an attachment or an empty answer, and ignore a refresh in it.
         if not (is_empty or download):
             header = b", ".join(answer.header(b"refresh")).decode("latin-1")
-            if (refresh := refresh_target(header, url, url)) and leaves(url, refresh):
-                follower.move_to(refresh, "refresh")
-                return None
-            if media_type(content_type) in PAGE_TYPES:
-                body, whole = await _beginning(answer, page_bytes)
-                # Parse before the connection is released, so that the limit on connections also
-                # limits how many bodies are in memory.
-                page = await asyncio.get_running_loop().run_in_executor(
-                    _reader, read_page, body, content_type, url, whole
-                )
+            is_page = media_type(content_type) in PAGE_TYPES
+            body, whole = await _beginning(answer, page_bytes) if is_page else (b"", True)
+            # Parse before the connection is released, so that the limit on connections also
+            # limits how many bodies are in memory.
+            page = await asyncio.get_running_loop().run_in_executor(
+                _reader, read_page, body, content_type, url, whole, header
+            )
     if page.target:
         follower.move_to(page.target, page.via)
         return None

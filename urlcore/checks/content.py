@@ -17,6 +17,11 @@ _PROGRAMS = words("""
     docm exe gadget hta ipa iso jar jnlp jse lnk mobileconfig msc msi msix msixbundle msp pif pkg
     pptm ps1 reg rpm run scf scr sh vbe vbs wsf wsh xapk xlam xll xlsm xpi
 """)
+# Ordinary paths end like these too, so they count only for a file that is really downloaded.
+_DOWNLOADED_PROGRAMS = _PROGRAMS | words("""
+    appref-ms diagcab dotm img inf js library-ms mst one potm ppam ppsm psm1 pyw rdp search-ms
+    settingcontent-ms url vhd vhdx website wsc xla xltm
+""")
 _PROGRAM_TYPES = {
     "application/hta": "hta",
     "application/java-archive": "jar",
@@ -44,8 +49,8 @@ _PROGRAM_TYPES = {
     "application/x-sh": "sh",
     "application/x-xpinstall": "xpi",
 }
-# Ordinary paths end in `example.com` or `three.js`, so .com and .js count as programs only after a
-# document's extension, as in `invoice.pdf.js`.
+# Ordinary paths end in `example.com` or `three.js`, but not after a document's extension, as
+# in `invoice.pdf.js`.
 _DISGUISED_PROGRAM = re.compile(r".\.(?:pdf|docx?|xlsx?|jpe?g|png|txt|mp[34])[ _]*\.(?:js|com)$")
 _FILE_PARAMETERS = frozenset({"file", "filename", "download", "attachment"})
 _CODE_HOSTS = frozenset({"github.com", "gitlab.com", "codeberg.org", "bitbucket.org"})
@@ -60,15 +65,19 @@ def executable_download(url: Url) -> Finding | None:
     names = [unquote(last_segment), unquote(last_segment.partition(";")[0])]
     if "." in url.query or "%" in url.query:
         names += [value for key, value in query_pairs(url.query) if key.lower() in _FILE_PARAMETERS]
-    return next(filter(None, map(executable_file, names)), None)
+    return next(filter(None, (_program(name, "", _PROGRAMS) for name in names)), None)
 
 
 def executable_file(name: str, media_type: str = "") -> Finding | None:
-    """Warn about a file that can run programs, judged by its name or else by its media type."""
+    """Warn about a download that can run programs, by its name or else by its media type."""
+    return _program(name, media_type, _DOWNLOADED_PROGRAMS)
+
+
+def _program(name: str, media_type: str, extensions: frozenset[str]) -> Finding | None:
     # Windows drops dots and spaces from the end of a file name.
     plain = (name if name.isprintable() else INVISIBLE.sub("", name)).rstrip(". ").lower()
     _stem, dot, extension = plain.rpartition(".")
-    if not (dot and (extension in _PROGRAMS or _DISGUISED_PROGRAM.search(plain))):
+    if not (dot and (extension in extensions or _DISGUISED_PROGRAM.search(plain))):
         extension = _PROGRAM_TYPES.get(media_type.partition(";")[0].strip().lower(), "")
     if not extension:
         return None

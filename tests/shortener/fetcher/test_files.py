@@ -2,7 +2,7 @@ import pytest
 
 from shortener.fetcher import Download
 from tests.support.webserver import Reply
-from urlcore import executable_file
+from urlcore import analyze, executable_file
 
 from .following import follow
 
@@ -46,6 +46,8 @@ def test_a_download_has_the_name_that_a_browser_would_save(server, disposition, 
         ("text/plain", "inline; filename=a.exe", 200, Download("a.exe", "text/plain")),
         ("text/html", "inline; filename=a.exe", 200, None),
         ("image/png", "", 200, None),
+        ("text/plain", "inline; filename=a.js", 200, None),
+        ("application/x-javascript", "", 200, None),
         ("application/json", "", 200, None),
         (BINARY, "attachment", 404, None),
         (BINARY, "attachment", 204, None),
@@ -53,6 +55,13 @@ def test_a_download_has_the_name_that_a_browser_would_save(server, disposition, 
 )
 def test_only_a_file_that_was_sent_is_a_download(server, kind, disposition, status, download):
     assert fetch(server, "/doc", kind, disposition, status).download == download
+
+
+@pytest.mark.parametrize("name", ["update.js", "x.url", "x.img", "x.VHD", "x.vhdx", "x.rdp"])
+def test_some_endings_are_programs_only_in_a_real_download(server, name):
+    download = fetch(server, "/doc", BINARY, f"attachment; filename={name}").download
+    assert executable_file(download.name, download.type).code == "executable-download"
+    assert not analyze(f"https://example.org/{name}").findings
 
 
 def test_a_program_is_also_known_by_its_type():

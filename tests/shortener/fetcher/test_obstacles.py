@@ -8,6 +8,7 @@ from .following import follow
 PROSE = "<p>Bees tell each other where flowers are by dancing.</p>"
 LOGIN = "<form><input name=user><input type=password><button>Log in</button></form>"
 OBSTACLES = ["bot-wall", "sign-in", "server-error", "error-page", "shortener", "script", "frame"]
+OBSTACLES += ["refresh"]
 
 
 @pytest.mark.parametrize(
