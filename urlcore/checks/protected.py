@@ -22,6 +22,7 @@ _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 _DANGER_FROM = {Likeness.LOOK: 5, Likeness.STUMBLE: 6, Likeness.LENGTH: 8, Likeness.LETTER: 9}
 _COMPOUND_DANGER_FROM = 7
 _SHORT, _LONG = 4, 9
+_MAX_LABELS_IN_NAME = 4
 
 
 class _Site(NamedTuple):
@@ -85,6 +86,12 @@ def _matches(url: Url, entries: frozenset[str]) -> Iterator[tuple[Level, _Site]]
     owner_at = len(labels) - (registered_domain(host) or host).count(".") - 1
     site_at = len(labels) - (url.site or host).count(".") - 1
     for at, label in enumerate(labels[: owner_at + 1]):
+        # Dots may break the name up, as in `uni.example.de` for `uni-example.de`.
+        for end in range(at + 2, min(at + _MAX_LABELS_IN_NAME, owner_at + 1) + 1):
+            for site in by_name.get("".join(labels[at:end]).replace("-", ""), ()):
+                if len(site.name) > _SHORT:
+                    is_danger = _has_ending(site, labels[end:]) and not is_vetted(host)
+                    yield Level.DANGER if is_danger else Level.WARNING, site
         for split in splits(label):
             # `uni-köln` is another way to write `uni-koeln`, not a misspelling of it.
             spelt_out = split._replace(name=split.name.translate(_UMLAUTS))
@@ -103,11 +110,14 @@ def _matches(url: Url, entries: frozenset[str]) -> Iterator[tuple[Level, _Site]]
                         yield level, site
 
 
+def _has_ending(site: _Site, following: list[str]) -> bool:
+    ending = unicode_name(site.domain).partition(".")[2]
+    return f"{'.'.join(following)}.".startswith((f"{ending}.", f"{ending}-"))
+
+
 def _stands_in_front(site: _Site, split: Split, labels: list[str], at: int, owner_at: int) -> bool:
     """Whether the name leads into another site's, as in `example.edu.example.net`."""
-    ending = unicode_name(site.domain).partition(".")[2]
-    following = ".".join(labels[at + 1 :])
-    if labels[at].endswith(split.name) and following.startswith((f"{ending}.", f"{ending}-")):
+    if labels[at].endswith(split.name) and _has_ending(site, labels[at + 1 :]):
         return len(site.name) > _SHORT or labels[at] == split.name
     # Sign-in services give customers subdomains too, but are not called `secure-login`.
     owner = labels[owner_at]

@@ -6,7 +6,7 @@ Nearly every word is a top-level domain now, so `app.dev` or `ftp.de` alone prov
 from urlcore.characters import visible
 from urlcore.findings import Finding, Level
 from urlcore.hosts.bait import Bait, bait_in, bait_words
-from urlcore.hosts.brands import brands, honest_names
+from urlcore.hosts.brands import belongs_to_a_brand, brands, honest_names
 from urlcore.hosts.hostnames import unicode_name
 from urlcore.hosts.sites import is_public_suffix, is_top_level_domain, is_vetted, registered_domain
 from urlcore.i18n import gettext as _
@@ -81,7 +81,7 @@ def _poses(labels: list[str], index: int, ending: str, hyphen: str, domain: str)
     trusted = is_real or (brand and not brand.is_common) or any(w in name for w in _MONEY_WORDS)
     trusted = trusted or (name == "gov" and not is_vetted(domain))
     if ending == "com":
-        return len(name) > 2 or after_www or baited
+        return len(name) > 2 or after_www or baited or belongs_to_a_brand(f"{name}.com")
     if hyphen and index == len(labels) - 1:
         # The registered name itself starts with the false ending, as in `zeit.de-abo.example`.
         return trusted or (len(name) > 2 and (baited or after_www or ending == "de"))
@@ -89,7 +89,9 @@ def _poses(labels: list[str], index: int, ending: str, hyphen: str, domain: str)
         # Further left, `de-de` and `us-east` are a language and a region.
         return trusted and (ending in _CLASSIC_ENDINGS or baited)
     if ending in _CLASSIC_ENDINGS:
-        return trusted or len(name) > 3 or ending == "gov" or after_www or baited
+        is_abbreviation = len(name) == 3 and name.isalpha()
+        is_name = len(name) > 3 or (is_abbreviation and not _names_department(ending, domain))
+        return trusted or is_name or ending == "gov" or after_www or baited
     if trusted or len(name) < 3 or _names_department(ending, domain):
         return trusted
     # A platform may offer countries as endings of its own, as `nl.eu.org` does.
@@ -98,7 +100,7 @@ def _poses(labels: list[str], index: int, ending: str, hyphen: str, domain: str)
 
 
 def _names_department(label: str, domain: str) -> bool:
-    """Whether two letters are more likely an institution's department, as in `math.it.uu.se`."""
+    """Whether an ending is more likely an institution's department, as in `math.it.uu.se`."""
     owner, is_national = domain.partition(".")[0], len(domain.rpartition(".")[2]) == 2
     is_institution = len(owner) <= 3 or owner.startswith(("uni", "tu-", "hs-", "fh-"))
     return is_vetted(domain) or (

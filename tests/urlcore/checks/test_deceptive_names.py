@@ -16,13 +16,14 @@ IMITATIONS = {
         payppal.com papyal.com paypl.com paypak.com nicrosoft.com gmial.com appple.com ebayy.com
         amazom-sicherheit.de mircosoftlogin.com za1ando.de n3tflix.com zalandö.de dh1-paket.com
         netflix.top commerzbank.co apple.com.bi dhl.xyz sparkasse.ru amazon.com.co paypal.us.com
-        outlok.com spotifypremium-renew.com
+        outlok.com spotifypremium-renew.com apple-id.com apple-id.de
     """,
     "misleading-subdomain": """
         mircosoft.github.io dhl-paket.weebly.com amaz0n.example.net netflix.secure-login.net
         login.paypal.example.net microsoft-login.sharepoint.com sparkasse-de.example.net
         orf.at.example.net nzz.ch.example.ru lemonde.fr.example.de zeit.de-abo.com
         repubblica.it.example.com zoom.us.example.net twitch.tv.example.net gov.uk.example.com
+        mit.edu.evil.com php.net.example.com x.com.evil.net me.com.example.net
     """,
 }
 HONEST = """
@@ -33,6 +34,7 @@ HONEST = """
     youtube-dl.org netflix.github.io spotify.zendesk.com paypal-login.cs.example.edu dkb.se
     firefox.de.softonic.com acme.eu.auth0.com theo.ch.tum.de login.it.helsinki.fi lee.nl.eu.org
     kleinanzeigen.example.de zalando.zoom.us ing.uchile.cl post.news washingtonpost.com
+    appleid.apple.com ns1.net.example.com ifi.edu.uni-bonn.de cs.edu.example.com
 """
 PROTECTED = Policy(
     protected_sites="uni-beispiel.de, uni-bonn.de, tum.de, tu-berlin.de, uni-köln.de, freiburg.de,"
@@ -45,18 +47,20 @@ BESIDE_PROTECTED = {
         login-uni-beispiel.de unibeispiellogin.com uni-beispiel-portal.com uni-beispiel-de.com
         uni-beispiel-webmail.weebly.com sso.uni-beispiel.de.example.net uni-beispiel.de-login.com
         uni-beispiel.secure-login.net tum.de.example.net uni-koln.de musterhochshule.at
-        acmewerke-login.com acmewerkke.sharepoint.com uni-beispeil-login.com
+        acmewerke-login.com acmewerkke.sharepoint.com uni-beispeil-login.com uni.beispiel.de
+        login.uni.beispiel.de uni.bei.spiel.de uni.beispiel.de.example.net
     """,
     "warning": """
         uni-beispiel.com login.uni-beispiel.eu uni-beispiel.zoom.us uni-beispiel.github.io
         uni-beispiel-my.sharepoint.com unibeispiel.okta.com uni-beispiel.onelogin.com uni-koeln.de
-        uni-beispiel.de.com freiberg.de
+        uni-beispiel.de.com freiberg.de uni.beispiel.com
     """,
     "note": "tum.zoom.us tum.com freunde-der-uni-bonn.de",
     "none": """
         uni-beispiel.de. login.uni-beispiel.de paypal.com.uni-beispiel.de www.musterhochschule.at
         uni-bielefeld.de tu-beispiel.de uni-bern.ch fu-berlin.de bonn.de turn.de tun.de tuhh.de
         datum.de quantum-login.com freiburg-hotels.de sharepoint.com acmewerke.sharepoint.com
+        www.beispiel.de uni.example.de t.um.de
     """,
 }
 
