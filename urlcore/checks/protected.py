@@ -90,7 +90,9 @@ def _matches(url: Url, entries: frozenset[str]) -> Iterator[tuple[Level, _Site]]
         for end in range(at + 2, min(at + _MAX_LABELS_IN_NAME, owner_at + 1) + 1):
             for site in by_name.get("".join(labels[at:end]).replace("-", ""), ()):
                 if len(site.name) > _SHORT:
-                    is_danger = _has_ending(site, labels[end:]) and not is_vetted(host)
+                    # A single word may fall apart by chance, as `eduvs.ch` does in `edu.vs.ch`.
+                    is_copy = "-" in site.name and _has_ending(site, labels[end:])
+                    is_danger = is_copy and not is_vetted(host)
                     yield Level.DANGER if is_danger else Level.WARNING, site
         for split in splits(label):
             # `uni-köln` is another way to write `uni-koeln`, not a misspelling of it.

@@ -53,7 +53,7 @@ BESIDE_PROTECTED = {
     "warning": """
         uni-beispiel.com login.uni-beispiel.eu uni-beispiel.zoom.us uni-beispiel.github.io
         uni-beispiel-my.sharepoint.com unibeispiel.okta.com uni-beispiel.onelogin.com uni-koeln.de
-        uni-beispiel.de.com freiberg.de uni.beispiel.com
+        uni-beispiel.de.com freiberg.de uni.beispiel.com frei.burg.de
     """,
     "note": "tum.zoom.us tum.com freunde-der-uni-bonn.de",
     "none": """
