@@ -6,8 +6,9 @@ many may do each of these at once.
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from django.db import connection
 from django.utils.translation import gettext as _
@@ -17,9 +18,17 @@ from shortener.core.refusals import Refusal
 MAX_WAITING = 32
 PATIENCE_SECONDS = 45
 
+# While a worker answers a request, this function lets the next one in its queue start.
+start_next_request = ContextVar[Callable[[], object]]("start_next_request", default=lambda: None)
+
 
 def release_connection() -> None:
-    """Give the connection back to the pool. The next query takes a new one."""
+    """Call before something slow. The next query takes a new connection from the pool."""
+    _close_connection()
+    start_next_request.get()()
+
+
+def _close_connection() -> None:
     if not connection.in_atomic_block:
         connection.close()
 
@@ -50,7 +59,9 @@ class Turns:
         if not self._waiting.acquire(blocking=False):
             return False
         try:
-            release_connection()
+            # We do not start the next request: in a stream of writes, that would move them all from
+            # the worker's long queue into this short one.
+            _close_connection()
             return self._working.acquire(timeout=PATIENCE_SECONDS)
         finally:
             self._waiting.release()

@@ -23,7 +23,7 @@ from django.urls import set_script_prefix
 from shortener.core.errors import refused
 from shortener.core.gateway import Receive, Scope, Send, local_path
 from shortener.core.library_internals import require_internals
-from shortener.core.waiting import busy
+from shortener.core.waiting import busy, start_next_request
 from shortener.redirects.answers import Page
 
 # Python runs one thread at a time, so more of them would only keep the redirects waiting.
@@ -74,14 +74,16 @@ class PageThreads(ASGIHandler):
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
-        """Pass the turn on when the block ends, or after `TURN_SECONDS` if that comes first."""
+        """Pass the turn on when the request ends, begins to wait, or has run for `TURN_SECONDS`."""
         held = [self._turns]
 
         def pass_on() -> None:
             if held:
                 held.pop().release()
 
-        timer = asyncio.get_running_loop().call_later(TURN_SECONDS, pass_on)
+        loop = asyncio.get_running_loop()
+        start_next_request.set(lambda: loop.call_soon_threadsafe(pass_on))
+        timer = loop.call_later(TURN_SECONDS, pass_on)
         try:
             yield
         finally:

@@ -6,10 +6,11 @@ import threading
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 
 import pytest
+from django.core.signals import request_started
 from django.db import OperationalError, connection, transaction
 
 from shortener.core.refusals import Refusal
-from shortener.core.waiting import Turns
+from shortener.core.waiting import Turns, release_connection
 from shortener.identity.models import User
 from shortener.identity.passwords import PasswordHasher
 from shortener.site.page_threads import MAX_QUEUED, RUNNING_AT_ONCE, PageThreads
@@ -50,6 +51,25 @@ def test_full_queue_refuses_the_excess_but_not_the_monitoring():
     assert '<html lang="de"' in page[2]
     assert api[1]["content-type"] == "application/problem+json"
     assert json.loads(api[2])["code"] == "unavailable"
+
+
+def test_request_that_waits_lets_the_next_one_start(monkeypatch):
+    monkeypatch.setattr("shortener.site.page_threads.TURN_SECONDS", 3600)
+    count = RUNNING_AT_ONCE + 1
+    pages, all_have_started = PageThreads(), threading.Barrier(count, timeout=30)
+
+    def wait_for_the_others(**details):
+        release_connection()
+        all_have_started.wait()
+
+    async def crowd():
+        return await asyncio.gather(*(ask(pages, "/robots.txt") for _ in range(count)))
+
+    request_started.connect(wait_for_the_others)
+    try:
+        assert [answer[0] for answer in asyncio.run(crowd())] == [200] * count
+    finally:
+        request_started.disconnect(wait_for_the_others)
 
 
 def test_one_waits_for_its_turn_and_the_next_is_refused():
