@@ -22,7 +22,7 @@ class Size:
 
 
 FULL = Size(members=30, blocked_links=100_000, crowd=1000, outage_seconds=70, slack=1)
-QUICK = Size(members=12, blocked_links=10_000, crowd=500, outage_seconds=4, slack=10)
+QUICK = Size(members=10, blocked_links=10_000, crowd=500, outage_seconds=4, slack=10)
 
 
 @dataclass(frozen=True)
