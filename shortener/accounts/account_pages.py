@@ -15,8 +15,9 @@ from shortener.accounts.tokens import issue_token
 from shortener.core.addresses import absolute
 from shortener.core.forms import LITERAL_INPUT, RawText, show_refusal
 from shortener.core.refusals import Refusal
-from shortener.core.submissions.repeats import as_result
+from shortener.core.submissions.new_secrets import new_secret, redirect_with_secret
 from shortener.identity.actors import Actor
+from shortener.identity.hashing import digest
 from shortener.identity.members import has_second_factor, is_provider_only, signed_in, teams_of
 
 
@@ -58,21 +59,21 @@ def tokens(request: HttpRequest) -> HttpResponse:
                 token.delete()
                 messages.success(request, _("The token “%(name)s” is revoked.") % {"name": token})
         return redirect("tokens")
-    form, new_token = TokenForm(request.POST or None), None
+    form = TokenForm(request.POST or None)
     if form.is_valid():
         try:
-            # Show the token in this response, because the account keeps only its hash.
-            new_token, form = issue_token(user, form.cleaned_data["name"]), TokenForm()
+            return redirect_with_secret(request, issue_token(user, form.cleaned_data["name"]))
         except Refusal as refusal:
             show_refusal(form, refusal)
+    new_token = new_secret(request)
+    is_live = new_token and user.api_tokens.filter(digest=digest(new_token)).exists()
     context = {
         "form": form,
-        "new_token": new_token,
+        "new_token": new_token if is_live else None,
         "tokens": user.api_tokens.all(),
         "links_call": absolute(reverse("api:links")),
     }
-    page = render(request, "accounts/tokens.html", context)
-    return as_result(page) if new_token else page
+    return render(request, "accounts/tokens.html", context)
 
 
 @login_required

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import escape_leading_slashes, urlencode
 from django.utils.translation import gettext as _
@@ -24,12 +24,17 @@ from shortener.site.middleware import View
 Fields = list[tuple[str, str]]
 
 BROWSER_KEY = "unsent_forms"
+SIGN_IN_PAGES = ("account_login", "account_signup", "mfa_authenticate", "admin:login")
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     is_form = request.method == "POST" and not request.path_info.startswith("/api/")
     if not is_form or _comes_from_another_site(request):
         return errors.stale_form(request)
+    if request.user.is_authenticated and request.path in map(reverse, SIGN_IN_PAGES):
+        # An earlier tap has signed the member in. The page itself checks `next` and leads on.
+        query = urlencode({"next": request.POST.get("next") or request.GET.get("next", "")})
+        return redirect(f"{request.path}?{query}")
     path, fields = _path(request), _fields(request)
     return _offer(request, path, fields, can_send=_is_complete(request), is_expired=True)
 

@@ -20,3 +20,7 @@ def test_member_makes_uses_and_revokes_a_signature(site, page, client, member):
     page.get_by_role("button", name="Revoke").click()
     expect(page.get_by_text("You have none.")).to_be_visible()
     assert server.request(call).status == 403
+
+    page.go_back()
+    expect(page.get_by_text("You have none.")).to_be_visible()
+    assert signature not in page.content()

@@ -3,6 +3,7 @@
 from django import forms
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
@@ -11,7 +12,7 @@ from django.views.decorators.http import require_POST
 from shortener.api.yourls import signatures
 from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
-from shortener.core.submissions.repeats import as_result
+from shortener.core.submissions.new_secrets import new_secret, redirect_with_secret
 from shortener.identity.actors import Actor
 from shortener.identity.members import signed_in
 from shortener.screening import ratelimits
@@ -40,7 +41,7 @@ class SignatureForm(forms.Form):
 def signature_page(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     form = SignatureForm(request.POST if request.method == "POST" else None)
-    issued, status = "", 200
+    mine, status = signatures.signatures_of(user), 200
     if form.is_valid():
         name, existing = form.cleaned_data["name"], form.cleaned_data["signature"]
         try:
@@ -48,18 +49,21 @@ def signature_page(request: HttpRequest) -> HttpResponse:
             if existing:
                 signatures.register_signature(user, existing, name)
                 return redirect("yourls-signature")
-            issued, form = signatures.issue_signature(user, name), SignatureForm()
+            # Issuing locks the account until the transaction ends, so the latest row is ours.
+            with transaction.atomic():
+                issued = signatures.issue_signature(user, name)
+                return redirect_with_secret(request, (mine.latest("pk").pk, issued))
         except Refusal as refusal:
             show_refusal(form, refusal)
             status = 200 if refusal.field else refusal.status
+    pk, issued = new_secret(request) or (None, "")
     context = {
         "form": form,
-        "issued": issued,
-        "signatures": signatures.signatures_of(user),
+        "issued": issued if mine.filter(pk=pk).exists() else "",
+        "signatures": mine,
         "endpoint": f"{settings.PLAINLINK_URL}/yourls-api.php",
     }
-    page = render(request, "yourls/signatures.html", context, status=status)
-    return as_result(page) if issued else page
+    return render(request, "yourls/signatures.html", context, status=status)
 
 
 @login_required

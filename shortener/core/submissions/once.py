@@ -37,13 +37,13 @@ def earlier_result(slot: Slot) -> Any:
     return None
 
 
-def finish(slot: Slot, result: object) -> None:
+def finish(slot: Slot, result: object, seconds: int = REPEAT_MINUTES * 60) -> None:
     """Keep the result for repeats. None stands for a failure, which may be tried again."""
     try:
         if result is None:
             slot.clear()
         else:
-            slot.replace(result, REPEAT_MINUTES * 60)
+            slot.replace(result, seconds)
     except Error as error:
         # The request itself is over, and its sender must still learn how it went.
         logger.warning("Could not keep a result for repeats: %s", error)

@@ -24,7 +24,7 @@ from django.views.decorators.csrf import csrf_exempt
 from shortener.core import errors
 from shortener.core.refusals import Refusal
 from shortener.core.submissions.once import earlier_result, finish
-from shortener.core.submissions.store import Slot
+from shortener.core.submissions.store import REPEAT_MINUTES, Slot
 
 View = Callable[..., HttpResponse]
 
@@ -52,12 +52,6 @@ def cookieless(view: View) -> View:
     return marked  # type: ignore[no-any-return]
 
 
-def as_result(response: HttpResponse) -> HttpResponse:
-    """Mark a page as the result of a form. Otherwise only a redirect counts as a success."""
-    response.is_result = True  # type: ignore[attr-defined]
-    return response
-
-
 @dataclass(frozen=True)
 class Answer:
     response: HttpResponse
@@ -74,7 +68,9 @@ class RepeatedForms:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
         if slot := request.META.get("plainlink.slot"):
-            finish(slot, _answer_to_keep(request, response))
+            # Keep a sign-in for a double tap only, so that a one-time code does not work later.
+            seconds = DOUBLE_TAP_SECONDS if _signs_in(request, response) else REPEAT_MINUTES * 60
+            finish(slot, _answer_to_keep(request, response), seconds)
         return response
 
     def process_view(self, request: HttpRequest, view: View, *_rest: Any) -> HttpResponse | None:
@@ -116,18 +112,20 @@ def _uploads(request: HttpRequest) -> list[str]:
     return digests
 
 
+def _signs_in(request: HttpRequest, response: HttpResponse) -> bool:
+    """Signing in replaces the CSRF secret."""
+    cookie = response.cookies.get(settings.CSRF_COOKIE_NAME)
+    return cookie is not None and cookie.value != request.COOKIES.get(cookie.key, cookie.value)
+
+
 def _answer_to_keep(request: HttpRequest, response: HttpResponse) -> Answer | None:
-    if response.status_code in (302, 303):
-        # A redirect with `next` sends the person to sign in first, so nothing was done yet.
-        if "next" in parse_qs(urlsplit(response["Location"]).query):
-            return None
-    elif not getattr(response, "is_result", False):
+    """Only a redirect counts as a success."""
+    if response.status_code not in (302, 303):
         return None
-    # Signing in replaces the CSRF secret. We never replay that, so a one-time code works once.
-    known = request.COOKIES.get(settings.CSRF_COOKIE_NAME)
-    if (cookie := response.cookies.get(settings.CSRF_COOKIE_NAME)) and cookie.value != known:
+    # A redirect with `next` sends the person to sign in first, so nothing was done yet.
+    if "next" in parse_qs(urlsplit(response["Location"]).query):
         return None
-    said = list(messages.get_messages(request)) if response.has_header("Location") else []
+    said = list(messages.get_messages(request))
     if any(message.level >= messages.ERROR for message in said):
         return None
     return Answer(response, said, time.time())

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from shortener.clicks.models import ClickTotal, DailyClicks
 from shortener.identity.actors import Actor
+from shortener.links.change import delete_link
 from shortener.links.models import Link, Trace
 from tests.support.members import bearer, new_member
 
@@ -197,3 +198,12 @@ def test_deleting_asks_first(signed_in, mine):
     assert signed_in.get("/x").status_code == 302
     signed_in.post("/-/links/selected", sent | {"confirmed": "yes"})
     assert signed_in.get("/x").status_code == 410
+
+
+def test_edit_of_a_link_deleted_meanwhile_keeps_what_was_typed(signed_in, mine, member):
+    link = mine()
+    delete_link(link, by=Actor(member))
+    assert "not saved" not in signed_in.get(f"/-/links/{link.pk}").text
+    page = signed_in.post(f"/-/links/{link.pk}", {"url": "example.org", "title": "<b>Menu"}).text
+    assert "Your changes were not saved." in page
+    assert 'value="&lt;b&gt;Menu"' in page

@@ -13,7 +13,8 @@ def status_with(client, token):
 
 
 def test_token_is_shown_once_stored_hashed_and_revocable(signed_in):
-    token = signed_in.post("/-/account/tokens", {"name": "Newsletter"}).context["new_token"]
+    made = signed_in.post("/-/account/tokens", {"name": "Newsletter"}, follow=True)
+    token = made.context["new_token"]
     assert status_with(signed_in, token) == 200
     page = signed_in.get("/-/account/tokens").text
     assert "Newsletter" in page

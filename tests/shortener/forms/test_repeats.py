@@ -3,6 +3,7 @@ import copy
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from urllib.parse import urlencode
 
 import pytest
@@ -20,7 +21,7 @@ from shortener.moderation.models import Report
 from shortener.screening.models import Rule
 from tests.shortener.forms.pages import form_on, kept
 from tests.shortener.moderation.steps import add_rule, only, status
-from tests.support.members import PASSWORD, new_member
+from tests.support.members import PASSWORD, add_second_factor, current_code, new_member
 
 MENU = {"url": "example.org/menu", "slug": "menu"}
 
@@ -75,13 +76,26 @@ def test_report_counts_once_for_each_person_and_sets_no_cookie(person, make_link
     assert not person.cookies
 
 
-@pytest.mark.parametrize("path", ["/-/account/tokens", "/-/yourls"])
-def test_reload_shows_the_same_secret(person, member, path):
+@pytest.mark.parametrize(
+    ("path", "name"), [("/-/account/tokens", "new_token"), ("/-/yourls", "issued")]
+)
+def test_new_secret_is_shown_to_its_browser_until_it_is_revoked(person, client, member, path, name):
     person.force_login(member)
     form = form_on(person.get(path), "name") | {"name": "newsletter"}
-    first, second = person.post(path, form), person.post(path, form)
-    assert first.text == second.text
-    assert first.text.count("newsletter<") == 1
+    first, second = (person.post(path, form, follow=True) for _twice in range(2))
+    secret, ((address, _status),) = first.context[name], first.redirect_chain
+    assert secret in second.text
+    assert second.text.count("newsletter<") == 1
+    assert not any(secret.encode() in base64.urlsafe_b64decode(row) for row in kept())
+
+    client.cookies["sessionid"] = person.cookies["sessionid"].value
+    assert not client.get(address).context[name]
+
+    member.api_tokens.all().delete()
+    member.yourls_signatures.update(revoked_at=timezone.now())
+    for page in (person.get(address), person.post(path, form, follow=True)):
+        assert secret not in page.text
+        assert "newsletter<" not in page.text
 
 
 @pytest.mark.parametrize("storage", ["fallback.FallbackStorage", "session.SessionStorage"])
@@ -109,11 +123,47 @@ def test_block_and_undo_happen_once(administrator, make_link, settings, storage,
         assert status(link) == after
 
 
-def test_sign_in_is_never_kept(person):
-    new_member("ada")
-    form = form_on(person.get("/-/account/login/")) | {"login": "ada", "password": PASSWORD}
-    assert person.post("/-/account/login/", form)["Location"] == "/-/links"
-    assert not CacheEntry.objects.exclude(cache_key__contains="allauth")
+@pytest.fixture(params=["/-/account/login/", "/admin/login/", "/-/account/2fa/authenticate/"])
+def sign_in_form(request, person):
+    """The path and fields of the form that completes a sign-in."""
+    ada, path = new_member("ada", is_staff=True, is_superuser=True), request.param
+    fields = {"login": "ada", "username": "ada", "password": PASSWORD}
+    if "2fa" in path:
+        secret = add_second_factor(ada)
+        person.post("/-/account/login/", form_on(person.get("/-/account/login/")) | fields)
+        fields = {"code": current_code(secret)}
+    return path, form_on(person.get(path), [*fields][-1]) | fields
+
+
+@pytest.mark.parametrize("has_new_cookies", [False, True])
+def test_double_tap_signs_in(person, sign_in_form, has_new_cookies):
+    before = copy.deepcopy(person.cookies)
+    first = person.post(*sign_in_form)
+    if not has_new_cookies:
+        person.cookies = before
+    second = person.post(*sign_in_form, follow=True)
+    assert (second.status_code, second.request["PATH_INFO"]) == (200, first["Location"])
+    assert person.get("/-/links").status_code == 200
+
+
+@pytest.mark.parametrize(("target", "end"), [("/-/yourls",) * 2, ("//other.example/", "/-/links")])
+def test_stale_sign_in_leads_on_within_the_site(person, member, target, end):
+    person.force_login(member)
+    page = person.post("/-/account/login/", {"next": target}, follow=True)
+    assert page.redirect_chain[-1] == (end, 302)
+
+
+@pytest.mark.parametrize("sign_in_form", ["/-/account/2fa/authenticate/"], indirect=True)
+def test_code_works_neither_elsewhere_nor_later(person, client, sign_in_form):
+    before = copy.deepcopy(person.cookies)
+    person.post(*sign_in_form)
+    client.get("/-/account/login/")
+    client.post(*sign_in_form)
+    soon = timezone.now() + timedelta(seconds=repeats.DOUBLE_TAP_SECONDS)
+    CacheEntry.objects.filter(expires__lte=soon).delete()
+    person.cookies = before
+    person.post(*sign_in_form)
+    assert [each.get("/-/links").status_code for each in (client, person)] == [302, 302]
 
 
 def test_abandoned_password_change_keeps_the_member_signed_in(person):
