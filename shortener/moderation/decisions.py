@@ -44,7 +44,7 @@ def approve(
     fit = unchanged_since(links, seen_at).filter(deleted_at=None, blocked_at=None)
     fit = fit.exclude(Q(url="") | Q(review_reason__in=unfit) | Q(rule_verdict=Verdict.BLOCK))
     return _decide(
-        fit,
+        fit.exclude(overtaken(seen_at)),
         by,
         "warn" if warn else "approve",
         reason,
@@ -53,16 +53,17 @@ def approve(
         warned_at=now if warn else None,
         review_reason="",
         site_changed_at=None,
-        report_weight=Case(
-            When(reported_at__gt=seen_at, then=F("report_weight")),
-            default=0,
-            output_field=Link._meta.get_field("report_weight"),
-        ),
+        report_weight=0,
     )
 
 
 def unchanged_since(links: Links, moment: datetime) -> Links:
     return links.exclude(revised_at__gt=moment).exclude(site_changed_at__gt=moment)
+
+
+def overtaken(seen_at: datetime) -> Q:
+    """Links with a warning, block or report that a page loaded at `seen_at` could not show."""
+    return Q(warned_at__gt=seen_at) | Q(blocked_at__gt=seen_at) | Q(reported_at__gt=seen_at)
 
 
 def block(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:

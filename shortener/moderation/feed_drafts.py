@@ -30,6 +30,8 @@ def propose(feed: Feed) -> FeedDraft:
 
 @transaction.atomic
 def accept(draft: FeedDraft, *, by: Actor) -> Feed:
+    if draft.problem:
+        raise Refusal("no-forecast", f"Nothing was saved. {draft.problem}")
     if not draft.forecast:
         raise Refusal("no-forecast", "This list has not been read, so it was not saved.")
     feed = draft.feed or Feed()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 import urlcore
@@ -23,6 +23,7 @@ from shortener.links.models import AuditEntry, Link, Stop
 from shortener.links.writing import writing_links
 from shortener.moderation import feed_uploads, verdicts
 from shortener.moderation.feed_formats import MAX_BYTES, BadFeed, Listing, read_listing
+from shortener.moderation.models import FeedDraft
 from shortener.screening.address_keys import anchors
 from shortener.screening.models import Feed, FeedEntry, Verdict
 
@@ -74,9 +75,19 @@ def subscribe(feed: Feed, *, by: Actor) -> None:
     same_list = Feed.objects.filter(pk=feed.pk, source=feed.source, upload=feed.upload)
     action = "change-feed" if feed.pk else "add-feed"
     feed.due_at, feed.digest, feed.may_shrink = timezone.now(), "", not same_list.exists()
+    if feed.pk:
+        _outdate_drafts(feed)
     feed.save()
     feed_uploads.drop_unused()
     audit.record(by, action, subject=f"{feed.name} ({feed.action})")
+
+
+def _outdate_drafts(feed: Feed) -> None:
+    """Saving an earlier forecast would take this edit back. Its author keeps what they changed."""
+    drafts = FeedDraft.objects.filter(feed=feed)
+    for name in ("name", "source", "action", "refresh_minutes"):
+        drafts.filter(**{name: F(f"feed__{name}")}).update(**{name: getattr(feed, name)})
+    drafts.update(problem="The feed was edited after this forecast. Check the settings again.")
 
 
 def unsubscribe(feed: Feed, *, by: Actor) -> AuditEntry:

@@ -44,6 +44,8 @@ OUTCOMES = {
     "reject-appeal": ("Kept the block on", "no open appeal"),
     "trace": ("Asked for a trace of", "deleted or awaiting repair"),
 }
+# The decisions that can let visitors through.
+FREEING = ("approve", "warn", "unblock")
 _PLAIN_DECISIONS = {
     "block": decisions.block,
     "unblock": decisions.unblock,
@@ -64,9 +66,13 @@ def carry_out(
     by = Actor.of(request)
     # A decision takes links out of the queue, so remember which ones were meant.
     ids = list(links.values_list("pk", flat=True))
-    chosen, suspects = links_by_id(ids), 0
+    chosen, overtaken, suspects = links_by_id(ids), 0, 0
+    newer = decisions.overtaken(seen_at)
+    if verb in FREEING:
+        overtaken = chosen.filter(newer).count()
+        links = links.exclude(newer)
     if verb == "approve" and not singly:
-        suspects = chosen.filter(SUSPECT).count()
+        suspects = chosen.exclude(newer).filter(SUSPECT).count()
         links = links.exclude(SUSPECT)
     if verb in _PLAIN_DECISIONS:
         entry = _PLAIN_DECISIONS[verb](links, by=by, reason=reason)
@@ -77,9 +83,11 @@ def carry_out(
     done, obstacle = OUTCOMES[verb]
     count = entry.link_count if entry else 0
     text = f"{done} {links_phrase(count)}."
+    if overtaken:
+        text += f" Skipped {overtaken:,}: warned, blocked or reported after the page was loaded."
     if suspects:
         text += f" Skipped {suspects:,}: warned, reported or flagged. Decide those one by one."
-    if (skipped := len(ids) - count - suspects) > 0:
+    if (skipped := len(ids) - count - overtaken - suspects) > 0:
         text += f" Skipped {skipped:,}: {obstacle}."
     if verb == "unblock" and (still := chosen.filter(rule_verdict=Verdict.BLOCK).count()):
         text += f" A rule or feed still blocks {still:,}: remove the rule, or add one that allows."

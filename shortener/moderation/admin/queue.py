@@ -11,7 +11,6 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from shortener.core.refusals import Refusal
-from shortener.links import waves
 from shortener.links.models import Controls, Link
 from shortener.moderation import queue
 from shortener.moderation.admin.common import (
@@ -23,7 +22,7 @@ from shortener.moderation.admin.common import (
     go_back,
     return_address,
 )
-from shortener.moderation.admin.deciding import OUTCOMES, block_sites_of, carry_out
+from shortener.moderation.admin.deciding import FREEING, OUTCOMES, block_sites_of, carry_out
 from shortener.moderation.admin.waves import HoldForm, SwitchForm
 from shortener.moderation.dossiers import dossiers
 from shortener.moderation.kinds import kinds_by, kinds_of, relied_on
@@ -95,8 +94,7 @@ def queue_page(request: HttpRequest) -> HttpResponse:
         controls=controls,
         create_mode=settings.PLAINLINK_CREATE,
         has_anonymous_links=Link.objects.filter(made_anonymously=True).exists,
-        surge_limit=waves.surge_limit(controls),
-        switch_form=SwitchForm(initial={"mode": controls.mode, "limit": controls.surge_limit}),
+        switch_form=SwitchForm(controls),
         hold_form=HoldForm(initial={"since": now - timedelta(hours=1)}),
         failing_feeds=Feed.objects.exclude(problem=""),
     )
@@ -116,7 +114,10 @@ def decide(request: HttpRequest) -> HttpResponse:
 
     # A group or the whole queue means what it held when the moderator looked.
     seen_at = form["seen_at"]
-    seen = view.links().exclude(revised_at__gt=seen_at).exclude(reported_at__gt=seen_at)
+    seen = view.links().exclude(revised_at__gt=seen_at)
+    # A decision that frees links skips the newly reported ones itself, and says so.
+    if verb not in FREEING:
+        seen = seen.exclude(reported_at__gt=seen_at)
     if form["everything"] and not own:
         links = seen
     elif grouping:

@@ -143,3 +143,39 @@ def test_commands_say_what_visitors_meet(wave, capsys):
 def test_wave_controls_lead_only_where_anyone_can_create(moderator, settings, mode, shown):
     settings.PLAINLINK_CREATE = mode
     assert ("Against a wave" in moderator.get("/admin/").text) is shown
+
+
+@pytest.mark.parametrize("way", ["own", "ticked", "list"])
+@pytest.mark.parametrize(
+    ("verb", "meanwhile", "after"),
+    [
+        ("approve", lambda link: decisions.approve(only(link), by=OPERATOR, warn=True), "warned"),
+        ("approve", report, "pending"),
+        ("warn", report, "pending"),
+        ("unblock", lambda link: decisions.block(only(link), by=OPERATOR), "blocked"),
+    ],
+)
+def test_older_page_overrides_no_warning_block_or_report(
+    moderator, decide, wave, way, verb, meanwhile, after
+):
+    link = wave[0]
+    if verb == "unblock":
+        decisions.block(only(link), by=OPERATOR)
+    seen_at = moderator.get("/admin/").context["seen_at"]
+    meanwhile(link)
+    if way == "list":
+        sent = {"action": verb, "_selected_action": link.pk, "reason": "", "seen_at": seen_at}
+        answer = moderator.post(LIST, sent, follow=True)
+    else:
+        do = f"{verb} {link.pk}" if way == "own" else verb
+        answer = decide(do, chosen=link.pk, seen_at=seen_at)
+    assert "Skipped 1: warned, blocked or reported after the page was loaded. It" in said(answer)
+    assert status(link) == after
+    assert "Skipped" not in said(decide(f"{verb} {link.pk}"))
+
+
+def test_approving_all_says_that_a_link_was_reported_meanwhile(moderator, decide, wave):
+    seen_at = moderator.get("/admin/").context["seen_at"]
+    report(wave[0])
+    assert "reported after the page" in said(decide("approve", everything="on", seen_at=seen_at))
+    assert status(wave[0]) == "pending"

@@ -92,3 +92,16 @@ def test_going_back_from_a_forecast_keeps_the_edits(moderator, send):
     shown = {name: form[name].value() for name in ("source", "action")}
     send(None, address, "_save", **shown, **{f"initial-{name}": form[name].seen for name in shown})
     assert [*Feed.objects.values_list("source", "action", "upload")] == [("own.txt", "review", "")]
+
+
+def test_older_forecast_takes_back_no_colleagues_edit(moderator, send):
+    send("bad.example", button="_save")
+    feed = Feed.objects.get()
+    address = f"{ADD}?feed={feed.pk}"
+    page = send(None, address, source=feed.source, refresh_minutes=5).url
+    forecast_feeds()
+    send(None, address, "_save", source=feed.source, action="review")
+    assert "edited after this forecast" in moderator.post(page, follow=True).text
+    assert Feed.objects.get().action == "review"
+    form = moderator.get(moderator.get(page).context["edit_url"]).context["adminform"].form
+    assert (form["action"].value(), form["refresh_minutes"].value()) == ("review", "5")

@@ -8,6 +8,7 @@ from shortener.links import waves
 from shortener.links.models import AuditEntry, Controls
 from shortener.moderation import decisions
 from shortener.moderation.undo import undo
+from tests.shortener.forms.pages import form_on
 from tests.shortener.moderation.steps import only, status
 
 
@@ -68,3 +69,21 @@ def test_undoing_an_unblock_restores_the_reason(make_link):
     decisions.block(links, by=OPERATOR, reason="Phishing")
     undo(decisions.unblock(links, by=OPERATOR), by=OPERATOR)
     assert (links.get().status, links.get().block_reason) == ("blocked", "Phishing")
+
+
+def test_older_page_saves_only_what_was_changed_on_it(moderator):
+    form = form_on(moderator.get("/admin/"), "limit") | {"mode": "open", "limit": 50}
+    waves.switch("preview", None, by=OPERATOR)
+    assert "show the preview first." in moderator.post("/admin/switch/", form, follow=True).text
+    assert Controls.objects.values_list("mode", "surge_limit").get() == ("preview", 50)
+
+
+def test_older_page_asks_before_it_replaces_a_colleagues_mode(moderator):
+    form = form_on(moderator.get("/admin/"), "limit") | {"mode": "preview"}
+    waves.switch("review", 7, by=OPERATOR)
+    asked = moderator.post("/admin/switch/", form)
+    assert "At present, new anonymous links wait for review" in asked.text
+    assert 'value="preview" selected' in asked.text
+    assert Controls.current().mode == "review"
+    moderator.post("/admin/switch/", form_on(asked, "limit") | {"mode": "preview"})
+    assert Controls.objects.values_list("mode", "surge_limit").get() == ("preview", 7)
