@@ -83,7 +83,7 @@ def recognise(names: Sequence[str]) -> dict[str, int]:
         if key in _SECOND_MEANINGS and key != destination and not is_street:
             positions.setdefault(_SECOND_MEANINGS[key], position)
     # YOURLS's export plugin writes source,target,hits. Elsewhere a source is a campaign's.
-    if destination == "target" and "source" in keys:
+    if destination == "target" and {"source", "hits"} <= set(keys):
         positions.setdefault("path", keys.index("source"))
     # Kutt's list for administrators names each link's owner by their e-mail address.
     if destination == "target" and {"address", "email"} <= set(keys):

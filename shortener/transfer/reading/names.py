@@ -29,7 +29,8 @@ def source_name(cells: dict[str, Any]) -> tuple[str, str, str]:
     absent = () if "made_anonymously" in cells else _ABSENT
     clear, short_url = str(cells.get("slug", "")), str(cells.get("short_url", ""))
     if path := str(cells.get("path", "")):
-        clear = path.strip("/")
+        # A whole short link is decoded further down, and must not be decoded twice.
+        clear = (path if "://" in path else unquote(path)).strip("/")
     slug = clear or str(cells.get("vague_slug", ""))
     slug, short_url = "" if slug in absent else slug, "" if short_url in absent else short_url
     if "vague_short_url" in cells:

@@ -28,6 +28,9 @@ from shortener.transfer.reading.records import (
     too_long,
 )
 
+MOST_NAMED_LINES = 100
+
+_SEPARATOR = re.compile(r"[,;|\s]")
 _QUOTED = re.compile(r'"((?:[^"]++|"")*+)"[,;|\s]*')
 _IP_COLUMN = re.compile(r"(?<![a-z])ip(?![a-z])", re.I)
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum|summe|gesamt):?", re.I)
@@ -70,6 +73,8 @@ def _addresses(
 
     `padding` is None if a header names the column.
     """
+    doubtful: list[str] = []
+    count = 0
     for number, line in lines:
         address = line.lstrip(BLANKS).strip().removesuffix(padding or "")
         if quoted := _QUOTED.fullmatch(address):
@@ -79,7 +84,18 @@ def _addresses(
         elif address.strip('"'):
             # A spreadsheet that took a CSV's lines for single cells saves them in quotation marks.
             is_sure = bool(quoted) and padding is None
-            yield Record(leftovers.place(number), {"url": address}, is_whole_line=not is_sure)
+            place = leftovers.place(number)
+            if not is_sure and _SEPARATOR.search(address):
+                count += 1
+                if count <= MOST_NAMED_LINES:
+                    doubtful.append(place)
+            yield Record(place, {"url": address}, is_whole_line=not is_sure)
+    if doubtful:
+        more = f" and {count - len(doubtful):,} more" if count > len(doubtful) else ""
+        leftovers.notes.append(
+            f"Read as one address, but may hold a second cell: {', '.join(doubtful)}{more}. "
+            "If that cell is a slug, put a header such as “url,slug” above the rows."
+        )
 
 
 def _rows(

@@ -6,8 +6,10 @@ know, the import would seem to succeed while every printed link stopped working.
 
 import re
 from collections import defaultdict
+from urllib.parse import unquote
 
 from shortener.transfer.reading.columns import name_key
+from shortener.transfer.reading.names import source_name
 from shortener.transfer.reading.records import IP_ADDRESS, Record, UnreadableFile, excerpt
 from shortener.transfer.reading.values import ABSENT, is_flag
 
@@ -32,7 +34,9 @@ _POSSIBLE_CELL = re.compile(rf"({_SEPARATOR}[^=,;|\s]++(?!=).*)")
 class SlugSurvey:
     def __init__(self) -> None:
         self._samples: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        # A column that is filled beside a slug holds something else, unless it repeats that slug.
         self._beside_slugs: set[str] = set()
+        self._repeating_slugs: set[str] = set()
         self._lines = self._split_lines = 0
         self._clear_example = self._possible_example = ""
 
@@ -40,14 +44,24 @@ class SlugSurvey:
         if record.is_whole_line:
             self._see_line(record)
         elif has_slug:
-            if len(self._beside_slugs) < MOST_COLUMNS:
-                self._beside_slugs.update(record.unread)
+            if record.unread:
+                self._see_beside_slug(record)
         else:
             for column, text in record.unread.items():
                 has_room = column in self._samples or len(self._samples) < MOST_COLUMNS
                 is_news = text not in ABSENT and text != record.cells.get("url")
                 if has_room and is_news and len(self._samples[column]) < SAMPLE_ROWS:
                     self._samples[column].append((record.place, text[:301]))
+
+    def _see_beside_slug(self, record: Record) -> None:
+        slug = source_name(record.cells)[0]
+        for column, text in record.unread.items():
+            if text not in ABSENT and len(self._beside_slugs) < MOST_COLUMNS:
+                self._beside_slugs.add(column)
+            if column in self._beside_slugs and f"/{unquote(text)}".rstrip("/").endswith(
+                f"/{slug}"
+            ):
+                self._repeating_slugs.add(column)
 
     def _see_line(self, record: Record) -> None:
         line = record.cells["url"]
@@ -67,8 +81,9 @@ class SlugSurvey:
                 "Above the rows, put a header such as “url,slug”. If each line is one whole "
                 "address, {allow_random_slugs}.",
             )
+        exempt = self._beside_slugs - self._repeating_slugs
         for column, sample in self._samples.items():
-            if column not in self._beside_slugs and (found := _first_slug(column, sample)):
+            if column not in exempt and (found := _first_slug(column, sample)):
                 return UnreadableFile(
                     f"The column “{excerpt(column)}” may hold the slugs: {found[0]} has "
                     f"“{excerpt(found[1])}”.",

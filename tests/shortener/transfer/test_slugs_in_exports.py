@@ -73,6 +73,7 @@ DOUBTFUL = [
     "Link,URL\nmenu,https://a.org/\n",
     "from,destination\n/menu,https://a.org/\n",
     "slug,url,printed as\n,https://a.org/,https://s.example.org/menu\n",
+    "target,source\nhttps://a.org/,menu\n",
     ",url\nmenu,https://a.org/\n",
     '[{"hash": "x7Yq", "url": "https://a.org/"}]',
     "url\nhttps://a.org/,menu\n",
@@ -109,6 +110,38 @@ def test_a_doubtful_file_that_was_imported_before_gets_no_new_random_slug(import
 )
 def test_other_columns_do_not_hold_up_random_slugs(importlinks, content):
     assert importlinks(content).status == 0
+
+
+def test_a_campaigns_source_is_no_slug(importlinks):
+    content = "target,source\na.org,newsletter\nb.org,newsletter\nc.org,facebook\n"
+    run = importlinks(content, "--random-slugs")
+    assert (run.status, len(exported().keys() - {"newsletter", "facebook"})) == (0, 3)
+
+
+@pytest.mark.parametrize("start", ["/", "https://s.example.org/"])
+def test_the_plugins_slugs_are_decoded_once(importlinks, start):
+    importlinks(f"source,target,hits\n{start}men%C3%BC/,a.org,1\n{start}a%2541/,b.org,2\n")
+    assert exported().keys() == {"menü", "a%41"}
+
+
+@pytest.mark.parametrize("old", ["https://s.example.org/pl%C3%A4ne/", "pläne", "NULL"])
+def test_a_column_that_repeats_other_slugs_may_hold_a_missing_one(importlinks, old):
+    content = f"slug,url,Old link\n,a.org,https://s.example.org/menu\npläne,b.org,{old}\n"
+    run = importlinks(content)
+    assert (run.status, list(exported())) == (1, ["pläne"])
+    assert "The column “Old link” may hold the slugs" in run.text
+    assert (importlinks(content, "--random-slugs").status, len(exported())) == (0, 2)
+
+
+@pytest.mark.parametrize("path", ["m?id=1,menu", "menu,menu.pdf", "item/12,2024"])
+def test_the_report_names_a_rare_line_that_may_hold_a_second_cell(importlinks, path):
+    run = importlinks(f"https://b.org/\nhttps://a.org/{path}\nhttps://c.org/\n")
+    assert (run.status, "may hold a second cell: line 2. " in run.text) == (0, True)
+
+
+def test_the_report_counts_such_lines_past_the_hundredth(importlinks):
+    content = "a.org\n" + "".join(f"https://a.org/{n},5\n" for n in range(102))
+    assert "line 101 and 2 more. " in importlinks(content, "--dry-run").text
 
 
 # With the first file of each pair, we store what release 0.1.0 stored for the second.
