@@ -8,6 +8,7 @@ import urlcore
 from shortener.core.addresses import own_path
 from shortener.links.models import Link
 from shortener.links.slugs import MAX_STORED_LENGTH, fold, is_route
+from shortener.links.traced_links import links_with_traces
 
 # Punctuation that is often copied along with a link at the end of a sentence.
 TRAILING = "/.,;:!?)]}>\"'*…’”“»«›‹。、，！？）」』"
@@ -49,8 +50,7 @@ def best_match(wanted: Sequence[str], stored: Sequence[str]) -> str | None:
 
 def find_link(text: str) -> Link | None:
     wanted = spellings(text)
-    alike = Link.objects.select_related("trace").filter(folded_slug__in=map(fold, wanted))
-    links = {link.slug: link for link in alike}
+    links = {link.slug: link for link in links_with_traces(set(map(fold, wanted)))}
     return links.get(best_match(wanted, list(links)) or "")
 
 

@@ -9,11 +9,12 @@ from shortener.identity.actors import Actor
 from shortener.links.models import Link
 from shortener.links.owners.access import may_see_destination
 from shortener.links.status import Status
+from shortener.preview.frame import anonymous_frame
 from shortener.preview.verdict import link_verdict
 
 
-def link_page(request: HttpRequest, link: Link | None) -> HttpResponse:
-    """Only its language depends on the visitor, so that workers can cache it."""
+def link_page(request: HttpRequest, link: Link | None, *, for_anyone: bool = False) -> HttpResponse:
+    """A preview `for_anyone` depends on nothing of the visitor but the language."""
     if link is None:
         return render(request, "preview/unknown.html", status=404)
     if not may_see_destination(Actor(), link):
@@ -23,7 +24,14 @@ def link_page(request: HttpRequest, link: Link | None) -> HttpResponse:
     # A moderator who approved the link has seen its dangers. They are still listed.
     is_cleared = link.approved_at and not link.is_flagged
     is_alarming = link.status == Status.WARNED or (verdict.level == "danger" and not is_cleared)
-    context = {"link": link, "verdict": verdict, "is_alarming": is_alarming}
+    context = {
+        "link": link,
+        # A template is slow to find out that an attribute is missing.
+        "trace": getattr(link, "trace", None),
+        "verdict": verdict,
+        "is_alarming": is_alarming,
+        "frame": anonymous_frame() if for_anyone else {},
+    }
     return render(request, "preview/link.html", context)
 
 

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
+from shortener.core.waiting import release_connection
 from shortener.links.lookup import asks_for_preview, find_link, previewed_slug
 from shortener.links.models import Link
 from shortener.links.status import Status
@@ -65,8 +66,10 @@ def _show_page(request: HttpRequest, link: Link | None) -> HttpResponse:
         lifetime = DEPENDENT_PAGE_SECONDS
         return execute(*arguments)
 
+    # Rendering takes far longer than the query did, and seldom needs the database.
+    release_connection()
     with connection.execute_wrapper(note_query):
-        response = link_page(request, link)
+        response = link_page(request, link, for_anyone=True)
     if link and response.status_code == 200:
         body = response.content
         _offer_to_lane(request, link, RenderedPage(request.LANGUAGE_CODE, body, started + lifetime))
