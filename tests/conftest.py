@@ -39,6 +39,17 @@ def web():
         yield server
 
 
+@pytest.fixture
+def openid(monkeypatch):
+    """An OpenID Connect provider on loopback. Pass its `variables` to a server."""
+    # Its libraries take long to import, and few tests need them.
+    from tests.support.provider import Provider
+
+    monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
+    with Provider() as provider:
+        yield provider
+
+
 @pytest.fixture(scope="session")
 def new_server(pytestconfig, tmp_path_factory):
     """Make a `Server` with a database of its own, of the kind under test.

@@ -7,18 +7,24 @@ from allauth.account.adapter import DefaultAccountAdapter
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 import urlcore
+from shortener.accounts.directory import sign_ins
 from shortener.core.addresses import absolute, own_path
 from shortener.core.refusals import Refusal
+from shortener.core.waiting import Turns, release_connection
 from shortener.identity.members import is_provider_only
 from shortener.identity.models import User
 from shortener.links.pages import qr
 
 logger = logging.getLogger(__name__)
+
+# A provider that hangs must not take all of a worker's threads.
+_provider_calls = Turns(at_once=8)
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -77,22 +83,49 @@ class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest, sociallogin: Any) -> bool:
         return settings.PLAINLINK_SIGNUP != "closed"
 
-    def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
-        # Some providers put the person's IP address among their claims, so we keep only the claims
-        # that name the account.
+    def get_requests_session(self) -> Any:
+        """allauth makes every call to the provider through this session."""
+        session = super().get_requests_session()
+        send = session.request
+
+        def request(*args: Any, **options: Any) -> Any:
+            release_connection()
+            with _provider_calls.take():
+                return send(*args, **options)
+
+        session.request = request
+        return session
+
+    def populate_user(self, request: HttpRequest, sociallogin: Any, data: dict[str, Any]) -> Any:
+        # allauth calls this for every answer of the provider, before it stores the claims. Some
+        # providers put the person's IP address among them, so we keep only those that name the
+        # account.
+        sign_ins.read_answer(sociallogin)
         account = sociallogin.account
         claims = account.extra_data.get("userinfo", {})
         kept = {key: claims[key] for key in ("sub", "preferred_username") if key in claims}
         account.extra_data = {"userinfo": kept}
+        return super().populate_user(request, sociallogin, data)
+
+    def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
+        # While a sign-in waits for a second factor, allauth would keep the provider's tokens in
+        # the session.
+        sociallogin.token = None
         sociallogin.state.pop("id_token", None)
-        if account.pk:
-            account.save()
+        sign_ins.begin_sign_in(request, sociallogin)
+
+    def validate_disconnect(self, account: Any, accounts: Any) -> None:
+        # Otherwise someone who has left could revive their tokens with their password.
+        if settings.PLAINLINK_OIDC_TOKEN_DAYS and len(accounts) == 1:
+            message = _("On this service, only an administrator can disconnect %(provider)s.")
+            raise ValidationError(message % {"provider": settings.PLAINLINK_OIDC_NAME})
 
     def on_authentication_error(
         self, request: HttpRequest, provider: Any, exception: Exception | None = None, **more: Any
     ) -> None:
-        if exception:
-            logger.warning("Signing in at the OpenID Connect provider failed: %r", exception)
+        # A provider names its own reason in the address, such as `invalid_scope`.
+        if cause := exception or request.GET.get("error", "")[:100]:
+            logger.warning("Signing in at the OpenID Connect provider failed: %r", cause)
 
 
 class SecondFactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]

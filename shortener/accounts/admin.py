@@ -3,24 +3,32 @@ from importlib import import_module
 from typing import Any
 
 from allauth.mfa.models import Authenticator
+from allauth.socialaccount.models import SocialAccount
 from django import forms
 from django.apps import apps
+from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.admin.widgets import FilteredSelectMultiple
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
+from django.utils.formats import localize
 from django.utils.html import format_html
+from django.utils.timezone import localtime
 
 from shortener.accounts.deletion import delete_account
+from shortener.accounts.directory.group_field import ClaimValuesField, overruled_help, values_help
+from shortener.accounts.directory.lapsing import lapses_at
+from shortener.accounts.directory.memberships import link_group, linked_values, set_linked_groups
 from shortener.core.editing import ModelEditsOnly
 from shortener.identity.actors import Actor
 from shortener.identity.groups import GROUPS
-from shortener.identity.members import has_second_factor
+from shortener.identity.members import has_second_factor, is_provider_only, uses_provider
 from shortener.identity.models import ApiToken, User
 from shortener.links import audit
 from shortener.links.models import Link
@@ -72,11 +80,19 @@ class MemberForm(ModelEditsOnly, UserChangeForm):  # type: ignore[type-arg]
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     form = MemberForm
-    actions = ["remove_second_factor"]
+    actions = ["remove_second_factor", "disconnect_provider"]
     list_display = ["username", "email", "staff", "is_active", "suspended_at", "their_links"]
     add_fieldsets = [
         (None, {"fields": ["username", "email", "usable_password", "password1", "password2"]})
     ]
+
+    readonly_fields = ["latest_provider_sign_in", "tokens_work_until"]
+
+    def get_fieldsets(self, request: HttpRequest, obj: User | None = None) -> Any:
+        fieldsets: list[Any] = list(super().get_fieldsets(request, obj))
+        if obj and uses_provider(obj):
+            fieldsets.append(("Sign-in provider", {"fields": self.readonly_fields}))
+        return fieldsets
 
     def get_inlines(self, request: HttpRequest, obj: User | None) -> list[Any]:
         return [TokenInline] if obj and obj.api_tokens.exists() else []
@@ -89,11 +105,23 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
             options["help_text"] = "Links that reset the password go to this address alone."
         if db_field.name == "is_staff":
             options["help_text"] = f"Opens this admin. So does being in {' or '.join(GROUPS)}."
+        if db_field.name == "groups" and settings.PLAINLINK_OIDC_GROUPS_CLAIM:
+            options["help_text"] = overruled_help()
         return super().formfield_for_dbfield(db_field, request, **options)
 
     @admin.display(boolean=True)
     def staff(self, user: User) -> bool:
         return user.counts_as_staff
+
+    @admin.display(description="Latest sign-in there")
+    def latest_provider_sign_in(self, user: User) -> str:
+        at = user.provider_sign_in_at
+        return localize(localtime(at)) if at else "Not known"
+
+    @admin.display(description="Tokens work until")
+    def tokens_work_until(self, user: User) -> str:
+        at = lapses_at(user)
+        return localize(localtime(at)) if at else "They do not lapse"
 
     @admin.display(description="links")
     def their_links(self, user: User) -> str:
@@ -107,6 +135,20 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
             Authenticator.objects.filter(user=user).delete()
             audit.record(Actor.of(request), "remove-second-factor", subject=f"member {user.pk}")
         messages.success(request, f"Removed the second factor of {len(protected)} account(s).")
+
+    @admin.action(description="Disconnect the sign-in provider", permissions=["change"])
+    def disconnect_provider(self, request: HttpRequest, users: QuerySet[User]) -> None:
+        by, count = Actor.of(request), 0
+        for user in filter(uses_provider, users):
+            if is_provider_only(user):
+                messages.error(request, f"Give “{user}” a password first, to sign in with.")
+                continue
+            with transaction.atomic():
+                SocialAccount.objects.filter(user=user).delete()
+                audit.record(by, "disconnect-provider", subject=f"member {user.pk}")
+                set_linked_groups(user, [], by=by)
+            count += 1
+        messages.info(request, f"Disconnected {count} account(s) from the provider.")
 
     def log_deletions(self, request: HttpRequest, queryset: QuerySet[User]) -> list[Any]:
         """The audit trail records it instead, without the name."""
@@ -133,27 +175,59 @@ class GroupForm(ModelEditsOnly, forms.ModelForm):  # type: ignore[type-arg]
         widget=FilteredSelectMultiple("members", is_stacked=False),
         help_text="Every member can see, change, hand over and delete the group's links.",
     )
+    directory_values = ClaimValuesField()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if self.instance.pk:
             self.initial["members"] = self.instance.user_set.all()
+            self.initial["directory_values"] = "\n".join(linked_values(self.instance))
         if self.instance.name in GROUPS:
             self.fields["members"].help_text = "Every member can enter this admin."
+        if "directory_values" in self.fields:
+            self.fields["directory_values"].help_text = values_help()
+        if settings.PLAINLINK_OIDC_GROUPS_CLAIM:
+            self.fields["members"].help_text += f" {overruled_help()}"
+
+    def values_of(self, stored: Group) -> dict[str, Any]:
+        return super().values_of(stored) | {"directory_values": "\n".join(linked_values(stored))}
 
 
 @admin.register(Group)
 class GroupAdmin(auth_admin.GroupAdmin):
     form = GroupForm
-    fields = ["name", "members", "permissions"]
+    list_select_related = ["directory"]
+
+    def get_list_display(self, request: HttpRequest) -> Any:
+        return ["name", "linked_to"] if settings.PLAINLINK_OIDC_GROUPS_CLAIM else ["name"]
 
     def get_fields(self, request: HttpRequest, obj: Group | None = None) -> Any:
-        return self.fields if self.has_change_permission(request) else ["name", "permissions"]
+        if not self.has_change_permission(request):
+            return ["name", "permissions"]
+        if settings.PLAINLINK_OIDC_GROUPS_CLAIM or (obj and linked_values(obj)):
+            return ["name", "directory_values", "members", "permissions"]
+        return ["name", "members", "permissions"]
+
+    def get_form(
+        self, request: HttpRequest, obj: Group | None = None, change: bool = False, **options: Any
+    ) -> Any:
+        form = super().get_form(request, obj, change, **options)
+        # Django keeps a declared field in the form, and would save it, even if the page omits it.
+        if "directory_values" not in self.get_fields(request, obj):
+            form.base_fields.pop("directory_values", None)
+        return form
+
+    @admin.display(description="directory values")
+    def linked_to(self, group: Group) -> str:
+        return "; ".join(linked_values(group))
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
         if "members" in form.changed_data:
             form.instance.user_set.set(form.cleaned_data["members"])
+        if "directory_values" in form.changed_data:
+            values = form.cleaned_data["directory_values"].splitlines()
+            link_group(form.instance, values, by=Actor.of(request))
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         _warn_of_ownerless_links(request, objs)

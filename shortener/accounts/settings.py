@@ -82,6 +82,19 @@ MFA_FORMS = {
 MFA_TOTP_TOLERANCE = 1
 
 
+def _token_days(text: str) -> int:
+    if text.lower() == "off":
+        return 0
+    if not (text.isdecimal() and 1 <= int(text) <= 3650):
+        raise ValueError(f"use off, or a number of days from 1 to 3650, not {text!r}.")
+    return int(text)
+
+
+PLAINLINK_OIDC_NAME = env.read("PLAINLINK_OIDC_NAME", str, "OpenID Connect")
+PLAINLINK_OIDC_GROUPS_CLAIM = env.read("PLAINLINK_OIDC_GROUPS_CLAIM", str)
+PLAINLINK_OIDC_TOKEN_DAYS = env.read("PLAINLINK_OIDC_TOKEN_DAYS", _token_days, "off")
+
+
 def _provider() -> list[dict[str, Any]]:
     issuer = env.read("PLAINLINK_OIDC_ISSUER", env.web_address)
     client_id = env.read("PLAINLINK_OIDC_CLIENT_ID", str)
@@ -89,12 +102,18 @@ def _provider() -> list[dict[str, Any]]:
         raise ImproperlyConfigured("PLAINLINK_OIDC_ISSUER and PLAINLINK_OIDC_CLIENT_ID: set both.")
     if PLAINLINK_SIGNUP == "provider" and not issuer:
         raise ImproperlyConfigured("PLAINLINK_SIGNUP: provider needs PLAINLINK_OIDC_ISSUER.")
+    if PLAINLINK_OIDC_GROUPS_CLAIM and not issuer:
+        raise ImproperlyConfigured("PLAINLINK_OIDC_GROUPS_CLAIM: it needs PLAINLINK_OIDC_ISSUER.")
+    if PLAINLINK_OIDC_TOKEN_DAYS and not issuer:
+        raise ImproperlyConfigured("PLAINLINK_OIDC_TOKEN_DAYS: it needs PLAINLINK_OIDC_ISSUER.")
+    # We never add `groups` ourselves: some providers need that scope, and others refuse it.
+    scopes = ["openid", "profile", "email", *env.read("PLAINLINK_OIDC_EXTRA_SCOPES", env.items)]
     provider = {
         "provider_id": "sso",
-        "name": env.read("PLAINLINK_OIDC_NAME", str, "OpenID Connect"),
+        "name": PLAINLINK_OIDC_NAME,
         "client_id": client_id,
         "secret": env.read("PLAINLINK_OIDC_CLIENT_SECRET", str),
-        "settings": {"server_url": issuer.rstrip("/"), "oauth_pkce_enabled": True},
+        "settings": {"server_url": issuer.rstrip("/"), "oauth_pkce_enabled": True, "scope": scopes},
     }
     return [provider] if issuer else []
 

@@ -5,6 +5,7 @@ import secrets
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from shortener.accounts.directory.lapsing import refuse_if_lapsed
 from shortener.core.refusals import Refusal
 from shortener.core.text import clean_line
 from shortener.identity.hashing import digest
@@ -15,6 +16,7 @@ MAX_TOKENS = 100
 
 
 def issue_token(user: User, name: str) -> str:
+    refuse_if_lapsed(user)
     name = clean_line(name, "name", MAX_NAME_LENGTH)
     if not name:
         message = _("Give the token a name, such as that of the program that will use it.")
@@ -33,6 +35,7 @@ def token_holder(token: str) -> User | None:
     found = valid.select_related("user").first()
     if found is None:
         return None
+    refuse_if_lapsed(found.user, status=401)
     if found.last_used_on != (today := timezone.localdate()):
         ApiToken.objects.filter(pk=found.pk).update(last_used_on=today)
     return found.user

@@ -29,10 +29,15 @@ def has_second_factor(user: User) -> bool:
     return bool(is_mfa_enabled(user))
 
 
+def uses_provider(user: User) -> bool:
+    """Whether the account is connected to the OpenID Connect provider, with a password or not."""
+    return bool(SocialAccount.objects.filter(user=user).exists())
+
+
 def is_provider_only(user: User) -> bool:
     """Whether the member signs in only through the OpenID Connect provider.
 
     Such an account must not get a password. It would bypass the provider's second factor, and would
     keep working after the provider has removed the person.
     """
-    return not user.has_usable_password() and bool(SocialAccount.objects.filter(user=user).exists())
+    return not user.has_usable_password() and uses_provider(user)

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.contrib.auth.models import AbstractUser
+from django.contrib.auth.models import AbstractUser, Group
 from django.db import models, transaction
 from django.utils import timezone
 
@@ -12,6 +12,10 @@ class User(AbstractUser):
     wants_notices = models.BooleanField("mail notices about links", default=True)
     # The language of the latest sign-in, for mail.
     language = models.CharField(max_length=10, blank=True, editable=False)
+    # When the OpenID Connect provider last vouched for this member, in a sign-in that was finished.
+    provider_sign_in_at = models.DateTimeField(null=True, editable=False)
+    # The announced end of an absent member's tokens. See `accounts/directory/lapsing.py`.
+    tokens_lapse_at = models.DateTimeField(null=True, editable=False)
 
     def save(self, *args: Any, **options: Any) -> None:
         """`email` is the account's only address, whoever sets it.
@@ -35,6 +39,19 @@ class User(AbstractUser):
     def counts_as_staff(self) -> bool:
         """Ask this instead of `is_staff`: being in a built-in group opens the admin too."""
         return self.is_staff or any(group.name in GROUPS for group in self.groups.all())
+
+
+class DirectoryGroup(models.Model):
+    """Links a group to the directory: a member belongs if their claim has one of these values."""
+
+    group = models.OneToOneField(Group, models.CASCADE, primary_key=True, related_name="directory")
+    claim_values = models.JSONField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return "; ".join(self.claim_values)
 
 
 class ApiToken(models.Model):

@@ -1,6 +1,7 @@
 from django import template
 from django.conf import settings
 
+from shortener.accounts.directory.lapsing import has_lapsed, lapses_at
 from shortener.identity.models import User
 
 register = template.Library()
@@ -13,6 +14,20 @@ IMPERSONAL_ROUTES = (None, "go", "privacy")
 def account_settings() -> dict[str, object]:
     """What the sign-in and account pages, allauth's among them, need to know of the settings."""
     return {"signup": settings.PLAINLINK_SIGNUP, "sends_mail": settings.PLAINLINK_SENDS_MAIL}
+
+
+@register.simple_tag
+def token_lapse(user: User) -> dict[str, object] | None:
+    """When the member's tokens and signatures stop working, if they ever do."""
+    at = lapses_at(user)
+    if at is None:
+        return None
+    return {
+        "at": at,
+        "is_near": at == user.tokens_lapse_at,
+        "is_past": has_lapsed(user),
+        "provider": settings.PLAINLINK_OIDC_NAME,
+    }
 
 
 @register.simple_tag(takes_context=True)

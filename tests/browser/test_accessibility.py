@@ -13,7 +13,6 @@ from shortener.identity.actors import Actor
 from shortener.links.models import Link, Trace
 from tests.support.members import PASSWORD, current_code, new_member
 from tests.support.ports import free_port
-from tests.support.provider import Provider
 
 AXE = Axe()
 VIOLATIONS = """async options =>
@@ -52,12 +51,12 @@ class Inspector:
 
 
 @pytest.fixture
-def inspector(site, page, web):
+def inspector(site, page, openid):
     server = site(
         prefix="",
         PLAINLINK_SIGNUP="open",
         PLAINLINK_MAIL_URL=f"smtp://127.0.0.1:{free_port()}",
-        **Provider(web).variables,
+        **openid.variables,
     )
     return Inspector(page, server)
 

@@ -11,7 +11,6 @@ from playwright.sync_api import expect
 
 from shortener.links.models import Link
 from tests.support.members import PASSWORD, current_code, new_member
-from tests.support.provider import Provider
 from tests.support.server import BROWSER
 from tests.support.waiting import eventually
 
@@ -143,9 +142,9 @@ def test_journey_works_with_and_without_javascript(site, browser, web, journey):
             journey(context.new_page(), server, web, name, has_script)
 
 
-def test_bookmarklet_fills_the_form_after_signing_in_at_the_provider(site, page, web):
+def test_bookmarklet_fills_the_form_after_signing_in_at_the_provider(site, page, web, openid):
     variables = {"PLAINLINK_SIGNUP": "provider", "PLAINLINK_CREATE": "members"}
-    server = site(**Provider(web).variables, **variables)
+    server = site(**openid.variables, **variables)
     page.goto(f"{server.url}/-/bookmarklet")
     script = page.locator("#bookmarklet").get_attribute("href")
     address = web.page("/news", "<title>Q&amp;A + more</title>") + "?a=1&b=%20#top"
@@ -153,6 +152,7 @@ def test_bookmarklet_fills_the_form_after_signing_in_at_the_provider(site, page,
     page.evaluate(script.removeprefix("javascript:"))
     click(page.get_by_role("main"), "Sign in", "link")
     click(page, "Sign in with Campus")
+    openid.authorize(page)
     expect(page.get_by_label("Long address")).to_have_value(address)
     expect(page.get_by_label("Title")).to_have_value("Q&A + more")
     click(page, "Shorten")

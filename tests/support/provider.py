@@ -1,37 +1,39 @@
-"""An OpenID Connect provider on a loopback `WebServer`: the code flow with PKCE, for one client."""
+"""A real OpenID Connect provider on loopback: oidc-provider-mock, which is built on Authlib."""
 
-import base64
-import hashlib
 import json
-import secrets
-import time
-from urllib.parse import parse_qsl, urlencode, urlsplit
+import threading
+from urllib.parse import urlsplit
 
+import flask
 import jwt
-
-from tests.support.webserver import Reply
+import oidc_provider_mock
+import requests
+from werkzeug.serving import make_server
 
 CLIENT_ID = "plainlink"
 CLIENT_SECRET = "the client's secret, long enough to sign with"
+START = "/-/account/oidc/sso/login/"
 
 
 class Provider:
-    """Signs in whoever `claims` describes, without asking."""
+    """Serves inside a `with` block, and signs in the person whom `claims` describes.
 
-    def __init__(self, web):
-        self.issuer = web.url("/realm")
+    The library puts every claim into both the ID token and userinfo. To send one in only one of
+    them, as many directories do, put it into `in_id_token` or `in_userinfo`.
+    """
+
+    def __init__(self):
         self.claims = {"sub": "41", "preferred_username": "newcomer", "email": "new@example.org"}
-        self.audience = CLIENT_ID
-        self.codes = {}
-        self.access_token = secrets.token_hex()
-        configuration = {
-            "issuer": self.issuer,
-            "authorization_endpoint": web.route("/realm/authorize", self.authorize),
-            "token_endpoint": web.route("/realm/token", self.token),
-            "userinfo_endpoint": web.route("/realm/userinfo", self.userinfo),
-            "jwks_uri": web.route("/realm/keys", as_json({"keys": []})),
-        }
-        web.route("/realm/.well-known/openid-configuration", as_json(configuration))
+        self.in_id_token, self.in_userinfo = {}, {}
+        self.is_down = False
+        # The parameters of the latest request to each path.
+        self.received = {}
+        self.on_request = lambda path: None
+        app = oidc_provider_mock.app()
+        app.before_request(self._note_request)
+        app.after_request(self._add_claims)
+        self._server = make_server("127.0.0.1", 0, app, threaded=True)
+        self.issuer = f"http://127.0.0.1:{self._server.server_port}"
         self.variables = {
             "PLAINLINK_OIDC_ISSUER": self.issuer,
             "PLAINLINK_OIDC_CLIENT_ID": CLIENT_ID,
@@ -39,33 +41,44 @@ class Provider:
             "PLAINLINK_OIDC_NAME": "Campus",
         }
 
-    def authorize(self, request):
-        asked = dict(parse_qsl(urlsplit(request.target).query))
-        if asked["client_id"] != CLIENT_ID or "openid" not in asked["scope"].split():
-            return Reply(400)
-        code = secrets.token_hex()
-        self.codes[code] = asked
-        answer = urlencode({"code": code, "state": asked["state"]})
-        return Reply(302, {"Location": f"{asked['redirect_uri']}?{answer}"})
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        return self
 
-    def token(self, request):
-        sent = dict(parse_qsl(request.body.decode()))
-        asked = self.codes.pop(sent["code"], {})
-        proof = base64.urlsafe_b64encode(hashlib.sha256(sent["code_verifier"].encode()).digest())
-        if (sent["client_secret"], sent["redirect_uri"], proof.decode().rstrip("=")) != (
-            CLIENT_SECRET,
-            asked.get("redirect_uri"),
-            asked.get("code_challenge"),
-        ):
-            return as_json({"error": "invalid_grant"}, 400)
-        claims = {"iss": self.issuer, "aud": self.audience, "exp": int(time.time()) + 60}
-        id_token = jwt.encode(claims | self.claims, CLIENT_SECRET, "HS256")
-        return as_json({"access_token": self.access_token, "id_token": id_token})
+    def __exit__(self, *exception):
+        self._server.shutdown()
+        self._server.server_close()
 
-    def userinfo(self, request):
-        known = request.headers["Authorization"] == f"Bearer {self.access_token}"
-        return as_json(self.claims) if known else Reply(401)
+    def sign_in(self, client, start=START):
+        """Take Django's test client to the provider and back. Returns our callback's answer."""
+        form = client.post(start)["Location"]
+        answer = requests.post(form, {"sub": self._register()}, allow_redirects=False)
+        back = answer.headers["Location"]
+        assert back.startswith(f"http://short.example{START}callback/?")
+        return client.get(urlsplit(back)._replace(scheme="", netloc="").geturl())
 
+    def authorize(self, page):
+        """Fill in the provider's page in a browser."""
+        page.get_by_placeholder("sub").fill(self._register())
+        page.get_by_role("button", name="Authorize").click()
+        page.wait_for_url(lambda url: not url.startswith(f"{self.issuer}/"))
 
-def as_json(document, status=200):
-    return Reply(status, {"Content-Type": "application/json"}, json.dumps(document))
+    def _register(self):
+        subject = self.claims["sub"]
+        requests.put(f"{self.issuer}/users/{subject}", json=self.claims).raise_for_status()
+        return subject
+
+    def _note_request(self):
+        self.received[flask.request.path] = flask.request.values.to_dict()
+        self.on_request(flask.request.path)
+        if self.is_down:
+            flask.abort(503)
+
+    def _add_claims(self, response):
+        if flask.request.path == "/userinfo" and self.in_userinfo:
+            response.data = json.dumps(response.json | self.in_userinfo)
+        if flask.request.path == "/oauth2/token" and self.in_id_token:
+            claims = jwt.decode(response.json["id_token"], options={"verify_signature": False})
+            id_token = jwt.encode(claims | self.in_id_token, CLIENT_SECRET, "HS256")
+            response.data = json.dumps(response.json | {"id_token": id_token})
+        return response

@@ -10,6 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest
 
+from shortener.accounts.directory.lapsing import refuse_if_lapsed
 from shortener.api.yourls.protocol import Answer, Parameters, error
 from shortener.api.yourls.signatures import plain_signer, timed_signer
 from shortener.core.refusals import Refusal
@@ -67,6 +68,7 @@ def _attempt(check: Callable[[], User | None], limit: ratelimits.Limit, by: Acto
     # Check the limit again, because guesses that are sent in parallel all pass the first check
     # before any of them has been counted.
     _require_below_limit(limit, by)
+    refuse_if_lapsed(user)
     return Actor(user, by.address)
 
 

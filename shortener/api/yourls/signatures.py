@@ -18,6 +18,7 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.translation import gettext as _
 
+from shortener.accounts.directory.lapsing import refuse_if_lapsed
 from shortener.api.yourls.models import YourlsSignature
 from shortener.core.refusals import Refusal
 from shortener.core.text import clean_line
@@ -56,6 +57,7 @@ def register_signature(user: User, secret: str, name: str = "") -> None:
     If another member has the same one, it is listed as usual but keeps signing in that other
     member. An error here would let members test guesses at other people's signatures.
     """
+    refuse_if_lapsed(user)
     if not re.fullmatch("[0-9A-Za-z]{10,64}", secret):
         message = _("A signature has 10 to 64 letters and digits, and nothing else.")
         raise Refusal("invalid-signature", message, field="signature")

@@ -1,43 +1,26 @@
+import base64
+import hashlib
 import re
-from urllib.parse import urlsplit
 
 import pytest
-import requests
 from allauth.socialaccount.models import SocialAccount
 from django.contrib.sessions.models import Session
 from django.core.exceptions import ImproperlyConfigured
+from django.db import connections
 
-from shortener.accounts.settings import _provider
 from shortener.identity.models import User
 from tests.support.members import add_second_factor
-from tests.support.provider import Provider
+from tests.support.provider import CLIENT_SECRET, START
 
 pytestmark = pytest.mark.django_db
 
-START = "/-/account/oidc/sso/login/"
 NEW_PASSWORD = {"password1": "another phrase 8", "password2": "another phrase 8"}
-
-
-@pytest.fixture
-def provider(web, settings, monkeypatch):
-    provider = Provider(web)
-    for name, value in provider.variables.items():
-        monkeypatch.setenv(name, value)
-    settings.SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": _provider()}}
-    settings.PLAINLINK_SIGNUP = "provider"
-    return provider
-
-
-def round_trip(client, start=START):
-    back = requests.get(client.post(start)["Location"], allow_redirects=False).headers["Location"]
-    assert back.startswith(f"http://short.example{START}callback/?")
-    return client.get(urlsplit(back)._replace(scheme="", netloc="").geturl())
 
 
 def test_provider_makes_an_account_once_and_signs_it_in_again(client, provider):
     assert "Sign in with Campus" in client.get("/-/account/login/").text
     for _visit in range(2):
-        assert round_trip(client)["Location"] == "/-/links"
+        assert provider.sign_in(client)["Location"] == "/-/links"
         assert client.get("/-/links").status_code == 200
         client.logout()
     user = User.objects.get()
@@ -46,17 +29,17 @@ def test_provider_makes_an_account_once_and_signs_it_in_again(client, provider):
 
 def test_closed_sign_up_admits_only_connected_members(client, provider, settings, member):
     settings.PLAINLINK_SIGNUP = "closed"
-    assert "Sign-up is closed" in round_trip(client).text
+    assert "Sign-up is closed" in provider.sign_in(client).text
     client.force_login(member)
-    round_trip(client, f"{START}?process=connect")
+    provider.sign_in(client, f"{START}?process=connect")
     client.logout()
-    round_trip(client)
+    provider.sign_in(client)
     assert client.get("/-/links").context["user"] == User.objects.get() == member
 
 
 def test_same_name_or_address_does_not_open_an_existing_account(client, provider, member):
     provider.claims |= {"preferred_username": member.username, "email": member.email}
-    round_trip(client)
+    provider.sign_in(client)
     assert client.session.get("_auth_user_id") != str(member.pk)
     assert not member.socialaccount_set.exists()
 
@@ -64,12 +47,13 @@ def test_same_name_or_address_does_not_open_an_existing_account(client, provider
 def test_second_factor_is_asked_after_the_provider_too(client, provider, member):
     SocialAccount.objects.create(user=member, provider="sso", uid="41")
     add_second_factor(member)
-    assert round_trip(client)["Location"] == "/-/account/2fa/authenticate/"
+    assert provider.sign_in(client)["Location"] == "/-/account/2fa/authenticate/"
     assert client.get("/-/links").status_code == 302
+    assert "token" not in str(Session.objects.get().get_decoded()).replace("tokens_lapse_at", "")
 
 
 def test_member_without_a_password_can_add_a_second_factor_and_leave(client, provider):
-    round_trip(client)
+    provider.sign_in(client)
     assert client.get("/-/account/2fa/totp/activate/").status_code == 200
     client.post("/-/account/delete", {"username": "newcomer"})
     assert not User.objects.exists()
@@ -77,7 +61,7 @@ def test_member_without_a_password_can_add_a_second_factor_and_leave(client, pro
 
 
 def test_provider_only_account_cannot_set_or_reset_a_password(client, provider, mailoutbox):
-    round_trip(client)
+    provider.sign_in(client)
     mailoutbox.clear()
     assert "Change your password" not in client.get("/-/account/").text
     assert "cannot have a password" in client.get("/-/account/password/change/", follow=True).text
@@ -102,8 +86,8 @@ def test_reset_mail_gives_a_first_password_unless_the_provider_was_connected_sin
 
 
 def test_token_for_another_client_signs_no_one_in(client, provider):
-    provider.audience = "another"
-    assert round_trip(client).status_code == 401
+    provider.in_id_token["aud"] = "another"
+    assert provider.sign_in(client).status_code == 401
     assert not User.objects.exists()
 
 
@@ -111,19 +95,67 @@ def test_claims_about_the_visitor_are_not_kept(client, provider):
     provider.claims["ipaddr"] = "198.51.100.77"
     for _visit in range(2):
         client.logout()
-        round_trip(client)
+        provider.sign_in(client)
         session = Session.objects.get().get_decoded()
         assert "198.51" not in f"{SocialAccount.objects.get().extra_data} {session}"
         assert "id_token" not in str(session)
 
 
-def test_absent_provider_is_named_as_the_cause(client, provider, web):
-    web.routes.clear()
+def test_absent_provider_is_named_as_the_cause(client, provider):
+    provider.is_down = True
     answer = client.post(START)
     assert (answer.status_code, "provider cannot be reached" in answer.text) == (503, True)
 
 
-def test_issuer_without_a_client_stops_start_up(monkeypatch):
-    monkeypatch.setenv("PLAINLINK_OIDC_ISSUER", "https://id.example.org")
-    with pytest.raises(ImproperlyConfigured, match="PLAINLINK_OIDC_CLIENT_ID"):
-        _provider()
+def test_code_is_exchanged_with_the_secret_and_the_pkce_proof(client, provider):
+    provider.sign_in(client)
+    asked, sent = provider.received["/oauth2/authorize"], provider.received["/oauth2/token"]
+    proof = base64.urlsafe_b64encode(hashlib.sha256(sent["code_verifier"].encode()).digest())
+    assert asked["code_challenge"] == proof.decode().rstrip("=")
+    assert sent["client_secret"] == CLIENT_SECRET
+    assert set(asked["scope"].split()) == {"openid", "profile", "email"}
+
+
+def test_going_back_to_a_used_sign_in_says_so(client, provider):
+    used = provider.sign_in(client).wsgi_request.get_full_path()
+    page = client.get(used).text
+    assert "It was already used" in page
+    assert "still signed in as newcomer" in page
+
+
+def test_refusal_by_the_provider_is_shown_and_its_reason_logged(client, provider, caplog):
+    state = re.search(r"state=(\w+)", client.post(START)["Location"])[1]
+    answer = client.get(f"{START}callback/", {"state": state, "error": "invalid_scope"})
+    assert "The provider refused it" in answer.text
+    assert "failed: 'invalid_scope'" in caplog.text
+
+
+def test_extra_scopes_are_asked_for(client, provider, configure):
+    configure(PLAINLINK_OIDC_EXTRA_SCOPES="groups, email")
+    provider.sign_in(client)
+    scopes = provider.received["/oauth2/authorize"]["scope"].split()
+    assert sorted(scopes) == ["email", "groups", "openid", "profile"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_no_connection_is_held_while_the_provider_answers(client, provider):
+    ours, calls = connections["default"], set()
+    provider.on_request = lambda path: calls.add((path, ours.connection is not None))
+    assert provider.sign_in(client)["Location"] == "/-/links"
+    for path in ("/.well-known/openid-configuration", "/oauth2/token", "/userinfo"):
+        assert (path, False) in calls
+        assert (path, True) not in calls
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("PLAINLINK_OIDC_ISSUER", "https://id.example.org", "PLAINLINK_OIDC_CLIENT_ID"),
+        ("PLAINLINK_OIDC_GROUPS_CLAIM", "groups", "needs PLAINLINK_OIDC_ISSUER"),
+        ("PLAINLINK_OIDC_TOKEN_DAYS", "90", "needs PLAINLINK_OIDC_ISSUER"),
+        *(("PLAINLINK_OIDC_TOKEN_DAYS", days, "1 to 3650") for days in ("0", "90d", "9" * 20)),
+    ],
+)
+def test_wrong_variable_stops_start_up(configure, name, value, cause):
+    with pytest.raises(ImproperlyConfigured, match=f"{name}.*{cause}"):
+        configure(**{name: value})

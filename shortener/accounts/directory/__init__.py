@@ -1,0 +1,1 @@
+"""What the directory behind the OpenID Connect provider decides: groups, and when tokens end."""
