@@ -3,6 +3,7 @@
 from shortener.accounts.models import *  # noqa: F403
 from shortener.api.yourls.models import *  # noqa: F403
 from shortener.clicks.models import *  # noqa: F403
+from shortener.domains.models import *  # noqa: F403
 from shortener.identity.models import *  # noqa: F403
 from shortener.links.models import *  # noqa: F403
 from shortener.links.owners.needs_attention import Trouble as Trouble

@@ -5,12 +5,20 @@ from functools import cache
 import pytest
 from django.db import connection
 
+from shortener.domains import known
 from shortener.fetcher import Reach
 from shortener.identity.actors import OPERATOR
 from shortener.links.create import create_link
 from tests.support.database import CLUSTER
 from tests.support.server import BROWSER, TEST_SETTINGS, PreloadedServer, Server
 from tests.support.webserver import WebServer
+
+
+@pytest.fixture(autouse=True)
+def no_domain_left_over(monkeypatch):
+    """Start without domains, and read them only after a change, so that query counts are steady."""
+    monkeypatch.setattr(known, "FRESH_SECONDS", 10**6)
+    known.remember([], known.FRESH_SECONDS)
 
 
 @pytest.fixture

@@ -3,11 +3,12 @@
 from urlcore.analysis import Analysis, analyze
 from urlcore.characters import visible
 from urlcore.checks.content import executable_file
-from urlcore.checks.hosts import is_shared_host, shortener_host
+from urlcore.checks.hosts import has_many_publishers, is_shared_host, shortener_host
 from urlcore.errors import InvalidUrl
 from urlcore.findings import Finding, Level
 from urlcore.forms import UrlField, UrlValidator
 from urlcore.hosts.addresses import is_public_address, plain_address
+from urlcore.hosts.brands import belongs_to_a_brand
 from urlcore.hosts.confusables import look_key
 from urlcore.hosts.sites import is_public_suffix, is_top_level_domain, site_of
 from urlcore.lessons.anatomy import Anatomy, anatomy
@@ -35,8 +36,10 @@ __all__ = [
     "UrlValidator",
     "analyze",
     "anatomy",
+    "belongs_to_a_brand",
     "carried_addresses",
     "executable_file",
+    "has_many_publishers",
     "is_public_address",
     "is_public_suffix",
     "is_shared_host",

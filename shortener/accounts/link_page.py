@@ -44,5 +44,5 @@ def overview(link: Link) -> dict[str, object]:
         "link": link,
         "findings": link_verdict(link).findings,
         "statistics": click_statistics(link),
-        "is_local": qr.is_local(),
+        "is_local": qr.is_local(link),
     }

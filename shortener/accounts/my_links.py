@@ -17,6 +17,8 @@ from django.utils.translation import gettext_lazy as _
 from shortener.clicks.models import DailyClicks
 from shortener.core.forms import LITERAL_INPUT, RawText, show_refusal
 from shortener.core.refusals import Refusal
+from shortener.domains.fields import domain_field, offer_domains
+from shortener.domains.known import domain_named, known_domains
 from shortener.identity.members import signed_in, teams_of
 from shortener.identity.models import User
 from shortener.links.models import Link, Tag
@@ -29,6 +31,7 @@ PAGE_SIZE = 25
 CHART_DAYS = 30
 CHART_HEIGHT = 20
 RECENT = 500
+FILTERS = ("q", "tag", "status", "group", "domain")
 ORDERS: dict[str, tuple[Any, ...]] = {
     "": NEWEST_FIRST,
     "oldest": ("created_at", "pk"),
@@ -46,6 +49,7 @@ class ListForm(forms.Form):
         choices=[("", _("any")), (TROUBLE, _("needs attention")), *reversed(Status.choices)],
     )
     group = forms.ChoiceField(label=_("Belongs to"), required=False)
+    domain = domain_field()
     sort = forms.ChoiceField(
         label=_("Order"),
         required=False,
@@ -65,6 +69,7 @@ class ListForm(forms.Form):
         self.fields["group"].choices = choices  # type: ignore[attr-defined]
         if not teams:
             del self.fields["group"]
+        offer_domains(self, sorted(known_domains().addresses), first=_("any"))
 
     def links(self) -> QuerySet[Link]:
         """The links that match the filters, or none if the form has an error."""
@@ -75,6 +80,8 @@ class ListForm(forms.Form):
         if group := wanted.get("group"):
             links = links.filter(group=None if group == "none" else group)
         try:
+            if domain := wanted.get("domain"):
+                links = links.filter(domain=domain_named(domain))
             return narrow(links, q=wanted["q"], tag=wanted["tag"], status=wanted["status"])
         except Refusal as refusal:
             show_refusal(self, refusal)
@@ -100,7 +107,7 @@ def my_links(request: HttpRequest) -> HttpResponse:
         "rows": _rows(ids, order),
         "troubled": form.mine.filter(in_trouble()).count(),
         "tags": _common_tags(newest_ids(narrow(form.mine), user, RECENT)),
-        "is_narrowed": any(request.GET.get(name) for name in ("q", "tag", "status", "group")),
+        "is_narrowed": any(request.GET.get(name) for name in FILTERS),
         "chart_days": CHART_DAYS,
     }
     return render(request, "accounts/my_links.html", context)

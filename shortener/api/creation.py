@@ -15,6 +15,7 @@ from shortener.api.link_documents import Document, new_link_view, owner_view, wi
 from shortener.api.link_schemas import BatchOut, NewBatch, NewLink
 from shortener.core.errors import problem
 from shortener.core.refusals import Refusal
+from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.links.chains import chain_through
@@ -79,7 +80,7 @@ def _prepare(entries: Sequence[NewLink | Refusal], by: Actor) -> list[Result]:
     if by.user and any(entry.group is not None for entry in valid):
         teams = {team.name: team for team in teams_of(by.user)}
     wanted = [_reusable_address(entry, by) for entry in entries]
-    existing: dict[str, Link] = {}
+    existing: dict[tuple[str, str], Link] = {}
     if by.user and any(wanted):
         existing = newest_leading_to(with_details(links_of(by.user)), set(wanted))
 
@@ -88,10 +89,10 @@ def _prepare(entries: Sequence[NewLink | Refusal], by: Actor) -> list[Result]:
             return Refusal(
                 "unknown-group", _("You are not in a group of this name."), field="group"
             )
-        if address in existing:
-            return existing[address]
         options = entry.model_dump(exclude_none=True, exclude={"url", "reuse", "group"})
         try:
+            if link := existing.get((domain_named(entry.domain or ""), address)):
+                return link
             draft = draft_link(entry.url, by=by, group=teams.get(entry.group or ""), **options)
         except Refusal as refusal:
             return refusal

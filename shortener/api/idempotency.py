@@ -49,7 +49,7 @@ def once_for_each_key(view: View) -> View:
         # This refuses a revoked token, which must not fetch an earlier answer either.
         by = caller(request)
         slot = Slot(request.headers["Authorization"] if by.user else by.address, key)
-        content = (request.method, request.path, hashlib.sha256(request.body).digest())
+        content = (request.method, request.get_full_path(), hashlib.sha256(request.body).digest())
         if earlier := earlier_result(slot):
             return _replay(content, *earlier)
         result = None

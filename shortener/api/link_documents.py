@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 
 from shortener.core.addresses import absolute
+from shortener.domains.known import address_of, host_of
 from shortener.links.drafts import Draft
 from shortener.links.models import Link
 from shortener.preview.verdict import link_verdict
@@ -19,12 +20,14 @@ def with_details(links: QuerySet[Link]) -> QuerySet[Link]:
 
 
 def public_view(link: Link, *, reveal: bool) -> Document:
+    address = address_of(link.domain)
     return {
         "slug": link.slug,
+        "domain": host_of(link.domain),
         "short_url": link.short_url,
         "preview_url": link.preview_url,
-        "qr_svg_url": absolute(reverse("qr", args=[link.slug, "svg"])),
-        "qr_png_url": absolute(reverse("qr", args=[link.slug, "png"])),
+        "qr_svg_url": absolute(reverse("qr", args=[link.slug, "svg"]), address),
+        "qr_png_url": absolute(reverse("qr", args=[link.slug, "png"]), address),
         "url": (link.url or None) if reveal else None,
         "status": link.status,
         "findings": link_verdict(link).findings if reveal else [],

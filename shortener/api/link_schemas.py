@@ -7,7 +7,7 @@ from ninja import Field, Schema
 from pydantic import BaseModel, ConfigDict, SkipValidation, StrictBool, StrictInt
 
 from shortener.api.bodies import MAX_ENTRIES, Body
-from shortener.api.schemas import FindingOut, Problem
+from shortener.api.schemas import DOMAIN_HELP, FindingOut, Problem
 from shortener.links.options import MAX_TAGS
 from shortener.links.status import Status
 
@@ -33,6 +33,7 @@ class Strict(Body):
 class NewLink(Strict):
     url: str = Field(examples=["https://example.org/a/long/address"])
     slug: str | None = Field(None, description="Random if absent.")
+    domain: str | None = Field(None, description=DOMAIN_HELP)
     title: str | None = None
     tags: Tags | None = None
     expires_at: Expiry = None
@@ -68,6 +69,7 @@ class LinkChanges(Strict):
 class LinkQuery(Schema):
     q: str = Field("", description="Words in the slug, destination or title, or a tag.")
     tag: str = ""
+    domain: str = Field("", description=f"{DOMAIN_HELP} `*` lists all.")
     status: Status | Literal["trouble"] | None = Field(
         None, description="`trouble` is blocked, warned or gone. By default, all but deleted."
     )
@@ -79,6 +81,7 @@ class LinkOut(BaseModel):
     """The fields from `title` on are present only for the owner and moderators."""
 
     slug: str
+    domain: str = Field(description="The host of its short domain.")
     short_url: str
     preview_url: str
     qr_svg_url: str

@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from datetime import datetime
+from typing import Annotated
 
 from django.core import signing
 from django.db.models import Q
@@ -12,17 +13,21 @@ from shortener.api import creation
 from shortener.api.auth import NEEDS_TOKEN, caller, token_required
 from shortener.api.link_documents import Document, owner_view, public_view, with_details
 from shortener.api.link_schemas import LinkChanges, LinkOut, LinkPage, LinkQuery
+from shortener.api.schemas import DOMAIN_HELP
 from shortener.core.addresses import absolute
 from shortener.core.refusals import Refusal
+from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.links.change import change_link, delete_link
 from shortener.links.lookup import find_link
 from shortener.links.models import Link
+from shortener.links.names import LinkName
 from shortener.links.owners.access import links_of, may_change, may_manage, may_see_destination
-from shortener.links.owners.filtering import NEWEST_FIRST, narrow, newest_ids
+from shortener.links.owners.filtering import NEWEST_FIRST, links_on, narrow, newest_ids
 from shortener.links.owners.handover import hand_over, one_recipient, team_named
 
 CURSOR_SALT = "link-cursor"
+DomainName = Annotated[str, Query(description=DOMAIN_HELP)]
 
 router = Router(tags=["links"], exclude_unset=True)
 # Calls that share a path must share a router.
@@ -37,13 +42,18 @@ router.post(
 @router.get("/links", response=LinkPage, url_name="links", openapi_extra=NEEDS_TOKEN)
 def list_links(request: HttpRequest, query: Query[LinkQuery]) -> Document:
     """Your links and those of your groups, newest first."""
-    user = caller(request).user
-    if user is None:
+    by = caller(request)
+    if by.user is None:
         raise token_required()
-    links = narrow(links_of(user), q=query.q, tag=query.tag, status=query.status or "")
+    links = narrow(
+        links_on(query.domain, links_of(by.user), by),
+        q=query.q,
+        tag=query.tag,
+        status=query.status or "",
+    )
     if query.cursor:
         links = links.filter(_older_than(query.cursor))
-    ids = newest_ids(links, user, query.limit + 1)
+    ids = newest_ids(links, by.user, query.limit + 1)
     rows = with_details(Link.objects.all())
     found = list(rows.filter(pk__in=ids[: query.limit]).order_by(*NEWEST_FIRST))
     page: Document = {"items": list(map(owner_view, found)), "next_cursor": None, "next": None}
@@ -55,9 +65,9 @@ def list_links(request: HttpRequest, query: Query[LinkQuery]) -> Document:
 
 
 @router.get("/links/{path:slug}", response=LinkOut)
-def read(request: HttpRequest, slug: str) -> Document:
+def read(request: HttpRequest, slug: str, domain: DomainName = "") -> Document:
     """What the preview shows. The owner and moderators also get the options and counts."""
-    link = find_link(slug)
+    link = find_link(LinkName(slug, domain_named(domain)))
     if link is None:
         raise _not_found()
     by = caller(request)
@@ -67,10 +77,10 @@ def read(request: HttpRequest, slug: str) -> Document:
 
 
 @router.patch("/links/{path:slug}", response=LinkOut, openapi_extra=NEEDS_TOKEN)
-def change(request: HttpRequest, slug: str, body: LinkChanges) -> Document:
+def change(request: HttpRequest, slug: str, body: LinkChanges, domain: DomainName = "") -> Document:
     """Change a link or hand it over. A new destination is checked again, and lifts no block."""
     by = caller(request)
-    link = _permitted_link(slug, by, may_change)
+    link = _permitted_link(slug, domain, by, may_change)
     changes = body.model_dump(exclude_unset=True, exclude={"owner", "group"})
     changes |= {name: "" for name in ("title", "tags") if changes.get(name, "") is None}
     team = None if body.group is None else team_named(by.user, body.group)
@@ -83,17 +93,17 @@ def change(request: HttpRequest, slug: str, body: LinkChanges) -> Document:
 
 
 @router.delete("/links/{path:slug}", response={204: None}, openapi_extra=NEEDS_TOKEN)
-def delete(request: HttpRequest, slug: str) -> Status[None]:
+def delete(request: HttpRequest, slug: str, domain: DomainName = "") -> Status[None]:
     """Retire a link for ever. Its slug is never given to another."""
     by = caller(request)
-    delete_link(_permitted_link(slug, by, may_manage), by=by)
+    delete_link(_permitted_link(slug, domain, by, may_manage), by=by)
     return Status(204, None)
 
 
-def _permitted_link(slug: str, by: Actor, may: Callable[[Actor, Link], bool]) -> Link:
+def _permitted_link(slug: str, domain: str, by: Actor, may: Callable[[Actor, Link], bool]) -> Link:
     if by.user is None:
         raise token_required()
-    link = find_link(slug)
+    link = find_link(LinkName(slug, domain_named(domain)))
     # A visit may be in another letter case, but a change must name its link exactly.
     if link is None or link.slug != slug:
         raise _not_found()

@@ -7,7 +7,8 @@ from ninja import Field, Router, Schema, Status
 
 from shortener.api.auth import caller
 from shortener.api.bodies import Body
-from shortener.api.schemas import Problem
+from shortener.api.schemas import DOMAIN_HELP, Problem
+from shortener.domains.known import domain_named
 from shortener.moderation import reports
 from shortener.moderation.models import ReportReason
 
@@ -21,6 +22,7 @@ class NewReport(Body):
         list[str],
         Field(min_length=1, max_length=reports.MAX_LINKS, description="Short links or slugs."),
     ]
+    domain: str | None = Field(None, description=f"For bare slugs. {DOMAIN_HELP}")
     reason: ReportReason
     details: str | None = None
 
@@ -33,7 +35,7 @@ class Receipt(Schema):
 @router.post("/reports", response={202: Receipt, frozenset({400, 401, 422, 429}): Problem})
 def report_links(request: HttpRequest, body: NewReport) -> Status[Receipt]:
     """Put links before a moderator. A report alone never blocks a link."""
-    found = reports.find_links(body.links)
+    found = reports.ids_of(body.links, domain_named(body.domain or ""))
     ids = {pk for pk in found.values() if pk is not None}
     reports.report(ids, body.reason, body.details or "", by=caller(request))
     unknown = [name for name, pk in found.items() if pk is None]

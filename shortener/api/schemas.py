@@ -5,6 +5,8 @@ from pydantic import BaseModel
 
 import urlcore
 
+DOMAIN_HELP = "The host of a short domain. The main one if absent."
+
 
 class Problem(BaseModel):
     type: str

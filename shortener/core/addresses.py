@@ -1,8 +1,9 @@
 """This service's own addresses. They come from the settings, never from a request."""
 
 import posixpath
+from collections.abc import Iterable
 from functools import cache
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from django.conf import settings
 from django.urls import get_script_prefix
@@ -13,24 +14,27 @@ from urlcore import Url
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
-def short_url(slug: str) -> str:
-    return f"{settings.PLAINLINK_URL}/{quote(slug)}"
+def absolute(path: str, under: str = "") -> str:
+    """The public address of a path that `reverse` gave, in a request, a command or a job.
 
-
-def absolute(path: str) -> str:
-    """The public address of a path that `reverse` gave, in a request, a command or a job."""
+    It starts with `under`, or else with our main address.
+    """
     # Django keeps the path prefix per thread, so `reverse` omits it in a thread that ran neither
     # `django.setup()` nor a request. Remove it if present, since PLAINLINK_URL includes it.
-    return f"{settings.PLAINLINK_URL}/{path.removeprefix(get_script_prefix())}"
+    return f"{under or settings.PLAINLINK_URL}/{path.removeprefix(get_script_prefix())}"
 
 
 def own_path(url: Url) -> str | None:
-    """What follows our own address in `url`, decoded; None if `url` leads elsewhere."""
+    """`path_under` the main address or an alias. `Domains.locate` knows the other domains too."""
+    return path_under(url, [settings.PLAINLINK_URL, *settings.PLAINLINK_ALIASES])
+
+
+def path_under(url: Url, addresses: Iterable[str]) -> str | None:
+    """What follows one of these addresses of ours in `url`, decoded; None if it leads elsewhere."""
     server, path = _server(url), unquote(url.path)
-    addresses = map(_server_and_prefix, (settings.PLAINLINK_URL, *settings.PLAINLINK_ALIASES))
-    prefixes = [prefix for own_server, prefix in addresses if own_server == server]
+    prefixes = [prefix for own, prefix in map(_server_and_prefix, addresses) if own == server]
     if "/" in prefixes:
-        # An alias without a path answers under the main prefix too, since pages link there.
+        # A host without a path answers under the main prefix too, since pages link there.
         prefixes.append(_server_and_prefix(settings.PLAINLINK_URL)[1])
     # A proxy may merge slashes and resolve escaped dot segments before it passes a path on.
     for spelling in (path, posixpath.normpath("/" + path.lstrip("/"))):

@@ -67,16 +67,30 @@ class AddIndexConcurrently(migrations.AddIndex):
         self, app_label: str, schema_editor: Any, from_state: Any, to_state: Any
     ) -> None:
         model = to_state.apps.get_model(app_label, self.model_name)
-        name = schema_editor.quote_name(self.index.name)
-        if connection.vendor == "postgresql" and not connection.in_atomic_block:
-            _wait_for_index_builds(model._meta.db_table)
-            # An interrupted run may have left the index behind, finished or half built.
-            schema_editor.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {name}")
-            schema_editor.add_index(model, self.index, concurrently=True)
-        else:
-            _run_deferred_checks()
-            schema_editor.execute(f"DROP INDEX IF EXISTS {name}")
-            schema_editor.add_index(model, self.index)
+        _build_index(schema_editor, model, self.index)
+
+
+class AddUniqueIndexConcurrently(migrations.AddConstraint):
+    """The same for a `UniqueConstraint` on expressions, which both databases store as an index."""
+
+    def database_forwards(
+        self, app_label: str, schema_editor: Any, from_state: Any, to_state: Any
+    ) -> None:
+        model = to_state.apps.get_model(app_label, self.model_name)
+        _build_index(schema_editor, model, self.constraint)
+
+
+def _build_index(schema_editor: Any, model: Any, index: Any) -> None:
+    is_concurrent = connection.vendor == "postgresql" and not connection.in_atomic_block
+    if is_concurrent:
+        _wait_for_index_builds(model._meta.db_table)
+    else:
+        _run_deferred_checks()
+    kind = "INDEX CONCURRENTLY" if is_concurrent else "INDEX"
+    # An interrupted run may have left the index behind, finished or half built.
+    schema_editor.execute(f"DROP {kind} IF EXISTS {schema_editor.quote_name(index.name)}")
+    statement = str(index.create_sql(model, schema_editor))
+    schema_editor.execute(statement.replace("INDEX", kind, 1), params=None)
 
 
 def require_database() -> None:

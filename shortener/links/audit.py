@@ -46,7 +46,7 @@ def record(
         system="anonymous" if by.is_anonymous else by.system,
         action=action,
         link=link,
-        subject=subject or (link.slug if link else f"{len(affecting):,} links"),
+        subject=subject or (str(link) if link else f"{len(affecting):,} links"),
         reason=reason,
         link_count=len(affecting) or int(link is not None),
         **fields,

@@ -6,28 +6,30 @@ from django.db import connection
 from django.utils import timezone
 
 from shortener.links.models import Change
+from shortener.links.names import LinkName
 
 KEPT_FOR = timedelta(days=1)
 # If one action changes more links than this, the workers forget all links instead.
-MAX_NAMED_SLUGS = 100
+MAX_NAMED_LINKS = 100
+EVERYTHING = LinkName("")
 
 
-def announce(*slugs: str) -> None:
+def announce(*names: LinkName) -> None:
     """Call last in the changing transaction: the counter stays locked until it commits."""
     if not connection.in_atomic_block:
         raise RuntimeError("A change and its announcement belong in one transaction.")
-    if len(slugs) > MAX_NAMED_SLUGS:
-        slugs = ("",)
+    if len(names) > MAX_NAMED_LINKS:
+        names = (EVERYTHING,)
     with connection.cursor() as cursor:
         cursor.execute(
             "INSERT INTO shortener_changecounter AS counter (id, number) VALUES (1, %s) "
             "ON CONFLICT (id) DO UPDATE SET number = counter.number + excluded.number "
             "RETURNING number",
-            [len(slugs)],
+            [len(names)],
         )
-        first = cursor.fetchone()[0] - len(slugs) + 1
+        first = cursor.fetchone()[0] - len(names) + 1
     Change.objects.bulk_create(
-        Change(number=number, slug=slug) for number, slug in enumerate(slugs, first)
+        Change(number=number, **name._asdict()) for number, name in enumerate(names, first)
     )
 
 

@@ -10,6 +10,8 @@ from django.utils.translation import gettext as _
 
 from shortener.core.bulk import any_of, insert_all
 from shortener.core.refusals import Refusal
+from shortener.domains.access import forbidden_domains
+from shortener.domains.models import MAIN
 from shortener.identity.actors import Actor
 from shortener.links import pacing, slugs, waves
 from shortener.links.chains import screen_links, stop_rows
@@ -17,6 +19,7 @@ from shortener.links.destinations import destination_refusals
 from shortener.links.drafts import Draft, draft_link
 from shortener.links.drafts import require_creator as require_creator
 from shortener.links.models import Link
+from shortener.links.names import LinkName
 from shortener.links.writing import LinkWriter, writing_links
 from shortener.screening import ratelimits
 from shortener.screening.models import Verdict
@@ -31,6 +34,7 @@ def create_link(
     *,
     by: Actor,
     slug: str = "",
+    domain: str = "",
     title: str = "",
     tags: Iterable[str] = (),
     expires_at: datetime | None = None,
@@ -40,11 +44,15 @@ def create_link(
     remove_tracking: bool = False,
     group: Group | None = None,
 ) -> Link:
-    """Check everything and store a new link, or raise a `Refusal`."""
+    """Check everything and store a new link, or raise a `Refusal`.
+
+    `domain` is the host of a short domain; without it, the link is on the main one.
+    """
     draft = draft_link(
         text,
         by=by,
         slug=slug,
+        domain=domain,
         title=title,
         tags=tags,
         expires_at=expires_at,
@@ -78,7 +86,7 @@ def create_batch(drafts: Sequence[Draft], *, by: Actor) -> Outcomes:
 def name_link(link: Link, slug: str) -> None:
     link.slug = slug
     link.folded_slug = slugs.fold(slug)
-    link.claim = slugs.claim_for(slug)
+    link.claim = slugs.claim_for(slug, link.domain)
 
 
 def store_links(writer: LinkWriter, links: Sequence[Link]) -> None:
@@ -108,7 +116,7 @@ def _try_to_store(drafts: Sequence[Draft], by: Actor, *, alone: bool) -> Outcome
         name_link(draft.link, draft.chosen_slug or slugs.random_slug())
     with writing_links(by, "create", alone=alone) as writer:
         chains = dict(zip(drafts, screen_links([draft.link for draft in drafts]), strict=True))
-        outcomes = _decide(drafts)
+        outcomes = _decide(drafts, by)
         new = [draft for draft in drafts if outcomes[draft] is draft]
         # Two batches that want the same slugs could deadlock if they took them in different orders.
         new.sort(key=lambda draft: draft.link.claim or "")
@@ -117,23 +125,26 @@ def _try_to_store(drafts: Sequence[Draft], by: Actor, *, alone: bool) -> Outcome
     return outcomes
 
 
-def _decide(drafts: Sequence[Draft]) -> Outcomes:
+def _decide(drafts: Sequence[Draft], by: Actor) -> Outcomes:
     """What would become of these screened drafts if they were sent one after another."""
     blocks = _blocks([draft for draft in drafts if draft.link.rule_verdict == Verdict.BLOCK])
-    used_slugs, used_claims = _in_use([draft.link for draft in drafts if draft.chosen_slug])
-    newest: dict[str, Draft] = {}
+    forbidden = forbidden_domains({draft.link.domain for draft in drafts}, by)
+    used_names, used_claims = _in_use([draft.link for draft in drafts if draft.chosen_slug])
+    newest: dict[tuple[str, str], Draft] = {}
     outcomes: Outcomes = {}
     for draft in drafts:
         link = draft.link
-        if draft.reuse and link.url in newest:
-            outcomes[draft] = newest[link.url]
-        elif draft.chosen_slug and (link.slug in used_slugs or link.claim in used_claims):
-            outcomes[draft] = _slug_taken(link.slug, exactly=link.slug in used_slugs)
+        if link.domain in forbidden:
+            outcomes[draft] = forbidden[link.domain]
+        elif draft.reuse and (link.domain, link.url) in newest:
+            outcomes[draft] = newest[link.domain, link.url]
+        elif draft.chosen_slug and (link.name in used_names or link.claim in used_claims):
+            outcomes[draft] = _slug_taken(link.slug, exactly=link.name in used_names)
         elif refusal := blocks.get(draft):
             outcomes[draft] = refusal
         else:
-            outcomes[draft] = newest[link.url] = draft
-            used_slugs.add(link.slug)
+            outcomes[draft] = newest[link.domain, link.url] = draft
+            used_names.add(link.name)
             used_claims.add(link.claim)
     return outcomes
 
@@ -144,15 +155,21 @@ def _blocks(drafts: Sequence[Draft]) -> dict[Draft, Refusal | None]:
     return dict(zip(drafts, destination_refusals([draft.url for draft in drafts]), strict=True))
 
 
-def _in_use(links: Sequence[Link]) -> tuple[set[str], set[str | None]]:
-    """The slugs and claims of the stored links that stand in the way of these."""
+def _in_use(links: Sequence[Link]) -> tuple[set[LinkName], set[str | None]]:
+    """The names and claims of the stored links that stand in the way of these."""
     if not links:
         return set(), set()
-    stored = Link.objects.values_list("slug", "claim")
-    same = stored.filter(slug__in=any_of([link.slug for link in links]))
-    alike = stored.filter(claim__in=any_of([link.claim or "" for link in links]))
-    found = list(same.union(alike))
-    return {slug for slug, _claim in found}, {claim for _slug, claim in found}
+    # A link that was moved to its domain keeps its claim on the main one, and stands for both.
+    claims = {
+        slugs.claim_for(link.slug, domain) for link in links for domain in {link.domain, MAIN}
+    }
+    stored = Link.objects.values_list("slug", "domain", "claim")
+    same = stored.filter(
+        slug__in=any_of([link.slug for link in links]), domain__in={link.domain for link in links}
+    )
+    found = list(same.union(stored.filter(claim__in=any_of(claims))))
+    names = {LinkName(slug, domain) for slug, domain, _claim in found}
+    return names, {claim for *_name, claim in found} | {slugs.claim_for(*name) for name in names}
 
 
 def _slug_taken(slug: str, *, exactly: bool) -> Refusal:

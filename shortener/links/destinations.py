@@ -10,10 +10,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.core.addresses import own_path
 from shortener.core.refusals import Refusal
 from shortener.core.text import storable
-from shortener.links.lookup import slug_at
+from shortener.domains.known import known_domains
+from shortener.links.lookup import name_at
 from shortener.links.models import Link
 from shortener.screening.address_keys import host_key
 from shortener.screening.rulebook import Hit, first_blocks, is_allowed, with_wrapped
@@ -39,7 +39,7 @@ def clean_destination(text: str) -> Url:
         message = _("This address is wrapped too many times. Enter the page it should end at.")
         raise Refusal("malformed", message, field="url")
     # A translation of one of our pages is no loop, unless that page is a short link.
-    leads_back = slug_at if urlcore.shows_copy(url) else own_path
+    leads_back = name_at if urlcore.shows_copy(url) else known_domains().locate
     if any(leads_back(address) is not None for address in chain):
         message = _("This address leads back to this service. Enter the page it should end at.")
         raise Refusal("own-host", message, field="url")

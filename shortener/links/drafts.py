@@ -1,4 +1,4 @@
-"""The checks on a new link that need no database."""
+"""The checks on a new link that need no query of their own."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,8 +10,10 @@ from django.utils.translation import gettext as _
 
 import urlcore
 from shortener.core.refusals import Refusal
+from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
-from shortener.links import options, slugs
+from shortener.links import options
+from shortener.links.chosen_slugs import clean_slug
 from shortener.links.destinations import clean_destination, point_at
 from shortener.links.models import Link
 
@@ -34,6 +36,7 @@ def draft_link(
     *,
     by: Actor,
     slug: str = "",
+    domain: str = "",
     title: str = "",
     tags: Iterable[str] = (),
     expires_at: datetime | None = None,
@@ -45,11 +48,10 @@ def draft_link(
 ) -> Draft:
     require_creator(by)
     url = read_destination(text, remove_tracking=remove_tracking)
-    chosen = slugs.clean_slug(slug) if slug.strip() else ""
-    if chosen:
-        _require_choosable(chosen, by)
+    chosen = clean_slug(slug, by) if slug.strip() else ""
     tag_names = options.clean_tags(tags)
     link = Link(
+        domain=domain_named(domain),
         title=options.clean_title(title),
         expires_at=options.clean_expiry(expires_at),
         expiry_zone=options.zone_of(expires_at),
@@ -77,13 +79,3 @@ def require_creator(by: Actor) -> None:
     if by.user and by.user.suspended_at:
         message = _("Your account is suspended, so it cannot create or change links.")
         raise Refusal("suspended", message, status=403)
-
-
-def _require_choosable(slug: str, by: Actor) -> None:
-    if by.is_anonymous and settings.PLAINLINK_CHOSEN_SLUGS == "members":
-        message = _("Only members can choose a short name here. Leave it empty for a random one.")
-        raise Refusal("reserved-slug", message, field="slug")
-    is_operator = by.system or (by.user and by.user.is_superuser)
-    reserved = map(urlcore.look_key, settings.PLAINLINK_RESERVED_SLUGS)
-    if not is_operator and urlcore.look_key(slug) in reserved:
-        raise slugs.reserved(slug)

@@ -2,21 +2,55 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import urlcore
-from shortener.core.addresses import own_path
+from shortener.domains.known import Domains, known_domains
+from shortener.domains.models import MAIN
 from shortener.links.models import Link
-from shortener.links.slugs import MAX_STORED_LENGTH, fold, is_route
+from shortener.links.names import LinkName
+from shortener.links.slugs import MAX_STORED_LENGTH, TRAILING, fold, is_route
 from shortener.links.traced_links import links_with_traces
 
-# Punctuation that is often copied along with a link at the end of a sentence.
-TRAILING = "/.,;:!?)]}>\"'*…’”“»«›‹。、，！？）」』"
 MAX_TRAILING = 8
 MAX_TYPED_LENGTH = 3 * MAX_STORED_LENGTH
 # The start of parameters that a program added as if the link had a query already, as in
 # `menu&fbclid=1`, or whose question mark it escaped.
 _PARAMETERS = re.compile(r"(?:&amp;|[&?;])[\w.-]{1,40}=")
+
+
+class Lookup:
+    """Resolves typed names in one query, which the fast lane and Django each run in their way."""
+
+    def __init__(self, typed: Iterable[LinkName]) -> None:
+        self._wanted = [(name.domain, spellings(name.slug)) for name in typed]
+
+    def condition(self) -> tuple[str, list[str]]:
+        """SQL and parameters that select every link that may be meant."""
+        folded: dict[str, set[str]] = defaultdict(set)
+        for domain, slugs in self._wanted:
+            folded[domain].update(map(fold, slugs))
+        parts, values = [], []
+        for domain, keys in folded.items():
+            if keys:
+                parts.append(f"domain = %s AND folded_slug IN ({','.join(['%s'] * len(keys))})")
+                values += [domain, *keys]
+        return " OR ".join(parts) or "1 = 0", values
+
+    def results(self, selected: Iterable[Any]) -> list[Any]:
+        """For each typed name, the selected link that it means, or None."""
+        stored: dict[tuple[str, str], dict[str, Any]] = defaultdict(dict)
+        for link in selected:
+            stored[link.domain, link.folded_slug][link.slug] = link
+        found = []
+        for domain, slugs in self._wanted:
+            alike = {
+                slug: link for one in slugs for slug, link in stored[domain, fold(one)].items()
+            }
+            found.append(alike.get(best_match(slugs, list(alike)) or "") if alike else None)
+        return found
 
 
 def spellings(text: str) -> list[str]:
@@ -48,10 +82,13 @@ def best_match(wanted: Sequence[str], stored: Sequence[str]) -> str | None:
     return None
 
 
-def find_link(text: str) -> Link | None:
-    wanted = spellings(text)
-    links = {link.slug: link for link in links_with_traces(set(map(fold, wanted)))}
-    return links.get(best_match(wanted, list(links)) or "")
+def find_links(typed: Iterable[LinkName]) -> list[Link | None]:
+    lookup = Lookup(typed)
+    return lookup.results(links_with_traces(*lookup.condition()))
+
+
+def find_link(typed: LinkName) -> Link | None:
+    return find_links([typed])[0]
 
 
 def previewed_slug(text: str) -> str | None:
@@ -60,20 +97,18 @@ def previewed_slug(text: str) -> str | None:
     return bare[:-1] if bare.endswith("+") else None
 
 
-def slug_at(url: urlcore.Url) -> str | None:
-    """The slug in one of our own addresses: a short link, its preview or its button."""
-    path = own_path(url)
-    if not path:
-        return None
+def name_at(url: urlcore.Url, domains: Domains | None = None) -> LinkName | None:
+    """The name in one of our own addresses: a short link, its preview or its button."""
+    domain, path = (domains or known_domains()).locate(url) or (MAIN, "")
     slug = previewed_slug(path) or path.removeprefix("-/go/")
-    return None if is_route(slug) else slug
+    return LinkName(slug, domain) if slug and not is_route(slug) else None
 
 
-def slug_in(text: str) -> str:
-    """The slug in a pasted short link, else the text itself."""
+def name_in(text: str, domain: str = MAIN) -> LinkName:
+    """The name in a pasted short link. Any other text is taken for a slug on `domain`."""
     text = text.strip()
     url = urlcore.analyze(text).url if "/" in text else None
-    return (url and slug_at(url)) or previewed_slug(text) or text
+    return (url and name_at(url)) or LinkName(previewed_slug(text) or text, domain)
 
 
 def _repairs(text: str) -> Iterator[str]:

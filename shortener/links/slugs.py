@@ -1,18 +1,17 @@
-"""Which slugs can be issued, and the keys they are stored under."""
+"""Random slugs, the keys that slugs are stored under, and the paths that are no slugs."""
 
 import hashlib
 import secrets
 import unicodedata
 
-from django.utils.translation import gettext as _
-
 import urlcore
-from shortener.core.refusals import Refusal
+from shortener.domains.models import MAIN
 
 ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
 RANDOM_LENGTH = 8
-MAX_CHOSEN_LENGTH = 100
 MAX_STORED_LENGTH = 200
+# Punctuation that is often copied along with a link at the end of a sentence. A lookup strips it.
+TRAILING = "/.,;:!?)]}>\"'*…’”“»«›‹。、，！？）」』"
 
 ROUTE_FOLDERS = frozenset({"-", ".well-known", "admin", "api", "static"})
 ROUTE_PAGES = frozenset({"expand", "favicon.ico", "healthz", "robots.txt", "yourls-api.php"})
@@ -27,47 +26,13 @@ def fold(slug: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", slug).casefold())
 
 
-def claim_for(slug: str) -> str:
-    """Equal for slugs that differ by case or look alone."""
-    return hashlib.blake2b(urlcore.look_key(slug).encode(), digest_size=16).hexdigest()
+def claim_for(slug: str, domain: str = MAIN) -> str:
+    """Equal for slugs on one domain that differ by case or look alone."""
+    # No slug holds a NUL, so none on the main domain has the text of one on another.
+    text = f"{domain}\0{urlcore.look_key(slug)}" if domain else urlcore.look_key(slug)
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
 def is_route(path: str) -> bool:
     """Whether one of our own pages answers this path, given without its leading slash."""
     return path in ROUTE_PAGES or path.partition("/")[0] in ROUTE_FOLDERS
-
-
-def clean_slug(text: str) -> str:
-    """A chosen slug as it is stored, or a refusal that names what is wrong with it."""
-    # Normalizing is quadratic on a long run of marks, so text far past the limit is cut first.
-    slug = unicodedata.normalize("NFC", text.strip()[: MAX_CHOSEN_LENGTH * 5])
-    if not 0 < len(slug) <= MAX_CHOSEN_LENGTH:
-        raise _invalid(_("A short name has 1 to %(max)d characters.") % {"max": MAX_CHOSEN_LENGTH})
-    previous = "-"
-    for character in slug:
-        if character.isspace():
-            raise _invalid(_("A short name cannot contain spaces. Use - or _ instead."))
-        if not _may_follow(character, previous):
-            message = _("A short name cannot contain “%(character)s”. Use letters, digits, - or _.")
-            raise _invalid(message % {"character": urlcore.visible(character)})
-        previous = character
-    if urlcore.look_key(slug) in map(urlcore.look_key, ROUTE_FOLDERS | ROUTE_PAGES):
-        raise reserved(slug)
-    return slug
-
-
-def reserved(slug: str) -> Refusal:
-    message = _("The short name “%(slug)s” is reserved. Choose another.") % {"slug": slug}
-    return Refusal("reserved-slug", message, field="slug")
-
-
-def _may_follow(character: str, previous: str) -> bool:
-    if urlcore.visible(character) != character:
-        return False
-    if unicodedata.category(character) in ("Mn", "Mc"):
-        return unicodedata.category(previous)[0] in "LM"
-    return character.isalpha() or character.isdecimal() or character in "-_"
-
-
-def _invalid(message: str) -> Refusal:
-    return Refusal("invalid-slug", message, field="slug")

@@ -3,7 +3,6 @@
 Every preview needs this query, and Django takes longer to compile it than to run it.
 """
 
-from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -20,14 +19,11 @@ _TRACE_FIELDS = [field.attname for field in Trace._meta.concrete_fields]
 _TRACE_RELATION: Any = Link._meta.get_field("trace")
 
 
-def links_with_traces(folded_slugs: Collection[str]) -> list[Link]:
-    """The same as `Link.objects.select_related("trace").filter(folded_slug__in=folded_slugs)`."""
-    if not folded_slugs:
-        return []
+def links_with_traces(condition: str, values: list[str]) -> list[Link]:
+    """Like `Link.objects.select_related("trace")`, filtered by a condition in SQL."""
     select, compiler, converters = _compiled()
-    places = ", ".join(["%s"] * len(folded_slugs))
     with connection.cursor() as cursor:
-        cursor.execute(f"{select} WHERE folded_slug IN ({places})", list(folded_slugs))
+        cursor.execute(f"{select} WHERE {condition}", values)
         return [_link_in(row) for row in compiler.apply_converters(cursor.fetchall(), converters)]
 
 

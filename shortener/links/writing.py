@@ -19,10 +19,13 @@ from django.db.models import ExpressionWrapper, F, QuerySet
 from shortener.core.bulk import any_of, insert_all
 from shortener.core.locks import Lock, hold
 from shortener.core.waiting import Turns
+from shortener.domains.known import unknown_domain
+from shortener.domains.models import MAIN, Domain
 from shortener.identity.actors import Actor
-from shortener.links.changelog import MAX_NAMED_SLUGS, announce
+from shortener.links.changelog import EVERYTHING, MAX_NAMED_LINKS, announce
 from shortener.links.events import Events, FieldChanges
 from shortener.links.models import Link, Tag, links_by_id
+from shortener.links.names import LinkName
 
 _FIELDS = {field.attname: field for field in Link._meta.concrete_fields if not field.generated}
 # No answer to a visitor depends on these, so anonymous reports cannot empty the workers' caches.
@@ -55,10 +58,15 @@ class LinkWriter:
         # The links that will be saved at the end, each with the values that it had.
         self._edited: dict[Link, dict[str, Any]] = {}
         self._tag_changes: dict[Link, FieldChanges] = defaultdict(dict)
-        self._changed_slugs: set[str] = set()
+        self._changed_names: set[LinkName] = set()
 
     def insert(self, links: Sequence[Link]) -> None:
         """Workers need not hear of new links, because they never cache that a slug is unknown."""
+        # Removing a domain waits for all writers, so a domain that exists now outlasts this block.
+        if others := {link.domain for link in links} - {MAIN}:
+            present = Domain.objects.filter(host__in=others).values_list("host", flat=True)
+            if removed := others.difference(present):
+                raise unknown_domain(removed.pop())
         insert_all(links)
         ids = [link.pk for link in links]
         self._new_ids.update(ids)
@@ -105,41 +113,49 @@ class LinkWriter:
             if hasattr(value, "resolve_expression")
         }
         # The database works out the expressions here too, so that we learn the new values.
-        rows = _locking(links).values_list("pk", "slug", *values, *computed.values())
+        rows = _locking(links).values_list("pk", "slug", "domain", *values, *computed.values())
         ids_by_values: dict[tuple[Any, ...], list[int]] = defaultdict(list)
-        slugs: list[str] = []
-        for pk, slug, *read in rows.iterator():
+        names: list[LinkName] = []
+        for pk, slug, domain, *read in rows.iterator():
             ids_by_values[tuple(read)].append(pk)
-            if len(slugs) <= MAX_NAMED_SLUGS:
-                slugs.append(slug)
+            if len(names) <= MAX_NAMED_LINKS:
+                names.append(LinkName(slug, domain))
         for row, same in ids_by_values.items():
             before = dict(zip(values, row, strict=False))
             after = values | dict(zip(computed, row[len(values) :], strict=True))
-            self._note(same, slugs, _differences(before, after))
+            self._note(same, names, _differences(before, after))
         if ids := sorted(pk for same in ids_by_values.values() for pk in same):
             links_by_id(ids).update(**values)
         return ids
 
     def remove(self, links: QuerySet[Link]) -> None:
         """Delete the rows themselves, with their counts and earlier events."""
-        rows = list(_locking(links).values_list("pk", "slug", "url"))
-        for _pk, slug, url in rows:
-            self._note([None], [slug], {"slug": (slug, None), "url": (url, None)})
+        rows = list(_locking(links).values_list("pk", "slug", "domain", "url"))
+        for _pk, slug, domain, url in rows:
+            gone = {"slug": slug, "url": url} | ({"domain": domain} if domain else {})
+            changes: FieldChanges = {field: (value, None) for field, value in gone.items()}
+            self._note([None], [LinkName(slug, domain)], changes)
         links_by_id([row[0] for row in rows]).delete()
+
+    def announce_everything(self) -> None:
+        """Make the workers forget all links, and read the domains again."""
+        self._changed_names.add(EVERYTHING)
 
     def finish(self) -> None:
         for link in self._edited:
             changes = self.changes_to(link)
             link.save(update_fields=changes.keys() - {"tags"})
-            self._note([link.pk], [link.slug], changes)
+            self._note([link.pk], [link.name], changes)
         self._events.store()
-        if self._changed_slugs:
-            announce(*self._changed_slugs)
+        if self._changed_names:
+            announce(*self._changed_names)
 
-    def _note(self, ids: list[int] | list[None], slugs: list[str], changes: FieldChanges) -> None:
+    def _note(
+        self, ids: list[int] | list[None], names: list[LinkName], changes: FieldChanges
+    ) -> None:
         self._events.add_change(ids, changes)
         if changes.keys() - _UNSEEN_BY_VISITORS:
-            self._changed_slugs.update(slugs)
+            self._changed_names.update(names)
 
 
 def spend_visit(link: Link) -> bool:

@@ -67,7 +67,7 @@ def _forecast(draft: FeedDraft) -> dict[str, object]:
     changed = verdicts.changed_verdicts(feeds.links_to_judge(listing.hosts), rulebook)
     forecast = Forecast.of(changed)
     return vars(forecast) | {
-        "sample": [{"slug": link.slug, "url": link.url} for link in forecast.sample],
+        "sample": [{"label": link.label, "url": link.url} for link in forecast.sample],
         "entry_count": len(listing.keys),
         "skipped_count": listing.skipped,
     }

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from typing import IO
 
 import urlcore
-from shortener.moderation.targets import has_many_publishers
 from shortener.screening.address_keys import AddressKey, host_key
 
 MAX_BYTES = 256 * 1024 * 1024
@@ -61,7 +60,7 @@ class Listing:
         # A hosts file starts with the computer's own names.
         if url.host in ("0.0.0.0", "localhost.localdomain") or "." not in url.host:
             return True
-        if url.ip is None and (url.site is None or has_many_publishers(url)):
+        if url.ip is None and (url.site is None or urlcore.has_many_publishers(url)):
             return False
         self.keys.add(key := host_key(url))
         self.hosts.add(key)

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from shortener.identity.models import User
 from shortener.links.models import AuditEntry, Controls
+from shortener.links.names import LinkName
 from shortener.moderation.models import Report
 
 PAUSE = timedelta(minutes=10)
@@ -47,13 +48,12 @@ def _news(since: datetime, until: datetime) -> list[str]:
         else f"The feed “{entry.subject}” keeps its old list. {entry.reason}"
         for entry in notices
     ]
-    reported = Report.objects.filter(period, links__isnull=False).values_list(
-        "links__slug", "reason"
-    )
-    counts = Counter({(slug, reason): n for slug, reason, n in reported.annotate(n=Count("pk"))})
+    reported = Report.objects.filter(period, links__isnull=False)
+    sums = reported.values_list("links__slug", "links__domain", "reason").annotate(n=Count("pk"))
+    counts = Counter({(LinkName(slug, domain), reason): n for slug, domain, reason, n in sums})
     if counts:
-        lines.append(f"Links with new reports or appeals: {len({slug for slug, _ in counts}):,}")
-        lines += [f"  {slug}: {n} × {why}" for (slug, why), n in counts.most_common(MAX_LISTED)]
+        lines.append(f"Links with new reports or appeals: {len({name for name, _ in counts}):,}")
+        lines += [f"  {name}: {n} × {why}" for (name, why), n in counts.most_common(MAX_LISTED)]
     return lines
 
 

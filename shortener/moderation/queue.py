@@ -37,14 +37,14 @@ def waiting(kind: str = "") -> QuerySet[Link]:
 
 
 def in_groups(links: QuerySet[Link], grouping: str, names: list[str]) -> QuerySet[Link]:
-    return links.alias(name=GROUPINGS[grouping]).filter(name__in=names)
+    return links.alias(heading=GROUPINGS[grouping]).filter(heading__in=names)
 
 
 def groups(links: QuerySet[Link], grouping: str) -> QuerySet[Link, Any]:
-    totals = links.values(name=GROUPINGS[grouping]).annotate(
+    totals = links.values(heading=GROUPINGS[grouping]).annotate(
         size=Count("pk"),
         sites=Count(GROUPINGS["site"], distinct=True),
         example=Min("url"),
         most_urgent=Max("urgency"),
     )
-    return totals.order_by("-most_urgent", "-size", "name")
+    return totals.order_by("-most_urgent", "-size", "heading")

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from shortener.identity.actors import Actor
 from shortener.links import audit
 from shortener.links.models import AuditEntry, Link, links_by_id
+from shortener.links.names import LinkName
 from shortener.links.removing import CLICKED, remove_links
 from shortener.links.writing import writing_links
 
@@ -14,7 +15,7 @@ def release(links: QuerySet[Link], *, by: Actor, reason: str = "") -> int:
     reason = audit.clean_reason(reason)
     with writing_links(by, "release", alone=True) as writer:
         unclicked = links_by_id(writer.lock(links.exclude(CLICKED)))
-        gone = list(unclicked.values_list("slug", "url"))
+        gone = list(unclicked.values_list("slug", "domain", "url"))
         if not gone:
             return 0
         AuditEntry.objects.bulk_create(
@@ -22,11 +23,11 @@ def release(links: QuerySet[Link], *, by: Actor, reason: str = "") -> int:
                 user=by.user,
                 system=by.system,
                 action="release",
-                subject=f"{slug} → {url}",
+                subject=f"{LinkName(slug, domain)} → {url}",
                 reason=reason,
                 link_count=1,
             )
-            for slug, url in gone
+            for slug, domain, url in gone
         )
         remove_links(writer, unclicked)
     return len(gone)

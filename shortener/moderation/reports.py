@@ -1,7 +1,6 @@
 """Reports and appeals. They put a link before a moderator and never change its status."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db.models import F
@@ -9,13 +8,12 @@ from django.db.models.functions import Least
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from shortener.core.bulk import any_of
 from shortener.core.refusals import Refusal
 from shortener.core.text import clean_line
+from shortener.domains.models import MAIN
 from shortener.identity.actors import Actor
-from shortener.links.lookup import best_match, slug_in, spellings
+from shortener.links.lookup import find_links, name_in
 from shortener.links.models import MAX_REPORT_WEIGHT, Link, links_by_id
-from shortener.links.slugs import fold
 from shortener.links.status import Status
 from shortener.links.writing import writing_links
 from shortener.moderation.models import Report, ReportReason
@@ -26,18 +24,10 @@ MAX_DETAILS_LENGTH = 5000
 WEIGHTS: dict[str, int] = {ReportReason.PHISHING: 3, ReportReason.MALWARE: 3}
 
 
-def find_links(names: Sequence[str]) -> dict[str, int | None]:
-    """The id of the link that each short link or slug stands for, in one query."""
-    wanted = {name: spellings(slug_in(name)) for name in set(names)}
-    folded = {fold(slug) for slugs in wanted.values() for slug in slugs}
-    stored: dict[str, dict[str, int]] = defaultdict(dict)
-    for pk, slug in Link.objects.filter(folded_slug__in=any_of(folded)).values_list("pk", "slug"):
-        stored[fold(slug)][slug] = pk
-    found = {}
-    for name in names:
-        near = {slug: pk for each in wanted[name] for slug, pk in stored[fold(each)].items()}
-        found[name] = near.get(best_match(wanted[name], list(near)) or "")
-    return found
+def ids_of(texts: Sequence[str], domain: str = MAIN) -> dict[str, int | None]:
+    """The id of the link that each short link, or slug on `domain`, stands for, in one query."""
+    links = find_links(name_in(text, domain) for text in texts)
+    return {text: link.pk if link else None for text, link in zip(texts, links, strict=True)}
 
 
 def report(ids: set[int], reason: str, details: str, *, by: Actor) -> None:

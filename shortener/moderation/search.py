@@ -8,7 +8,7 @@ import urlcore
 from shortener.core.matching import equal_to
 from shortener.identity.models import User
 from shortener.links.destinations import address_hash
-from shortener.links.lookup import slug_in, spellings
+from shortener.links.lookup import name_at, name_in, spellings
 from shortener.links.models import Link, Stop
 from shortener.links.owners.filtering import described_with, search_words
 from shortener.links.slugs import fold
@@ -41,12 +41,15 @@ def _named_by(text: str) -> Q:
     Every branch uses an index.
     """
     links = Link.objects.values("pk")
-    slugs = [fold(slug) for slug in spellings(slug_in(text))]
+    named = links.filter(folded_slug__in=map(fold, spellings(name_in(text).slug)))
     # Look the account up first. With a join, the planner expects it to own a large share of
     # all links, and ignores the index.
     owners = User.objects.filter(username=text) or User.objects.filter(equal_to("username", text))
     branches: list[Any] = [links.filter(owner=owner) for owner in owners]
     url = urlcore.analyze(text).url
+    # A bare slug is found on every domain, and a short link on its own.
+    if url and (name := name_at(url)):
+        named = named.filter(domain=name.domain)
     if url and url.host:
         stops = Stop.objects.filter(host__startswith=host_key(url)).values("link")
         if url.path in ("", "/") and not url.query:
@@ -54,4 +57,4 @@ def _named_by(text: str) -> Q:
         else:
             branches += [links.filter(url_hash=address_hash(url.href)), stops.filter(url=url.href)]
     # As one condition with OR, the planner would read the table from its newest row on.
-    return Q(pk__in=links.filter(folded_slug__in=slugs).union(*branches, all=True))
+    return Q(pk__in=named.union(*branches, all=True))

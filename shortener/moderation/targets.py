@@ -10,7 +10,6 @@ from shortener.links.destinations import site_name
 from shortener.screening.address_keys import AddressKey, anchors, host_key, network_key
 from shortener.screening.models import Rule, RuleKind
 from urlcore import Url
-from urlcore.checks.hosts import has_many_publishers as has_many_publishers
 
 EVERYTHING = "*"
 # PostgreSQL cannot index much more.
@@ -44,7 +43,7 @@ def site_target(url: Url) -> str:
     """What “the whole site” means for this address: on a hosting service, one customer."""
     site = site_name(url)
     # Where the Public Suffix List knows the service, the site already is the customer.
-    if urlcore.is_shared_host(url) and has_many_publishers(replace(url, host=site)):
+    if urlcore.is_shared_host(url) and urlcore.has_many_publishers(replace(url, host=site)):
         return url.host.rstrip(".")
     return site
 
@@ -58,7 +57,7 @@ def caution(rule: Rule) -> str:
     if rule.kind == RuleKind.DOMAIN:
         if urlcore.is_public_suffix(rule.target):
             return f"{rule.target} is a public suffix: the sites under it have unrelated owners."
-        if has_many_publishers(urlcore.parse(f"http://{rule.target}/")):
+        if urlcore.has_many_publishers(urlcore.parse(f"http://{rule.target}/")):
             return (
                 f"Anyone can publish on {rule.target} or link through it. "
                 "A URL prefix would spare the others."

@@ -14,6 +14,7 @@ from shortener.core.refusals import Refusal
 from shortener.core.submissions.repeats import CookielessForm, cookieless
 from shortener.identity.actors import Actor
 from shortener.links.lookup import find_link
+from shortener.links.names import name_in_page_path
 from shortener.links.status import Status
 from shortener.moderation import reports
 from shortener.moderation.models import ReportReason
@@ -43,7 +44,7 @@ class AppealForm(CookielessForm):
 
 @cookieless
 def report(request: HttpRequest, slug: str) -> HttpResponse:
-    if (link := find_link(slug)) is None:
+    if (link := find_link(name_in_page_path(request, slug))) is None:
         return render(request, "preview/unknown.html", status=404)
     form = ReportForm(request)
     status = 200
@@ -59,7 +60,7 @@ def report(request: HttpRequest, slug: str) -> HttpResponse:
 
 @cookieless
 def appeal(request: HttpRequest, slug: str) -> HttpResponse:
-    if (link := find_link(slug)) is None:
+    if (link := find_link(name_in_page_path(request, slug))) is None:
         return render(request, "preview/unknown.html", status=404)
     if link.status != Status.BLOCKED:
         return redirect(link.preview_url)

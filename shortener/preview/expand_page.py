@@ -13,7 +13,7 @@ from shortener.core.forms import LITERAL_INPUT, RawText, show_refusal
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links.destinations import policy
-from shortener.links.lookup import find_link, slug_at
+from shortener.links.lookup import find_link, name_at
 from shortener.preview.expansion import expand
 from shortener.preview.link_pages import link_page
 from shortener.preview.summary import summary
@@ -62,8 +62,8 @@ def expand_page(request: HttpRequest) -> HttpResponse:
     base = "" if ignores_base else base
     anatomy = urlcore.anatomy(text, base or None, policy())
     url = anatomy.analysis.url
-    if url and not url.username and (slug := slug_at(url)):
-        return link_page(request, find_link(slug))
+    if url and not url.username and (name := name_at(url)):
+        return link_page(request, find_link(name))
 
     refused = None
     visitor = Actor.visitor(request)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import ParamSpec, TypeVar
 
 from asgiref.sync import sync_to_async
@@ -10,9 +11,10 @@ from django.conf import settings
 
 import urlcore
 from shortener.core.waiting import release_connection
+from shortener.domains.known import known_domains
 from shortener.fetcher import Hop, Limits, Outcome, Trace, trace
 from shortener.identity.actors import Actor
-from shortener.links.lookup import find_link, slug_at
+from shortener.links.lookup import find_link, name_at
 from shortener.links.owners.access import may_see_destination
 from urlcore import Url
 
@@ -24,17 +26,23 @@ async def follow(url: Url) -> Trace:
     limits = Limits()
     deadline = time.monotonic() + limits.seconds
     earlier: list[Hop] = []
+    # The fetcher asks about each hop from its event loop, where no query may run.
+    our_name_at = partial(name_at, domains=await query_and_disconnect(known_domains))
     while True:
         left = replace(limits, seconds=deadline - time.monotonic(), hops=limits.hops - len(earlier))
-        leg = await trace(url, settings.PLAINLINK_FETCH, limits=left, stop_at=_is_short_link)
+        leg = await trace(
+            url, settings.PLAINLINK_FETCH, limits=left, stop_at=lambda hop: bool(our_name_at(hop))
+        )
         hops = [
             *earlier,
             replace(leg.hops[0], via="redirect" if earlier else "start"),
             *leg.hops[1:],
         ]
         link = None
-        if leg.outcome == Outcome.NOT_FOLLOWED and (slug := slug_at(urlcore.parse(leg.final_url))):
-            link = await query_and_disconnect(find_link, slug)
+        if leg.outcome == Outcome.NOT_FOLLOWED and (
+            name := our_name_at(urlcore.parse(leg.final_url))
+        ):
+            link = await query_and_disconnect(find_link, name)
         if not (link and may_see_destination(Actor(), link) and link.destination):
             return replace(leg, hops=tuple(hops))
         earlier = [*hops[:-1], replace(hops[-1], status=302)]
@@ -53,10 +61,6 @@ async def query_and_disconnect(function: Callable[P, T], *args: P.args, **kwargs
             release_connection()
 
     return await sync_to_async(call)()
-
-
-def _is_short_link(url: Url) -> bool:
-    return slug_at(url) is not None
 
 
 def _reason_to_stop(hops: list[Hop], url: Url, may_trace: bool, limits: Limits) -> Outcome | None:

@@ -40,5 +40,7 @@ def with_referrer(preview: bytes, site: str) -> bytes:
     if not site:
         return preview
     # Users' text is escaped, so it cannot imitate the button. The address is its last attribute.
-    end = preview.index(b'">', preview.index(b'<a id="go"'))
-    return b"%b?from=%b%b" % (preview[:end], quote(site).encode(), preview[end:])
+    start = preview.index(b'<a id="go"')
+    end = preview.index(b'">', start)
+    separator = b"&amp;" if b"?" in preview[start:end] else b"?"
+    return b"%b%bfrom=%b%b" % (preview[:end], separator, quote(site).encode(), preview[end:])

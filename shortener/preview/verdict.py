@@ -10,7 +10,7 @@ from shortener import fetcher
 from shortener.identity.actors import Actor
 from shortener.links.chains import chain_through
 from shortener.links.destinations import analyze, disguises_in, worst_first
-from shortener.links.lookup import find_link, slug_at
+from shortener.links.lookup import find_link, name_at
 from shortener.links.models import TRACE_RULES, Link
 from shortener.links.owners.access import may_see_destination
 from shortener.links.status import Status
@@ -121,7 +121,7 @@ def _judge(
 
 
 def _own_link_at(url: Url) -> Link | None:
-    return find_link(slug) if (slug := slug_at(url)) else None
+    return find_link(name) if (name := name_at(url)) else None
 
 
 def _shown_part(addresses: list[str]) -> list[str]:

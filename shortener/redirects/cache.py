@@ -1,8 +1,10 @@
-"""A worker's cache of active links, keyed by the exact slug. Unknown slugs are never cached."""
+"""A worker's cache of active links, keyed by the exact name. Unknown names are never cached."""
 
 import math
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
+
+from shortener.links.names import LinkName
 
 Entry = TypeVar("Entry")
 # The link's id, its destination, and the Unix time at which it expires.
@@ -10,15 +12,15 @@ Target = tuple[int, bytes, float]
 
 MAX_BYTES = 12 * 1024 * 1024
 # What Python needs for an entry beside the characters of its slug and destination.
-ENTRY_BYTES = 260
+ENTRY_BYTES = 330
 
 
 def target_of(link: Any) -> Target:
     return link.id, link.url.encode(), link.expires_at.timestamp() if link.expires_at else math.inf
 
 
-def _size_of_target(slug: str, target: Target) -> int:
-    return ENTRY_BYTES + 4 * len(slug) + len(target[1])
+def _size_of_target(name: LinkName, target: Target) -> int:
+    return ENTRY_BYTES + 4 * len(name.slug) + len(target[1])
 
 
 class Cache(Generic[Entry]):
@@ -29,34 +31,34 @@ class Cache(Generic[Entry]):
     """
 
     def __init__(
-        self, max_bytes: int = MAX_BYTES, size_of: Callable[[str, Any], int] = _size_of_target
+        self, max_bytes: int = MAX_BYTES, size_of: Callable[[LinkName, Any], int] = _size_of_target
     ) -> None:
         self.size_of = size_of
         self.generation_bytes = max_bytes // 2
-        self.young: dict[str, Entry] = {}
-        self.old: dict[str, Entry] = {}
+        self.young: dict[LinkName, Entry] = {}
+        self.old: dict[LinkName, Entry] = {}
         self.room = self.generation_bytes
 
     def __len__(self) -> int:
         return len(self.young) + len(self.old)
 
-    def get(self, slug: str) -> Entry | None:
-        entry = self.young.get(slug)
-        if entry is None and slug in self.old:
-            entry = self.old.pop(slug)
-            self.put(slug, entry)
+    def get(self, name: LinkName) -> Entry | None:
+        entry = self.young.get(name)
+        if entry is None and name in self.old:
+            entry = self.old.pop(name)
+            self.put(name, entry)
         return entry
 
-    def put(self, slug: str, entry: Entry) -> None:
-        size = self.size_of(slug, entry)
+    def put(self, name: LinkName, entry: Entry) -> None:
+        size = self.size_of(name, entry)
         if size > self.room:
             self.old, self.young, self.room = self.young, {}, self.generation_bytes
         self.room -= size
-        self.young[slug] = entry
+        self.young[name] = entry
 
-    def evict(self, slug: str) -> None:
-        self.young.pop(slug, None)
-        self.old.pop(slug, None)
+    def evict(self, name: LinkName) -> None:
+        self.young.pop(name, None)
+        self.old.pop(name, None)
 
     def clear(self) -> None:
         self.old, self.young, self.room = {}, {}, self.generation_bytes

@@ -21,7 +21,9 @@ from shortener.core.gateway import (
     language_of,
     local_path,
 )
-from shortener.links.lookup import asks_for_preview, spellings
+from shortener.domains.known import known_domains
+from shortener.links.lookup import asks_for_preview
+from shortener.links.names import LinkName
 from shortener.links.slugs import is_route
 from shortener.preview.link_pages import with_referrer
 from shortener.redirects import django_pool, reader, tally
@@ -92,10 +94,11 @@ class FastLane:
             return await self._run_lifespan(scope, receive, send)
         path = local_path(scope["path"], self.prefix)
         method, headers = scope["method"], dict(scope["headers"])
-        if answer := await self._answer(method, path, scope["query_string"], headers):
+        asked = _asked_for(path, headers)
+        if answer := await self._answer(method, asked, scope["query_string"], headers):
             return await answer.send(send)
         self.counters.passed_on += 1
-        with self.reader.previews.taking_offer(_slug_in(path[1:]), scope):
+        with self.reader.previews.taking_offer(_link_in(asked), scope):
             return await self.django(scope, receive, send)
 
     def shortcut(
@@ -104,24 +107,24 @@ class FastLane:
         """The head and body for a GET of something cached. A redirect is then counted."""
         if self.prefix:
             path = local_path(path, self.prefix)
-        if location := self._visit_cached("GET", path[1:], headers):
+        asked = _asked_for(path, headers)
+        if location := self._visit_cached("GET", asked, headers):
             return self.redirect_head + location, b""
-        answer = self._preview_cached("GET", path[1:], query, headers)
+        answer = self._preview_cached("GET", asked, query, headers)
         return (answer.head(), answer.body) if answer else None
 
     async def _answer(
-        self, method: str, path: str, query: bytes, headers: dict[bytes, bytes]
+        self, method: str, asked: LinkName, query: bytes, headers: dict[bytes, bytes]
     ) -> Answer | None:
-        text = path[1:]
+        path = f"/{asked.slug}"
         is_reading = method in ("GET", "HEAD")
-        if is_reading and (answer := self._preview_cached(method, text, query, headers)):
+        if is_reading and (answer := self._preview_cached(method, asked, query, headers)):
             return answer
-        if is_reading and _is_visit(text):
-            if location := self._visit_cached(method, text, headers):
+        if is_reading and _is_visit(asked.slug):
+            if location := self._visit_cached(method, asked, headers):
                 return self.answers.redirect(location)
             self.counters.cache_misses += 1
-            wanted = spellings(text)
-            found = await self.reader.find(wanted) if wanted else NoTarget.UNKNOWN
+            found = await self.reader.find(asked)
             if found is NoTarget.UNKNOWN:
                 self.counters.unknown += 1
                 return self.answers.unknown.answer(headers)
@@ -133,8 +136,10 @@ class FastLane:
             return self._unavailable(path, headers)
         return None
 
-    def _visit_cached(self, method: str, slug: str, headers: dict[bytes, bytes]) -> bytes | None:
-        target = self.reader.cache.get(slug)
+    def _visit_cached(
+        self, method: str, name: LinkName, headers: dict[bytes, bytes]
+    ) -> bytes | None:
+        target = self.reader.cache.get(name)
         if target is None or monotonic() > self.reader.trusted_until:
             return None
         if location := self._visit(method, target, headers):
@@ -153,18 +158,18 @@ class FastLane:
         return location
 
     def _preview_cached(
-        self, method: str, text: str, query: bytes, headers: dict[bytes, bytes]
+        self, method: str, asked: LinkName, query: bytes, headers: dict[bytes, bytes]
     ) -> Answer | None:
-        slug = _slug_in(text)
-        preview = self.reader.previews.get(slug)
+        text, name = asked.slug, _link_in(asked)
+        preview = self.reader.previews.get(name)
         if not preview or monotonic() > self.reader.trusted_until or time() >= preview.target[2]:
             return None
         if text.startswith(BUTTON):
             if comes_from_our_page(headers):
                 return self._press_button(method, preview.target, query, headers)
-        elif is_route(text) or (text == slug and not (preview.comes_first and _is_visit(text))):
+        elif is_route(text) or (asked == name and not (preview.comes_first and _is_visit(text))):
             return None
-        return self._show_page(slug, preview, headers)
+        return self._show_page(name, preview, headers)
 
     def _press_button(
         self, method: str, target: Target, query: bytes, headers: dict[bytes, bytes]
@@ -178,7 +183,9 @@ class FastLane:
         self.counters.buttons += 1
         return self.answers.redirect(location)
 
-    def _show_page(self, slug: str, preview: Preview, headers: dict[bytes, bytes]) -> Answer | None:
+    def _show_page(
+        self, name: LinkName, preview: Preview, headers: dict[bytes, bytes]
+    ) -> Answer | None:
         language, previews = language_of(headers), self.reader.previews
         # We set no language cookie, but Django obeys one that another site on our host has set.
         if language not in preview.pages or self.language_cookie in headers.get(b"cookie", b""):
@@ -186,7 +193,7 @@ class FastLane:
         packed, usable_until = preview.pages[language]
         if self.reader.is_down:
             usable_until += settings.PLAINLINK_STALE_SECONDS
-        elif slug in previews.awaited:
+        elif name in previews.awaited:
             usable_until += RENEWAL_SECONDS
         if monotonic() > usable_until:
             return None
@@ -206,6 +213,8 @@ class FastLane:
         scope["state"][SHORTCUT] = self.shortcut
         reading = asyncio.create_task(self.reader.run())
         flushing = asyncio.create_task(self.tally.run())
+        # Without the domains, we would answer a visit to one of them with the main domain's link.
+        await self.reader.has_started.wait()
         # Exempt everything loaded so far from garbage collection. Otherwise each full collection
         # would scan all of Django's objects while visitors wait.
         gc.collect()
@@ -219,9 +228,16 @@ class FastLane:
         await send({"type": "lifespan.shutdown.complete"})
 
 
-def _slug_in(text: str) -> str:
-    """The slug that a short link, its preview or its button names, if it is spelled exactly."""
-    return text.removeprefix(BUTTON) if text.startswith(BUTTON) else text.removesuffix("+")
+def _asked_for(path: str, headers: dict[bytes, bytes]) -> LinkName:
+    """A request as if it were a visit: its whole path stands in the place of the slug."""
+    return LinkName(path[1:], known_domains().serving(headers.get(b"host", b"")))
+
+
+def _link_in(asked: LinkName) -> LinkName:
+    """The link that a short link, its preview or its button names, if it is spelled exactly."""
+    text = asked.slug
+    slug = text.removeprefix(BUTTON) if text.startswith(BUTTON) else text.removesuffix("+")
+    return LinkName(slug, asked.domain)
 
 
 def _is_visit(text: str) -> bool:

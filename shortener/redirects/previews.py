@@ -10,12 +10,13 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from shortener.core.gateway import Scope
+from shortener.links.names import LinkName
 from shortener.redirects.cache import Cache, Target
 
 OFFER = "plainlink.offer"
 MAX_BYTES = 4 * 1024 * 1024
 # What Python needs for an entry and for each of its pages, beside their characters.
-ENTRY_BYTES, PAGE_BYTES = 520, 120
+ENTRY_BYTES, PAGE_BYTES = 590, 120
 # zlib looks no further back than this.
 MAX_SAMPLE_BYTES = 32 * 1024
 
@@ -28,7 +29,7 @@ class RenderedPage(NamedTuple):
 
 
 class Offer(NamedTuple):
-    slug: str
+    name: LinkName
     target: Target
     # Whether the short link itself shows the page, as a warned link does.
     comes_first: bool
@@ -43,55 +44,55 @@ class Preview(NamedTuple):
     pages: dict[str, tuple[bytes, float]]
 
 
-def _size_of(slug: str, preview: Preview) -> int:
+def _size_of(name: LinkName, preview: Preview) -> int:
     pages = sum(PAGE_BYTES + len(packed) for packed, _until in preview.pages.values())
-    return ENTRY_BYTES + 4 * len(slug) + len(preview.target[1]) + pages
+    return ENTRY_BYTES + 4 * len(name.slug) + len(preview.target[1]) + pages
 
 
 class Previews(Cache[Preview]):
     def __init__(self, max_bytes: int = MAX_BYTES) -> None:
         super().__init__(max_bytes, _size_of)
-        # The requests that Django is answering, for each slug that has not changed since they came.
-        self.awaited: dict[str, set[object]] = {}
+        # The requests that Django is answering, for each link that has not changed since they came.
+        self.awaited: dict[LinkName, set[object]] = {}
         # Previews are nearly alike, so each is compressed against the first one in its language.
         self.samples: dict[str, bytes] = {}
 
-    def evict(self, slug: str) -> None:
-        super().evict(slug)
-        self.awaited.pop(slug, None)
+    def evict(self, name: LinkName) -> None:
+        super().evict(name)
+        self.awaited.pop(name, None)
 
     def clear(self) -> None:
         super().clear()
         self.awaited.clear()
 
     @contextmanager
-    def taking_offer(self, slug: str, scope: Scope) -> Iterator[None]:
+    def taking_offer(self, name: LinkName, scope: Scope) -> Iterator[None]:
         """Keep what Django offers during the block, unless the link is evicted in the meantime.
 
         Django may have read the link before that change, and no later eviction would follow.
         """
         ticket = object()
-        self.awaited.setdefault(slug, set()).add(ticket)
+        self.awaited.setdefault(name, set()).add(ticket)
         try:
             yield
         finally:
-            tickets = self.awaited.get(slug, set())
+            tickets = self.awaited.get(name, set())
             is_unchanged = ticket in tickets
             tickets.discard(ticket)
             if not tickets:
-                self.awaited.pop(slug, None)
+                self.awaited.pop(name, None)
         offer: Offer | None = scope.pop(OFFER, None)
-        if is_unchanged and offer and offer.slug == slug:
+        if is_unchanged and offer and offer.name == name:
             self._keep(offer)
 
     def unpack(self, packed: bytes, language: str) -> bytes:
         return zlib.decompressobj(-zlib.MAX_WBITS, self.samples[language]).decompress(packed)
 
     def _keep(self, offer: Offer) -> None:
-        known = self.get(offer.slug)
+        known = self.get(offer.name)
         pages = known.pages if known else {}
         if page := offer.page:
             sample = self.samples.setdefault(page.language, page.body[-MAX_SAMPLE_BYTES:])
             packer = zlib.compressobj(wbits=-zlib.MAX_WBITS, zdict=sample)
             pages[page.language] = packer.compress(page.body) + packer.flush(), page.fresh_until
-        self.put(offer.slug, Preview(offer.target, offer.comes_first, pages))
+        self.put(offer.name, Preview(offer.target, offer.comes_first, pages))

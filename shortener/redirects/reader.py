@@ -8,7 +8,7 @@ turns also lets all the lookups that arrive during one query share the next quer
 import asyncio
 import logging
 import time
-from collections import defaultdict, deque
+from collections import deque
 from contextlib import suppress
 from enum import Enum, auto
 from inspect import get_annotations
@@ -19,8 +19,9 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
-from shortener.links.lookup import best_match
-from shortener.links.slugs import fold
+from shortener.domains import known
+from shortener.links.lookup import Lookup
+from shortener.links.names import LinkName
 from shortener.links.status import Status, StatusFields, status_of
 from shortener.redirects import django_pool
 from shortener.redirects.cache import Cache, Target, target_of
@@ -32,8 +33,17 @@ POLL_SECONDS = 0.25
 PATIENCE_SECONDS = 1.5
 MAX_VISITS_A_QUERY = 200
 
-_COLUMNS = ["id", "slug", "folded_slug", "url", "preview_first", *get_annotations(StatusFields)]
-_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM shortener_link WHERE folded_slug IN "
+_COLUMNS = [
+    "id",
+    "slug",
+    "domain",
+    "folded_slug",
+    "url",
+    "preview_first",
+    *get_annotations(StatusFields),
+]
+_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM shortener_link WHERE "
+_DOMAINS = ("SELECT host, address FROM shortener_domain", ())
 
 logger = logging.getLogger(__name__)
 
@@ -50,8 +60,11 @@ class Reader:
         self.cache = Cache[Target]()
         self.previews = Previews()
         self.changes = ChangeFollower(self.cache, self.previews)
-        self.waiting: deque[tuple[list[str], asyncio.Future[Target | NoTarget]]] = deque()
+        self.waiting: deque[tuple[LinkName, asyncio.Future[Target | NoTarget]]] = deque()
         self.wake = asyncio.Event()
+        # Set once we have read the domains, or know that the database is down.
+        self.has_started = asyncio.Event()
+        known.remember([])
         self.is_down = False
         self.failures = 0
         self.has_hung = False
@@ -59,12 +72,12 @@ class Reader:
         self.polled_at = time.monotonic() - POLL_SECONDS
         self.trusted_until = 0.0
 
-    async def find(self, spellings: list[str]) -> Target | NoTarget:
+    async def find(self, typed: LinkName) -> Target | NoTarget:
         """Look a link up in a query that starts after this call, so that a new link is found."""
         if self.is_down:
             return NoTarget.UNAVAILABLE
         answer = asyncio.get_running_loop().create_future()
-        self.waiting.append((spellings, answer))
+        self.waiting.append((typed, answer))
         self.wake.set()
         found: Target | NoTarget = await answer
         return found
@@ -97,24 +110,24 @@ class Reader:
         await self.changes.poll(self.channel)
         if self.failures:
             self._recover()
+        if not self.changes.domains_are_current:
+            known.remember(await self.channel.run(_DOMAINS))
+            self.changes.domains_are_current = True
+        self.is_down = False
+        self.has_started.set()
         self.polled_at = started
         self.trusted_until = started + max(1, settings.PLAINLINK_STALE_SECONDS)
 
     async def _look_up(self) -> None:
         visits = list(islice(self.waiting, MAX_VISITS_A_QUERY))
-        keys = [dict.fromkeys(map(fold, spellings)) for spellings, _answer in visits]
-        wanted = list({key for own in keys for key in own})
-        rows = await self.channel.run((f"{_SELECT}({','.join(['%s'] * len(wanted))})", wanted))
-        stored: dict[str, dict[str, Any]] = defaultdict(dict)
-        for row in rows:
-            link = SimpleNamespace(**dict(zip(_COLUMNS, row, strict=True)))
-            stored[link.folded_slug][link.slug] = link
-        for (spellings, answer), own in zip(visits, keys, strict=True):
-            links = {slug: link for key in own for slug, link in stored[key].items()}
-            slug = best_match(spellings, list(links)) if links else None
-            found = NoTarget.UNKNOWN if slug is None else _target_of(links[slug])
-            if slug == spellings[0] and isinstance(found, tuple):
-                self.cache.put(slug, found)
+        lookup = Lookup(typed for typed, _answer in visits)
+        condition, values = lookup.condition()
+        rows = await self.channel.run((_SELECT + condition, values))
+        links = (SimpleNamespace(**dict(zip(_COLUMNS, row, strict=True))) for row in rows)
+        for (typed, answer), link in zip(visits, lookup.results(links), strict=True):
+            found = NoTarget.UNKNOWN if link is None else _target_of(link)
+            if isinstance(found, tuple) and link.slug == typed.slug:
+                self.cache.put(typed, found)
             self.waiting.popleft()
             if not answer.done():
                 answer.set_result(found)
@@ -130,8 +143,9 @@ class Reader:
         if not self.is_down:
             logger.error("The database is unavailable: %s", error)
         self.is_down = True
+        self.has_started.set()
         while self.waiting:
-            _spellings, answer = self.waiting.popleft()
+            _typed, answer = self.waiting.popleft()
             if not answer.done():
                 answer.set_result(NoTarget.UNAVAILABLE)
         if self.failures > 1:
@@ -147,7 +161,7 @@ class Reader:
         django_pool.replace_pool()
         if self.is_down:
             logger.info("The database is back.")
-        self.is_down = self.has_hung = False
+        self.has_hung = False
 
 
 def _target_of(link: Any) -> Target | NoTarget:

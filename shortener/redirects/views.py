@@ -12,6 +12,7 @@ from django.views.decorators.http import require_safe
 from shortener.core.waiting import release_connection
 from shortener.links.lookup import asks_for_preview, find_link, previewed_slug
 from shortener.links.models import Link
+from shortener.links.names import LinkName, domain_of, name_in_page_path
 from shortener.links.status import Status
 from shortener.links.writing import spend_visit
 from shortener.preview.link_pages import link_page, with_referrer
@@ -35,7 +36,7 @@ DEPENDENT_PAGE_SECONDS = 0.5
 @csrf_exempt
 @require_safe
 def visit(request: HttpRequest, text: str) -> HttpResponse:
-    link = find_link(previewed_slug(text) or text)
+    link = find_link(LinkName(previewed_slug(text) or text, domain_of(request)))
     if link is None or _shows_page_first(link) or (asks_for_preview(text) and link.slug != text):
         return _show_page(request, link)
     return _send_on(request, link, source_of(request.method or "", _headers_of(request)))
@@ -45,7 +46,7 @@ def visit(request: HttpRequest, text: str) -> HttpResponse:
 @require_safe
 def go(request: HttpRequest, text: str) -> HttpResponse:
     """The preview's button. A link straight to it must not skip a warning."""
-    link, headers = find_link(text), _headers_of(request)
+    link, headers = find_link(name_in_page_path(request, text)), _headers_of(request)
     if not (link and link.works and comes_from_our_page(headers)):
         return _show_page(request, link)
     _offer_to_lane(request, link, None)
@@ -80,7 +81,7 @@ def _show_page(request: HttpRequest, link: Link | None) -> HttpResponse:
 def _offer_to_lane(request: HttpRequest, link: Link, page: RenderedPage | None) -> None:
     # The last visit of a limit closes the link, and the change log does not tell of visits.
     if link.visits_left is None and hasattr(request, "scope"):
-        request.scope[OFFER] = Offer(link.slug, target_of(link), _shows_page_first(link), page)
+        request.scope[OFFER] = Offer(link.name, target_of(link), _shows_page_first(link), page)
 
 
 def _send_on(request: HttpRequest, link: Link, source: str | None) -> HttpResponse:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from django.conf import settings
 
 import urlcore
+from shortener.domains.known import known_domains
 from shortener.redirects.agents import is_automated
 
 # A visit's source is the site that referred a person, or one of these.
@@ -39,15 +40,22 @@ def comes_from_our_page(headers: Mapping[bytes, bytes]) -> bool:
     if site := headers.get(b"sec-fetch-site"):
         return site == b"same-origin"
     # Browsers send Sec-Fetch-Site only over HTTPS and to localhost.
-    origins = tuple(f"{origin}/".encode() for origin in settings.CSRF_TRUSTED_ORIGINS)
-    return headers.get(b"referer", b"").startswith(origins)
+    origins = [*settings.CSRF_TRUSTED_ORIGINS, _own_address(headers)]
+    return headers.get(b"referer", b"").startswith(tuple(f"{each}/".encode() for each in origins))
 
 
 def site_to_pass_on(headers: Mapping[bytes, bytes]) -> str:
     """The request of a preview's button names us as its referrer, so its address has the site."""
     referrer = headers.get(b"referer", b"")
-    is_ours = referrer.startswith(f"{settings.PLAINLINK_URL}/".encode())
+    is_ours = referrer.startswith(f"{_own_address(headers)}/".encode())
     return DIRECT if is_ours else site_of(referrer)
+
+
+def _own_address(headers: Mapping[bytes, bytes]) -> str:
+    """The address of the domain that the request came to."""
+    domains = known_domains()
+    domain = domains.serving(headers.get(b"host", b""))
+    return domains.addresses.get(domain, settings.PLAINLINK_URL)
 
 
 def button_source(method: str, headers: Mapping[bytes, bytes], passed_on: str) -> str | None:

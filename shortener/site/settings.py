@@ -67,8 +67,9 @@ INSTALLED_APPS = [
     *ACCOUNT_APPS,
 ]
 MIDDLEWARE = [
-    "shortener.site.middleware.public_address",
     "shortener.site.middleware.security_headers",
+    "shortener.site.domains.middleware.serve_other_domains",
+    "shortener.site.middleware.public_address",
     "shortener.site.middleware.utf8_only",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

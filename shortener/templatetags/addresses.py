@@ -1,6 +1,8 @@
 from django import template
 
 import urlcore
+from shortener.links.models import Link
+from shortener.links.names import page_path
 
 register = template.Library()
 
@@ -20,3 +22,9 @@ def readable(address: str | urlcore.Part) -> str:
         return urlcore.parse(address).display
     except urlcore.InvalidUrl:
         return address
+
+
+@register.simple_tag(takes_context=True)
+def link_page(context: template.RequestContext, route: str, link: Link, *more: str) -> str:
+    """Use this instead of `url` for a route that takes a slug, so that it keeps its domain."""
+    return page_path(context.request, route, link.name, *more)

@@ -10,6 +10,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
 from django.utils.html import format_html
 
+from shortener.core.refusals import Refusal
+from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.transfer import jobs, undoing
@@ -19,7 +21,7 @@ from shortener.transfer.reading.records import UnreadableFile, excerpt
 from shortener.transfer.reading.source import codec_for
 
 CHUNK_BYTES = 1024 * 1024
-OPTIONS = ("dry_run", "update", "owner", "encoding", "date_order", "random_slugs")
+OPTIONS = ("dry_run", "update", "owner", "domain", "encoding", "date_order", "random_slugs")
 
 
 class UploadForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -43,6 +45,12 @@ class UploadForm(forms.ModelForm):  # type: ignore[type-arg]
         if user := User.objects.filter(pk=user_id).first():
             return user
         raise forms.ValidationError(f"There is no account “{name}”.")
+
+    def clean_domain(self) -> str:
+        try:
+            return domain_named(self.cleaned_data["domain"])
+        except Refusal as refusal:
+            raise forms.ValidationError(refusal.message) from refusal
 
     def clean_encoding(self) -> str:
         encoding: str = self.cleaned_data["encoding"]

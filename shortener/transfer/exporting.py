@@ -11,6 +11,7 @@ from typing import Any
 from django.db.models import Count, QuerySet
 
 from shortener.clicks.models import DailyClicks, ReferrerClicks
+from shortener.domains.known import host_of
 from shortener.links.models import Link, Tag
 from shortener.transfer import formulas
 
@@ -51,6 +52,7 @@ COLUMNS = (
     "daily_clicks",
     "referrers",
     "short_url",
+    "domain",
 )
 MODERATORS_NOTES = ("block_reason",)
 
@@ -102,6 +104,7 @@ def _records(page: list[Link], columns: list[str]) -> Iterator[dict[str, Any]]:
             "group": link.group.name if link.group else getattr(unknown, "unknown_group", ""),
             "daily_clicks": days[link.pk],
             "referrers": referrers[link.pk],
+            "domain": host_of(link.domain),
         }
         yield {
             name: derived[name] if name in derived else _plain(getattr(link, name))

@@ -3,20 +3,21 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import IO
 
 from django.db import IntegrityError
 from django.utils import timezone
 
 from shortener.core.refusals import Refusal
+from shortener.domains.models import MAIN
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.links import audit, pacing
 from shortener.transfer.owners import Owners
+from shortener.transfer.placing import Placing
 from shortener.transfer.planning import Entry, Step, on_two_domains, plan
 from shortener.transfer.reading.dates import DateSurvey
-from shortener.transfer.reading.names import is_our_host, source_name, unservable
+from shortener.transfer.reading.names import source_name, unservable
 from shortener.transfer.reading.records import Leftovers, UnreadableFile, excerpt
 from shortener.transfer.reading.rows import DATE_COLUMNS, Row, digest, rows_in
 from shortener.transfer.reading.source import read_records
@@ -40,6 +41,8 @@ Progress = Callable[[int, int | None], object]
 class Options:
     by: Actor
     owner: User | None = None
+    # The short domain for rows that name none.
+    domain: str = MAIN
     dry_run: bool = False
     update: bool = False
     encoding: str = "utf-8"
@@ -71,7 +74,7 @@ class _Import:
         self.file, self.options, self.seen = file, options, seen
         self.report, self.progress = report, progress
         self.owners = Owners(options.owner)
-        self.is_ours = lru_cache(1000)(is_our_host)
+        self.placing = Placing(options.domain)
         self.slug_doubt: UnreadableFile | None = None
         self.trace_times = pacing.trace_times(timezone.now())
 
@@ -104,7 +107,7 @@ class _Import:
     def _first_pass(self) -> tuple[int, str]:
         """Read the file once without storing anything, and return its row count and date order.
 
-        This pass also notes which slugs the file has on our own domain.
+        This pass also notes which slugs the file has on our own domains.
         """
         leftovers, dates, slugs, total = Leftovers(), DateSurvey(), SlugSurvey(), 0
         for total, record in enumerate(
@@ -115,11 +118,13 @@ class _Import:
             dates.usual_order = dates.usual_order or record.habits.date_order
             slug, domain, _other = source_name(record.cells)
             slugs.see(record, has_slug=bool(slug or record.cells.get("other_short_urls")))
-            if slug and domain and self.is_ours(domain) and not unservable(slug):
-                self.seen.find_or_add(f"ours {slug}", SeenRow(record.place, domain, ""))
+            self.placing.count(domain)
+            if slug and self.placing.is_set_up(domain) and not unservable(slug):
+                key = f"ours {self.placing.domain_for(domain)} {slug}"
+                self.seen.find_or_add(key, SeenRow(record.place, domain, ""))
             if total % (10 * BATCH_ROWS) == 0:
                 self.progress(total, None)
-        self.report.notes += _notes(leftovers, total)
+        self.report.notes += [*_notes(leftovers, total), *self.placing.notes()]
         self.slug_doubt = None if self.options.random_slugs else slugs.doubt()
         return total, self.options.date_order or dates.order()
 
@@ -131,14 +136,20 @@ class _Import:
             "" if row.slug and row.misread_slug != "" else digest(row.address, row.owner.casefold())
         )
         self.owners.assign(row)
-        entry = Entry(row, row.fingerprint())
+        domain = self.placing.domain_for(row.domain)
+        entry = Entry(row, row.fingerprint(), domain)
         if row.slug and (refusal := unservable(row.slug) or self._clash_with_our_domain(row)):
             return self._refuse(row, refusal)
-        key = f"slug {row.slug}" if row.slug else f"row {identity} {entry.fingerprint}"
+        key = (
+            f"slug {domain} {row.slug}"
+            if row.slug
+            else f"row {domain} {identity} {entry.fingerprint}"
+        )
         earlier = self.seen.find_or_add(key, SeenRow(row.place, row.domain, entry.fingerprint))
         if earlier is None or (not row.slug and (row.refusal or not row.address)):
             if not row.slug:
-                entry.row_key = digest(identity, self.seen.count(identity))
+                entry.main_key = digest(identity, self.seen.count(f"{domain} {identity}"))
+                entry.row_key = digest(entry.main_key, domain) if domain else entry.main_key
             elif identity:
                 entry.misread_key = digest(identity, self.seen.count(f"misread {identity}"))
             yield entry
@@ -152,14 +163,14 @@ class _Import:
         return None
 
     def _clash_with_our_domain(self, row: Row) -> Refusal | None:
-        """Refuse a row from another domain if the file has the same slug on our own domain.
+        """Refuse a row from a domain that is not set up if the file has its slug on our main one.
 
         Short links on our domain may be in print, so their row wins even if it comes later in the
         file.
         """
-        if not row.domain or self.is_ours(row.domain):
+        if not row.domain or self.placing.is_set_up(row.domain):
             return None
-        ours = self.seen.find(f"ours {row.slug}")
+        ours = self.seen.find(f"ours {MAIN} {row.slug}")
         return on_two_domains(row, ours.domain, ours.place) if ours else None
 
     def _refuse(self, row: Row, refusal: Refusal) -> None:
@@ -199,6 +210,8 @@ class _Import:
             report.remark(row, cause, detail)
         if step.remark:
             report.remark(row, step.remark, "")
+        if step.link and step.link.domain != step.entry.domain:
+            report.remark(row, "other-domain", step.link.short_url)
         for cause, name in (("unknown-owner", row.owner), ("unknown-group", row.group)):
             if name and self.seen.count(digest(cause, name)) == 1:
                 report.remark(row, cause, f"“{excerpt(name)}”")

@@ -12,6 +12,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from shortener.core.background_job import Job
+from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.transfer.importing import Options, import_links
 from shortener.transfer.models import ImportJob, UploadChunk
@@ -82,6 +83,7 @@ def _run(job: ImportJob) -> tuple[str, str]:
     options = Options(
         by=Actor(job.created_by) if job.created_by else Actor(system="import"),
         owner=job.owner,
+        domain=job.domain,
         dry_run=job.dry_run,
         update=job.update,
         encoding=job.encoding,
@@ -102,6 +104,8 @@ def _run(job: ImportJob) -> tuple[str, str]:
                 return State.INCOMPLETE if report.problems else State.DONE, text
     except UnreadableFile as error:
         return State.FAILED, f"{error.worded(FIELDS)}\nNothing was stored."
+    except Refusal as refusal:
+        return State.FAILED, f"The import stopped. {refusal.message}"
     except (LeaseLost, OperationalError, InterfaceError):
         raise
     except Exception:

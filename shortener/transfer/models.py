@@ -4,6 +4,8 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from shortener.domains.models import MAIN
+
 
 class ImportedLink(models.Model):
     """What the source said of a link at the last import, so that the next can tell what changed."""
@@ -89,6 +91,14 @@ class ImportJob(models.Model):
         blank=True,
         related_name="+",
         help_text="For the rows that name no owner.",
+    )
+    domain = models.CharField(
+        "short domain",
+        max_length=253,
+        blank=True,
+        default=MAIN,
+        db_default=MAIN,
+        help_text="Its host, for the rows that name no domain. Leave it empty for the main one.",
     )
     encoding = models.CharField(max_length=40, default="utf-8")
     date_order = models.CharField(

@@ -1,8 +1,10 @@
 """Decides what to do with each row of a batch. It writes nothing, so a dry run uses it too."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from shortener.core.refusals import Refusal
+from shortener.domains.models import MAIN
 from shortener.links.destinations import clean_destination, destination_refusals
 from shortener.links.models import Link
 from shortener.links.status import Status
@@ -16,11 +18,15 @@ from urlcore import Url
 
 @dataclass(slots=True)
 class Entry:
-    """A row to be planned. No earlier row of its file has its slug, or its `row_key`."""
+    """A row to be planned. No earlier row of its file has its name, or its `row_key`."""
 
     row: Row
     fingerprint: str
+    # Our short domain that the row goes on. `row.domain` is the one that the file names.
+    domain: str = MAIN
     row_key: str = ""
+    # The `row_key` that the row would have on the main domain.
+    main_key: str = ""
     # If the row's slug was overlooked by release 0.1.0, the `row_key` that it had then.
     misread_key: str = ""
 
@@ -45,19 +51,26 @@ class Step:
 def plan(entries: list[Entry], *, update: bool, no_random_slugs: Refusal | None) -> list[Step]:
     links = Link.objects.select_related("imported")
     slugs = [slug for entry in entries for slug in (entry.row.slug, entry.row.misread_slug) if slug]
-    by_slug = {link.slug: link for link in links.filter(slug__in=slugs)}
-    keys = [key for entry in entries for key in (entry.row_key, entry.misread_key) if key]
+    by_slug: dict[str, dict[str, Link]] = defaultdict(dict)
+    for stored in links.filter(slug__in=slugs):
+        by_slug[stored.slug][stored.domain] = stored
+    keys = {key for each in entries for key in (each.row_key, each.main_key, each.misread_key)}
     # The first condition lets both databases use the partial index.
     keyed = links.filter(imported__row_key__gt="", imported__row_key__in=keys)
     by_key = {link.imported.row_key: link for link in keyed}
 
     steps = []
     for entry in entries:
-        link = by_slug.get(entry.row.slug) or by_key.get(entry.row_key)
-        misread = by_slug.get(entry.row.misread_slug or "") or by_key.get(entry.misread_key)
+        namesakes = by_slug[entry.row.slug]
+        link = namesakes.get(entry.domain) or by_key.get(entry.row_key)
+        link = link or _imported_elsewhere(
+            entry, [*namesakes.values(), by_key.get(entry.main_key)], update
+        )
+        misread = by_slug[entry.row.misread_slug or ""].get(entry.domain)
+        misread = misread or by_key.get(entry.misread_key)
         if link:
             steps.append(_plan_existing(entry, link, update))
-        elif misread and hasattr(misread, "imported") and not update:
+        elif misread and misread.domain == entry.domain and _is_imported(misread) and not update:
             steps.append(Step(entry, Outcome.KNOWN, misread, remark="misread-before"))
         elif no_random_slugs and not entry.row.slug:
             steps.append(Step(entry, Outcome.REFUSED, refusal=no_random_slugs))
@@ -69,6 +82,27 @@ def plan(entries: list[Entry], *, update: bool, no_random_slugs: Refusal | None)
             step.outcome = Outcome.REFUSED
             step.writes = step.writes and _is_written_though_refused(step, update)
     return steps
+
+
+def _imported_elsewhere(entry: Entry, others: list[Link | None], update: bool) -> Link | None:
+    """The link that an earlier import of this row has on another of our domains, if we are sure."""
+    row, created_at = entry.row, entry.row.fields.get("created_at")
+    same = [
+        link
+        for link in others
+        if link and _is_imported(link) and link.imported.domain == row.domain
+        if created_at in (None, link.created_at)
+    ]
+    if not row.domain:
+        # Two shorteners' files may name no domain and share slugs. So only an update looks
+        # elsewhere, and if it was given a domain, a date or the address must agree too.
+        is_vague = entry.domain != MAIN and not created_at
+        same = [link for link in same if update and (not is_vague or link.url == row.address)]
+    return same[0] if len(same) == 1 else None
+
+
+def _is_imported(link: Link) -> bool:
+    return hasattr(link, "imported")
 
 
 def _plan_existing(entry: Entry, link: Link, update: bool) -> Step:

@@ -80,7 +80,7 @@ def store(
 
 def _prepare(step: Step, trace_times: Iterator[datetime]) -> Written:
     row = step.entry.row
-    link, record = Link(), ImportedLink(row_key=step.entry.row_key)
+    link, record = Link(domain=step.entry.domain), ImportedLink(row_key=step.entry.row_key)
     name_link(link, row.slug or slugs.random_slug())
     if step.url:
         point_at(link, step.url, row.typed or row.address)

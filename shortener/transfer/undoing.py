@@ -58,7 +58,7 @@ def undo(job: ImportJob, renew_lease: Callable[[], object]) -> str:
                 if why := _why_kept(link, is_clicked=link.pk in clicked):
                     kept[why] += 1
                     if kept[why] <= MOST_NAMED:
-                        named.setdefault(why, []).append(excerpt(link.slug))
+                        named.setdefault(why, []).append(excerpt(link.label))
                 else:
                     unused.append(link.pk)
             remove_links(writer, links_by_id(unused))

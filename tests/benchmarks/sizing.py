@@ -76,7 +76,7 @@ def print_sizes(count):
             cursor.execute("SELECT pg_table_size(%s), pg_indexes_size(%s)", [name, name])
             rows, indexes = cursor.fetchone()
             print(f"{table:15} {rows / count:4.0f} bytes a row + {indexes / count:4.0f} in indexes")
-        cursor.execute("SELECT pg_relation_size('link_folded_slug')")
+        cursor.execute("SELECT pg_relation_size('link_folded_name')")
         print(f"The index that visits use: {cursor.fetchone()[0] / count:.0f} bytes a link")
     connection.close()
     connection.close_pool()

@@ -3,17 +3,27 @@
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from shortener.api.yourls.protocol import Fields
+from shortener.api.yourls.protocol import Fields, Parameters
+from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
+from shortener.links.lookup import name_in
 from shortener.links.models import Link
+from shortener.links.names import LinkName
 from shortener.links.owners.access import links_of, may_see_destination
+from shortener.links.owners.filtering import links_on
 
 
-def counted_links(by: Actor) -> QuerySet[Link]:
-    """The links whose counts the caller may see."""
+def counted_links(parameters: Parameters, by: Actor) -> QuerySet[Link]:
+    """The links on the domain in question whose counts the caller may see."""
     if by.is_moderator:
-        return Link.objects.filter(deleted_at=None)
-    return links_of(by.user).filter(deleted_at=None) if by.user else Link.objects.none()
+        links = Link.objects.all()
+    else:
+        links = links_of(by.user) if by.user else Link.objects.none()
+    return links_on(parameters.get("domain", ""), links.filter(deleted_at=None), by)
+
+
+def name_asked_for(parameters: Parameters) -> LinkName:
+    return name_in(parameters.get("shorturl", ""), domain_named(parameters.get("domain", "")))
 
 
 def describe(link: Link, by: Actor) -> Fields:

@@ -2,15 +2,16 @@
 
 import re
 
-from django.db.models import Count, F, OrderBy, Sum
+from django.db.models import Count, F, OrderBy, QuerySet, Sum
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
-from shortener.api.yourls.links import counted_links, describe
+from shortener.api.yourls.links import counted_links, describe, name_asked_for
 from shortener.api.yourls.protocol import Answer, Fields, Parameters, success
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
-from shortener.links.lookup import find_link, slug_in
+from shortener.links.lookup import find_link
+from shortener.links.models import Link
 from shortener.links.owners.access import may_manage, may_see_destination
 
 # The release of YOURLS whose protocol this is.
@@ -32,17 +33,17 @@ ORDERS: dict[str, tuple[OrderBy | str, ...]] = {
 
 
 def expand(parameters: Parameters, by: Actor) -> Answer:
-    keyword = slug_in(parameters.get("shorturl", ""))
-    link = find_link(keyword)
+    name = name_asked_for(parameters)
+    link = find_link(name)
     if link is None or not may_see_destination(Actor(), link):
-        return Answer({"keyword": keyword, "message": NOT_FOUND, "errorCode": "404"}, "not found")
+        return Answer({"keyword": name.slug, "message": NOT_FOUND, "errorCode": "404"}, "not found")
     title = link.title if may_manage(by, link) else ""
     fields = {"keyword": link.slug, "shorturl": link.short_url, "longurl": link.url, "title": title}
     return success(fields, link.url)
 
 
 def url_stats(parameters: Parameters, by: Actor) -> Answer:
-    link = find_link(slug_in(parameters.get("shorturl", "")))
+    link = find_link(name_asked_for(parameters))
     if link is None or link.deleted_at:
         return Answer({"statusCode": "404", "message": NOT_FOUND}, NO_PLAIN_FORM)
     if not may_manage(by, link):
@@ -54,17 +55,20 @@ def url_stats(parameters: Parameters, by: Actor) -> Answer:
 def stats(parameters: Parameters, by: Actor) -> Answer:
     start, limit = _number(parameters, "start"), _number(parameters, "limit")
     order = ORDERS.get(parameters.get("filter", ""), ORDERS["top"])
+    counted = counted_links(parameters, by)
     # Clients ask for a huge number when they mean all, so only a huge answer is refused.
-    if limit > MAX_LINKS and counted_links(by)[start + MAX_LINKS :].exists():
+    if limit > MAX_LINKS and counted[start + MAX_LINKS :].exists():
         message = _("One answer holds at most %(max)d links. Page with “limit” and “start”.")
         raise Refusal("too-many-links", message % {"max": MAX_LINKS}, status=400)
-    links = counted_links(by).select_related("total").order_by(*order)[start : start + limit]
+    links = counted.select_related("total").order_by(*order)[start : start + limit]
     listed = {f"link_{place}": describe(link, by) for place, link in enumerate(links, 1)}
-    return success(({"links": listed} if listed else {}) | {"stats": _totals(by)}, NO_PLAIN_FORM)
+    return success(
+        ({"links": listed} if listed else {}) | {"stats": _totals(counted)}, NO_PLAIN_FORM
+    )
 
 
 def db_stats(parameters: Parameters, by: Actor) -> Answer:
-    return success({"db-stats": _totals(by)}, NO_PLAIN_FORM)
+    return success({"db-stats": _totals(counted_links(parameters, by))}, NO_PLAIN_FORM)
 
 
 def version(parameters: Parameters, by: Actor) -> Answer:
@@ -72,10 +76,8 @@ def version(parameters: Parameters, by: Actor) -> Answer:
     return Answer({"version": VERSION} | database, VERSION)
 
 
-def _totals(by: Actor) -> Fields:
-    return counted_links(by).aggregate(
-        total_links=Count("pk"), total_clicks=Sum("total__clicks", default=0)
-    )
+def _totals(links: QuerySet[Link]) -> Fields:
+    return links.aggregate(total_links=Count("pk"), total_clicks=Sum("total__clicks", default=0))
 
 
 def _number(parameters: Parameters, name: str) -> int:

@@ -5,6 +5,7 @@ from django.utils import timezone
 from shortener.api.yourls.links import clicks, created
 from shortener.api.yourls.protocol import Answer, Fields, Parameters, failure, success
 from shortener.core.refusals import Refusal
+from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.links.create import create_link, require_creator
 from shortener.links.destinations import address_hash, clean_destination
@@ -16,9 +17,12 @@ def shorturl(parameters: Parameters, by: Actor) -> Answer:
     text, keyword = parameters.get("url", ""), parameters.get("keyword", "").strip()
     try:
         require_creator(by)
-        if earlier := _earlier_link(clean_destination(text).href, keyword, by):
+        domain = domain_named(parameters.get("domain", ""))
+        if earlier := _earlier_link(clean_destination(text).href, keyword, domain, by):
             return _duplicate(earlier)
-        link = create_link(text, by=by, slug=keyword, title=parameters.get("title", ""))
+        link = create_link(
+            text, by=by, slug=keyword, domain=domain, title=parameters.get("title", "")
+        )
     except Refusal as refusal:
         return Answer(_explain(refusal, keyword), "", refusal.retry_after)
     message = f"{link.url} added to database"
@@ -28,7 +32,7 @@ def shorturl(parameters: Parameters, by: Actor) -> Answer:
     return success(outcome | _link_fields(link), link.short_url)
 
 
-def _earlier_link(href: str, keyword: str, by: Actor) -> Link | None:
+def _earlier_link(href: str, keyword: str, domain: str, by: Actor) -> Link | None:
     """The caller's oldest working link to this destination that has no expiry or visit limit.
 
     YOURLS clients shorten an address again instead of remembering its short link, and expect to get
@@ -40,6 +44,7 @@ def _earlier_link(href: str, keyword: str, by: Actor) -> Link | None:
     links = Link.objects.filter(
         having_status(Status.ACTIVE, now) | having_status(Status.WARNED, now),
         url_hash=address_hash(href),
+        domain=domain,
         owner=by.user,
         expires_at=None,
         max_visits=None,

@@ -56,7 +56,7 @@ def signature_page(request: HttpRequest) -> HttpResponse:
         except Refusal as refusal:
             show_refusal(form, refusal)
             status = 200 if refusal.field else refusal.status
-    pk, issued = new_secret(request) or (None, "")
+    pk, issued = new_secret(request) or (0, "")
     context = {
         "form": form,
         "issued": issued if mine.filter(pk=pk).exists() else "",

@@ -6,8 +6,9 @@ from django.db.models import Case, F, Q, When
 from django.utils import timezone
 
 import urlcore
-from shortener.core import addresses
 from shortener.core.bulk import any_of
+from shortener.domains.models import MAIN
+from shortener.links.names import LinkName
 from shortener.links.status import Status, status_of
 from shortener.screening.models import Verdict
 
@@ -49,8 +50,10 @@ class Link(models.Model):
     """Only `shortener.links.writing` writes this table."""
 
     slug = models.TextField()
+    # The host of a `Domain`, or `MAIN`. It is no foreign key, because the main domain has no row.
+    domain = models.CharField(max_length=253, default=MAIN, db_default=MAIN, editable=False)
     folded_slug = models.TextField(editable=False)
-    # A unique hash of how the slug looks, which keeps look-alikes of it from being issued.
+    # A unique hash of the domain and the slug's look, which keeps look-alikes from being issued.
     # An import may bring two look-alikes; the second one then has None.
     claim = models.CharField(max_length=32, null=True, editable=False)  # noqa: DJ001
 
@@ -138,11 +141,12 @@ class Link(models.Model):
     class Meta:
         permissions = [("moderate_link", "Can approve, warn and block links")]
         constraints = [
-            models.UniqueConstraint(fields=["slug"], name="link_slug"),
+            models.UniqueConstraint(F("slug"), F("domain"), name="link_name"),
             models.UniqueConstraint(fields=["claim"], name="link_claim"),
         ]
         indexes = [
-            models.Index(fields=["folded_slug"], name="link_folded_slug"),
+            models.Index(fields=["folded_slug", "domain"], name="link_folded_name"),
+            models.Index(fields=["domain", "id"], name="link_domain", condition=~Q(domain=MAIN)),
             models.Index(fields=["url_hash"], name="link_url_hash"),
             models.Index(fields=["site"], name="link_site"),
             models.Index(
@@ -183,7 +187,16 @@ class Link(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.slug
+        return self.label
+
+    @property
+    def label(self) -> str:
+        """How lists name the link: by its slug, after its domain unless that is the main one."""
+        return str(self.name)
+
+    @property
+    def name(self) -> LinkName:
+        return LinkName(self.slug, self.domain)
 
     @property
     def status(self) -> Status:
@@ -216,7 +229,7 @@ class Link(models.Model):
 
     @property
     def short_url(self) -> str:
-        return addresses.short_url(self.slug)
+        return self.name.short_url
 
     @property
     def preview_url(self) -> str:

@@ -11,10 +11,11 @@ import urlcore
 from shortener.core.matching import containing, equal_to
 from shortener.core.refusals import Refusal
 from shortener.core.text import clean_line
+from shortener.domains.known import domain_named
+from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.identity.models import User
-from shortener.links.destinations import address_hash, clean_destination
-from shortener.links.lookup import slug_in
+from shortener.links.lookup import name_in
 from shortener.links.models import Link, Tag
 from shortener.links.options import MAX_TAG_LENGTH
 from shortener.links.owners.needs_attention import in_trouble
@@ -41,6 +42,11 @@ def narrow(
     return links.filter(*map(_mentioning, search_words(q)))
 
 
+def links_on(domain: str, links: QuerySet[Link], by: Actor) -> QuerySet[Link]:
+    """Those on the domain that an API caller names. Only `*` gives more than one domain's."""
+    return links if domain.strip() == "*" else links.filter(domain=domain_named(domain))
+
+
 def search_words(q: str) -> list[str]:
     words = clean_line(q, "q", urlcore.MAX_LENGTH).split()
     if len(words) > MAX_WORDS:
@@ -65,25 +71,17 @@ def newest_ids(links: QuerySet[Link], user: User, count: int) -> list[int]:
     return [pk for _created, pk in sorted(own.union(*shared), reverse=True)[:count]]
 
 
-def leading_to(links: QuerySet[Link], text: str, *, remove_tracking: bool) -> Link | None:
-    """The newest of these links that has this very destination and has not ended."""
-    url = clean_destination(text)
-    href = (urlcore.without_tracking(url) if remove_tracking else url).href
-    now = timezone.now()
-    alive = Q(*(having_status(s, now) for s in ("active", "warned", "pending")), _connector=Q.OR)
-    # Ordering by id would tempt the database to walk that index instead.
-    same = links.filter(alive, url_hash=address_hash(href), url=href)
-    return same.order_by(*NEWEST_FIRST).first()
-
-
 def _tagged(name: Q) -> Q:
     return Q(Exists(Tag.objects.filter(name, link=OuterRef("pk"))))
 
 
 def _mentioning(word: str) -> Q:
     # No slug is longer than this, and folding is quadratic on a long run of marks.
-    slug = fold(slug_in(word)[: 2 * MAX_STORED_LENGTH])
-    found = Q(folded_slug__contains=slug) | described_with(word)
+    name = name_in(word)
+    found = Q(folded_slug__contains=fold(name.slug[: 2 * MAX_STORED_LENGTH]))
+    if name.domain:
+        found &= Q(domain=name.domain)
+    found |= described_with(word)
     for spelling in _stored_spellings(word):
         found |= Q(url__icontains=spelling)
     return found

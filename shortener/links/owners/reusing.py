@@ -13,10 +13,14 @@ from shortener.links.owners.filtering import NEWEST_FIRST
 from shortener.links.status import having_status
 
 
-def newest_leading_to(links: QuerySet[Link], addresses: Collection[str]) -> dict[str, Link]:
-    """For each address, the newest of these links that leads there and has not ended."""
+def newest_leading_to(
+    links: QuerySet[Link], addresses: Collection[str]
+) -> dict[tuple[str, str], Link]:
+    """For each short domain and address, the newest of these links that has not ended."""
     now = timezone.now()
     alive = Q(*(having_status(s, now) for s in ("active", "warned", "pending")), _connector=Q.OR)
     same = links.filter(alive, url_hash__in=any_of([address_hash(each) for each in addresses]))
-    ranked = same.alias(place=Window(RowNumber(), partition_by="url_hash", order_by=NEWEST_FIRST))
-    return {link.url: link for link in ranked.filter(place=1)}
+    ranked = same.alias(
+        place=Window(RowNumber(), partition_by=["domain", "url_hash"], order_by=NEWEST_FIRST)
+    )
+    return {(link.domain, link.url): link for link in ranked.filter(place=1)}

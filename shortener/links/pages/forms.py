@@ -8,8 +8,10 @@ from django.utils.translation import gettext_lazy as _
 
 from shortener.core.editing import EditsOnly
 from shortener.core.forms import LITERAL_INPUT, RawText
+from shortener.domains.access import usable_domains
+from shortener.domains.fields import domain_field, offer_domains
+from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
-from shortener.identity.models import User
 from shortener.links.change import Changes
 from shortener.links.models import Link
 from shortener.links.pages.expiry_fields import ZoneSelect, expiry_zone, read_expiry, wall_clock
@@ -68,6 +70,7 @@ class ShortenForm(OptionsForm):
             LITERAL_INPUT | {"inputmode": "url", "placeholder": _("example.org/a/long/address")}
         ),
     )
+    domain = domain_field()
     slug = RawText(
         label=_("Short name (optional)"),
         help_text=_("Letters, digits, - and _. Leave it empty for a random one."),
@@ -80,19 +83,25 @@ class ShortenForm(OptionsForm):
         Group.objects.none(), label=_("Belongs to"), empty_label=_("me alone"), required=False
     )
 
-    ALWAYS_SHOWN = ("url", "slug", "remove_tracking")
+    ALWAYS_SHOWN = ("url", "domain", "slug", "remove_tracking")
 
-    def __init__(self, user: User | None, data: QueryDict | None, initial: dict[str, str]) -> None:
+    def __init__(self, by: Actor, data: QueryDict | None, initial: dict[str, str]) -> None:
         super().__init__(data, initial=initial)
-        if user and (teams := teams_of(user)).exists():
+        offer_domains(self, usable_domains(by).values_list("host", flat=True))
+        if by.user and (teams := teams_of(by.user)).exists():
             self.fields["group"].queryset = teams  # type: ignore[attr-defined]
         else:
             del self.fields["group"]
-        if user is None:
+        if by.user:
+            self.fields["slug"].help_text = _(
+                "Letters, digits, - and _, with / or . between them, as in it/vpn. Leave it empty "
+                "for a random one."
+            )
+        else:
             del self.fields["skip_trace"]
 
     def shown_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.ALWAYS_SHOWN]
+        return [self[name] for name in self.ALWAYS_SHOWN if name in self.fields]
 
     def folded_fields(self) -> list[forms.BoundField]:
         return [field for field in self if field.name not in self.ALWAYS_SHOWN]
@@ -108,6 +117,7 @@ class ShortenForm(OptionsForm):
         given = self.cleaned_data
         return super().options() | {
             "slug": given["slug"],
+            "domain": given.get("domain", ""),
             "remove_tracking": given["remove_tracking"],
             "group": given.get("group"),
         }

@@ -3,13 +3,14 @@
 import io
 
 import segno
-from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 import urlcore
 from shortener.links.lookup import find_link
+from shortener.links.models import Link
+from shortener.links.names import name_in_page_path
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 # The most bytes that fit with 15% error correction.
@@ -25,17 +26,17 @@ def image(text: str, kind: str) -> bytes:
     return file.getvalue()
 
 
-def is_local() -> bool:
-    """Whether our short links work only on this computer or network."""
-    return urlcore.parse(settings.PLAINLINK_URL).is_private
+def is_local(link: Link) -> bool:
+    """Whether the short link works only on this computer or network."""
+    return urlcore.parse(link.short_url).is_private
 
 
 @require_safe
 def qr_code(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
-    link = find_link(slug)
+    link = find_link(name_in_page_path(request, slug))
     if link is None or link.deleted_at:
         raise Http404
     response = HttpResponse(image(link.short_url, kind), content_type=MEDIA_TYPES[kind])
-    name = "".join(character if character.isalnum() else "-" for character in link.slug)
+    name = "".join(character if character.isalnum() else "-" for character in link.label)
     response["Content-Disposition"] = str(content_disposition_header(False, f"{name}.{kind}"))
     return response

@@ -14,13 +14,17 @@ import urlcore
 from shortener.core.addresses import absolute
 from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
+from shortener.domains.known import domain_named
+from shortener.domains.models import Domain
 from shortener.identity.actors import Actor
 from shortener.links.create import create_link
 from shortener.links.destinations import link_findings, policy
+from shortener.links.drafts import read_destination
 from shortener.links.models import Link
+from shortener.links.names import domain_of
 from shortener.links.owners.access import links_of, owns
-from shortener.links.owners.filtering import leading_to
 from shortener.links.owners.manage_links import issue_secret, manage_url, managed_link
+from shortener.links.owners.reusing import newest_leading_to
 from shortener.links.pages import qr
 from shortener.links.pages.forms import ShortenForm
 
@@ -35,8 +39,12 @@ MANAGE_COOKIE_MINUTES = 60
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    if settings.PLAINLINK_HOME_URL:
-        return HttpResponse(status=302, headers={"Location": settings.PLAINLINK_HOME_URL})
+    elsewhere = settings.PLAINLINK_HOME_URL
+    if domain := domain_of(request):
+        own = Domain.objects.filter(host=domain).values_list("home_url", flat=True).first()
+        elsewhere = own or absolute(request.get_full_path())
+    if elsewhere:
+        return HttpResponse(status=302, headers={"Location": elsewhere})
     return shorten(request)
 
 
@@ -45,8 +53,8 @@ def shorten(request: HttpRequest) -> HttpResponse:
     if by.is_anonymous and "as_member" in request.POST:
         # The sign-in ended while the form was open. The link must not be made without its owner.
         return redirect_to_login(request.path)
-    initial = {name: request.GET.get(name, "") for name in ("url", "title")}
-    form = ShortenForm(by.user, request.POST if request.method == "POST" else None, initial)
+    initial = {name: request.GET.get(name, "") for name in ("url", "title", "domain")}
+    form = ShortenForm(by, request.POST if request.method == "POST" else None, initial)
     status, existing = 200, None
     try:
         if form.is_valid():
@@ -57,7 +65,8 @@ def shorten(request: HttpRequest) -> HttpResponse:
     except Refusal as refusal:
         show_refusal(form, refusal)
         status = 200 if refusal.field else refusal.status
-    kept = urlencode({name: text for name in initial if (text := form[name].value())})
+    entered = form.data if form.is_bound else initial
+    kept = urlencode({name: text for name in initial if (text := entered.get(name))})
     context = {
         "form": form,
         "existing": existing,
@@ -89,7 +98,9 @@ def _existing_link(form: ShortenForm, by: Actor) -> Link | None:
     given = form.cleaned_data
     if by.user is None or given["slug"].strip():
         return None
-    return leading_to(links_of(by.user), given["url"], remove_tracking=given["remove_tracking"])
+    href = read_destination(given["url"], remove_tracking=given["remove_tracking"]).href
+    domain = domain_named(given.get("domain", ""))
+    return newest_leading_to(links_of(by.user), [href]).get((domain, href))
 
 
 def created(request: HttpRequest, token: str) -> HttpResponse:
@@ -107,7 +118,7 @@ def created(request: HttpRequest, token: str) -> HttpResponse:
         "steps": analysis.steps,
         "removed": urlcore.tracking_parameters(analysis.url) if analysis.url and removed else [],
         "findings": link_findings(link),
-        "is_local": qr.is_local(),
+        "is_local": qr.is_local(link),
         "is_mine": owns(Actor.of(request).user, link),
         "manage_url": manage_url(secret) if secret and managed_link(secret) == link else None,
         "manage_minutes": MANAGE_COOKIE_MINUTES,

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 import urlcore
 from shortener.identity.actors import OPERATOR
-from shortener.links.lookup import find_link, slug_in
+from shortener.links.lookup import find_link, name_in
 from shortener.links.models import Link, links_by_id
 from shortener.management.base import PlainlinkCommand
 from shortener.moderation import decisions, rules
@@ -23,7 +23,12 @@ class Command(PlainlinkCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         what = parser.add_mutually_exclusive_group(required=True)
-        what.add_argument("slug", metavar="SLUG", nargs="?", help="A slug or a short link.")
+        what.add_argument(
+            "slug",
+            metavar="SLUG",
+            nargs="?",
+            help="A whole short link, or a slug on the main domain.",
+        )
         what.add_argument(
             "--domain",
             metavar="NAME",
@@ -41,7 +46,7 @@ class Command(PlainlinkCommand):
     def handle(self, *args: Any, slug: str | None, domain: str | None, **options: Any) -> None:
         if domain is not None:
             return self.handle_rule(rule_for(domain, RuleAction.BLOCK), options)
-        link = find_link(slug_in(slug or ""))
+        link = find_link(name_in(slug or ""))
         if link is None:
             raise CommandError(f"There is no link {urlcore.visible(slug or '')}.")
         if not options.get("dry_run"):

@@ -3,7 +3,9 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
+from shortener.identity.actors import OPERATOR
 from shortener.links.models import Link
+from shortener.links.owners.filtering import links_on
 from shortener.management.base import PlainlinkCommand
 from shortener.transfer.exporting import CONTENT_TYPES, export_links
 
@@ -13,9 +15,12 @@ class Command(PlainlinkCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--format", choices=list(CONTENT_TYPES), default="csv")
+        parser.add_argument("--domain", default="*", metavar="HOST", help="Default: all domains.")
 
-    def handle(self, *args: Any, format: str, **options: Any) -> None:
+    def handle(self, *args: Any, format: str, domain: str, **options: Any) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", newline="")
-        for piece in export_links(Link.objects.all(), format, with_notes=True):
+        for piece in export_links(
+            links_on(domain, Link.objects.all(), OPERATOR), format, with_notes=True
+        ):
             self.stdout.write(piece, ending="")

@@ -11,6 +11,8 @@ from typing import IO, Any
 from django.core.management import CommandError
 from tqdm import tqdm
 
+from shortener.core.refusals import Refusal
+from shortener.domains.known import domain_named
 from shortener.identity.actors import OPERATOR
 from shortener.identity.models import User
 from shortener.management.base import PlainlinkCommand
@@ -34,6 +36,9 @@ class Command(PlainlinkCommand):
         add("file", metavar="FILE", help="CSV, JSON, JSON Lines or .xlsx; - for standard input.")
         add("--dry-run", action="store_true", help="Give the report and store nothing.")
         add("--owner", metavar="NAME", help="The account for rows that name no owner.")
+        add(
+            "--domain", default="", metavar="HOST", help="The short domain for rows that name none."
+        )
         add("--update", action="store_true", help="Bring in what changed since an earlier import.")
         add("--encoding", default="utf-8", help="Such as cp1252 or utf-16. Default: utf-8.")
         add("--date-order", choices=DateOrder.values, help="How to read a date like 01/02/2024.")
@@ -47,6 +52,7 @@ class Command(PlainlinkCommand):
         options = Options(
             by=OPERATOR,
             owner=_account(owner) if owner else None,
+            domain=_domain(given["domain"]),
             dry_run=given["dry_run"],
             update=given["update"],
             encoding=given["encoding"],
@@ -75,6 +81,13 @@ def _account(name: str) -> User:
     if (user_id := find_user(name)) is None:
         raise CommandError(f"There is no account “{excerpt(name)}”.", returncode=NOTHING_STORED)
     return User.objects.get(pk=user_id)
+
+
+def _domain(name: str) -> str:
+    try:
+        return domain_named(name)
+    except Refusal as refusal:
+        raise CommandError(refusal.message, returncode=NOTHING_STORED) from refusal
 
 
 @contextmanager

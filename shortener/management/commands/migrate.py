@@ -1,10 +1,16 @@
+import time
 from contextlib import ExitStack
 from typing import Any
 
 from django.core.management.commands import migrate
+from django.db import OperationalError, connection
+from psycopg.errors import LockNotAvailable
 
 from shortener.core.migrating import migration_lock, require_database, schema_transaction
 from shortener.management.base import one_line_errors
+
+LOCK_MILLISECONDS = 250
+PAUSE_SECONDS = 1
 
 
 class Command(migrate.Command):
@@ -18,9 +24,28 @@ class Command(migrate.Command):
     def execute(self, *args: Any, **options: Any) -> Any:
         with one_line_errors():
             require_database()
-            with migration_lock() as self.confirm_lock, ExitStack() as self.transaction:
-                self.begin()
-                return super().execute(*args, **options)
+            self.gives_way = connection.vendor == "postgresql" and not connection.in_atomic_block
+            with migration_lock() as self.confirm_lock:
+                return self.execute_when_unlocked(*args, **options)
+
+    def execute_when_unlocked(self, *args: Any, **options: Any) -> Any:
+        """Wait for a table in short attempts, such as while a backup reads it.
+
+        PostgreSQL would make every other query on that table, visits too, queue behind us.
+        """
+        has_waited = False
+        while True:
+            try:
+                with ExitStack() as self.transaction:
+                    self.begin()
+                    return super().execute(*args, **options)
+            except OperationalError as error:
+                if not (self.gives_way and isinstance(error.__cause__, LockNotAvailable)):
+                    raise
+            if not has_waited:
+                self.stderr.write("Waiting for another transaction, such as a backup, to end.", str)
+            has_waited = True
+            time.sleep(PAUSE_SECONDS)
 
     def migration_progress_callback(
         self, action: str, migration: Any = None, fake: bool = False
@@ -34,6 +59,9 @@ class Command(migrate.Command):
 
     def begin(self) -> None:
         self.transaction.enter_context(schema_transaction(self.confirm_lock))
+        if self.gives_way:
+            with connection.cursor() as cursor:
+                cursor.execute(f"SET LOCAL lock_timeout = {LOCK_MILLISECONDS}")
 
     def commit(self) -> None:
         self.transaction.close()

@@ -13,6 +13,7 @@ from django.db import connection
 import shortener
 from shortener.accounts.setup import setup_token
 from shortener.management.base import PlainlinkCommand
+from shortener.site.domains.changes import require_distinct_hosts
 
 
 def bind_address(text: str) -> str:
@@ -60,6 +61,7 @@ class Command(PlainlinkCommand):
     def handle(self, *args: Any, bind: str, workers: int, **options: Any) -> None:
         require_free(bind)
         call_command("migrate", verbosity=0, interactive=False)
+        require_distinct_hosts()
         address = settings.PLAINLINK_URL
         if not os.environ.get("PLAINLINK_URL"):
             address = "http://" + re.sub(r"^(0\.0\.0\.0|\[::\]):", "127.0.0.1:", bind)

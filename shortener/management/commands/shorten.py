@@ -13,9 +13,10 @@ class Command(PlainlinkCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("url", metavar="URL")
         parser.add_argument("--slug", default="", help="A readable name instead of a random one.")
+        parser.add_argument("--domain", default="", metavar="HOST", help="Default: the main one.")
 
-    def handle(self, *args: Any, url: str, slug: str, **options: Any) -> None:
-        link = create_link(url, by=OPERATOR, slug=slug)
+    def handle(self, *args: Any, url: str, slug: str, domain: str, **options: Any) -> None:
+        link = create_link(url, by=OPERATOR, slug=slug, domain=domain)
         for finding in link_findings(link):
             if finding.level != "note":
                 self.stderr.write(f"{finding.level}: {finding.message}")

@@ -7,6 +7,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
+from shortener.domains.known import domain_named, host_of, known_domains
+from shortener.domains.models import MAIN
 from shortener.identity.models import User
 from shortener.links.models import Link
 from shortener.links.status import Status, having_status
@@ -21,6 +23,18 @@ class StatusFilter(admin.SimpleListFilter):
     def queryset(self, request: HttpRequest, queryset: QuerySet[Link]) -> QuerySet[Link]:
         status = self.value()
         return queryset.filter(having_status(status, timezone.now())) if status else queryset
+
+
+class DomainFilter(admin.SimpleListFilter):
+    title, parameter_name = "short domain", "short_domain"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        others = sorted(known_domains().addresses)
+        return [(host, host) for host in (host_of(MAIN), *others)] if others else []
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Link]) -> QuerySet[Link]:
+        host = self.value()
+        return queryset.filter(domain=domain_named(host)) if host else queryset
 
 
 class OwnerFilter(admin.SimpleListFilter):

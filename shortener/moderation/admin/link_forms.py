@@ -35,7 +35,8 @@ class LinkForm(EditsOnly, forms.ModelForm):  # type: ignore[type-arg]
                     **changes,
                 )
             else:
-                self.stored = create_link(values.pop("url"), by=self.actor, **values)
+                url, domain = values.pop("url"), values.pop("short_domain")
+                self.stored = create_link(url, by=self.actor, domain=domain, **values)
         except Refusal as refusal:
             show_refusal(self, refusal)
 
@@ -48,6 +49,8 @@ class LinkForm(EditsOnly, forms.ModelForm):  # type: ignore[type-arg]
 
 
 class NewLinkForm(LinkForm):
+    # A model form cannot have a field named like one of the model's that is not editable.
+    short_domain = RawText(help_text="Its host. Leave it empty for the main domain.")
     slug = RawText(help_text="Leave it empty for a random one.")
 
 

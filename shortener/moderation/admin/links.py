@@ -14,6 +14,7 @@ from django.utils.text import Truncator
 from shortener.clicks.admin import statistics_html
 from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
+from shortener.domains.known import known_domains
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams
 from shortener.links import audit
@@ -24,6 +25,7 @@ from shortener.moderation.admin.common import QuickAdmin, admin_page, cleaned, l
 from shortener.moderation.admin.deciding import block_sites_of, carry_out
 from shortener.moderation.admin.link_filters import (
     AuditFilter,
+    DomainFilter,
     OwnerFilter,
     ReportFilter,
     StatusFilter,
@@ -40,8 +42,8 @@ HISTORY_LENGTH = 30
 
 @admin.register(Link)
 class LinkAdmin(QuickAdmin):
-    list_display = ["slug", "status_label", "site", "address", "created_at"]
-    list_filter = [StatusFilter, OwnerFilter, AuditFilter, ReportFilter]
+    list_display = ["name", "status_label", "site", "address", "created_at"]
+    list_filter = [StatusFilter, DomainFilter, OwnerFilter, AuditFilter, ReportFilter]
     search_fields = ["slug"]
     search_help_text = (
         "A slug, a short link, a destination, a domain or an owner's user name. "
@@ -59,10 +61,11 @@ class LinkAdmin(QuickAdmin):
     ]
 
     def get_fields(self, request: HttpRequest, obj: Link | None = None) -> Any:
+        has_domains = known_domains().addresses or "short_domain" in request.POST
         return [
             *self.get_readonly_fields(request, obj),
             "url",
-            *([] if obj else ["slug"]),
+            *([] if obj else ["short_domain", "slug"] if has_domains else ["slug"]),
             *OPTIONS,
         ]
 
@@ -87,6 +90,10 @@ class LinkAdmin(QuickAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Link | None = None) -> bool:
         # Removing the row would free its slug.
         return False
+
+    @admin.display(description="slug")
+    def name(self, link: Link) -> str:
+        return link.label
 
     @admin.display(description="status")
     def status_label(self, link: Link) -> str:

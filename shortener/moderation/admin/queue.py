@@ -68,9 +68,9 @@ def queue_page(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any]
     if grouping:
         page = Paginator(queue.groups(links, grouping), PAGE_SIZE).get_page(request.GET.get("page"))
-        shown = queue.in_groups(links, grouping, [group["name"] for group in page])
+        shown = queue.in_groups(links, grouping, [group["heading"] for group in page])
         kinds = kinds_by(shown, queue.GROUPINGS[grouping])
-        context = {"groups": [group | {"kinds": kinds[group["name"]]} for group in page]}
+        context = {"groups": [group | {"kinds": kinds[group["heading"]]} for group in page]}
     else:
         page = paginator.get_page(request.GET.get("page"))
         entries = dossiers(list(page))

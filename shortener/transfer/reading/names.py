@@ -5,11 +5,9 @@ import unicodedata
 from typing import Any
 from urllib.parse import unquote
 
-from django.conf import settings
-
 import urlcore
-from shortener.core.addresses import own_path
 from shortener.core.refusals import Refusal
+from shortener.domains.known import known_domains
 from shortener.links import slugs
 from shortener.links.lookup import previewed_slug
 from shortener.transfer.reading.values import ABSENT, printable
@@ -78,14 +76,10 @@ def _slug_in(domain: str, path: str) -> str:
 
 def _path_here(domain: str, path: str) -> str | None:
     try:
-        return own_path(urlcore.parse(f"https://{domain}/{path}"))
+        place = known_domains().locate(urlcore.parse(f"https://{domain}/{path}"))
     except urlcore.InvalidUrl:
         return None
-
-
-def is_our_host(domain: str) -> bool:
-    prefix = urlcore.parse(f"{settings.PLAINLINK_URL}/").path.lstrip("/")
-    return _path_here(domain, prefix) is not None
+    return place and place[1]
 
 
 def unservable(slug: str) -> Refusal | None:

@@ -12,7 +12,7 @@ from shortener.accounts.deletion import delete_account
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.change import change_link, delete_link
-from shortener.links.changelog import MAX_NAMED_SLUGS
+from shortener.links.changelog import MAX_NAMED_LINKS
 from shortener.links.models import Change, Link, LinkEvent
 from shortener.links.owners import handover
 from shortener.links.owners.access import may_see_destination
@@ -97,7 +97,7 @@ def test_bulk_change_takes_as_many_queries_for_many_links_as_for_two(make_link):
 
 
 def test_report_names_no_sender_and_empties_no_cache(db, member):
-    links = Link.objects.bulk_create(Link(slug=f"s{n}") for n in range(MAX_NAMED_SLUGS + 1))
+    links = Link.objects.bulk_create(Link(slug=f"s{n}") for n in range(MAX_NAMED_LINKS + 1))
     reports.report({link.pk for link in links}, "phishing", "", by=Actor(member))
     event = last_event(links[0])
     assert (event.user, event.changes, announced()) == (None, {"report_weight": [0, 3]}, [])

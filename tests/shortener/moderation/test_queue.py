@@ -200,7 +200,8 @@ def test_groups_by_final_site_or_title_are_decided_as_one(moderator, decide, mak
 
     def groups(by):
         return [
-            (g["name"], g["size"]) for g in moderator.get("/admin/", {"by": by}).context["groups"]
+            (g["heading"], g["size"])
+            for g in moderator.get("/admin/", {"by": by}).context["groups"]
         ]
 
     assert groups("site") == [("example.net", 3)]

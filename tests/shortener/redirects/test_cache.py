@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from shortener.links.changelog import announce
 from shortener.links.models import Change, ChangeCounter
+from shortener.links.names import LinkName
 from shortener.redirects import changes
 from shortener.redirects.cache import Cache
 from shortener.redirects.channels import open_channel
@@ -16,30 +17,30 @@ TARGET = (1, b"https://example.org/", math.inf)
 
 def test_cache_is_bounded_and_keeps_what_is_in_use():
     cache = Cache(max_bytes=100_000)
-    cache.put("hot", TARGET)
+    cache.put(LinkName("hot"), TARGET)
     for number in range(5000):
-        cache.put(f"cold{number}", TARGET)
-        assert cache.get("hot")
+        cache.put(LinkName(f"cold{number}"), TARGET)
+        assert cache.get(LinkName("hot"))
     assert len(cache) < 400
     for number in range(100):
-        cache.put(f"long{number}", (1, b"x" * 16_000, math.inf))
+        cache.put(LinkName(f"long{number}"), (1, b"x" * 16_000, math.inf))
     assert len(cache) <= 6
 
 
 def test_eviction_reaches_both_generations():
-    cache = Cache(max_bytes=600)
+    cache = Cache(max_bytes=800)
     for slug in "ab":
-        cache.put(slug, TARGET)
-    assert (list(cache.old), list(cache.young)) == (["a"], ["b"])
+        cache.put(LinkName(slug), TARGET)
+    assert (list(cache.old), list(cache.young)) == ([LinkName("a")], [LinkName("b")])
     for slug in "ab":
-        cache.evict(slug)
+        cache.evict(LinkName(slug))
     assert not len(cache)
 
 
-def log(*slugs):
+def log(*slugs, domain=""):
     with transaction.atomic():
         for slug in slugs:
-            announce(slug)
+            announce(LinkName(slug, domain))
 
 
 def restore(number):
@@ -60,10 +61,10 @@ def cached_after(event):
     log("x", "y")
     asyncio.run(poll())
     for slug in "ab":
-        cache.put(slug, TARGET)
+        cache.put(LinkName(slug), TARGET)
     event()
     asyncio.run(poll())
-    return "".join(cache.young)
+    return "".join(name.slug for name in cache.young)
 
 
 @pytest.mark.parametrize(
@@ -71,6 +72,7 @@ def cached_after(event):
     [
         pytest.param(lambda: None, "ab", id="nothing"),
         pytest.param(lambda: log("a", "c"), "b", id="one link"),
+        pytest.param(lambda: log("a", domain="go.example"), "ab", id="on another domain"),
         pytest.param(lambda: log("c", ""), "", id="all links"),
         pytest.param(lambda: log(*["c"] * (changes.MAX_CHANGES_A_POLL + 1)), "", id="too many"),
         pytest.param(lambda: (log("a"), Change.objects.all().delete()), "", id="pruned unseen"),

@@ -10,6 +10,7 @@ from django.utils import timezone, translation
 
 from shortener import fetcher
 from shortener.identity.actors import OPERATOR
+from shortener.links.names import LinkName
 from shortener.links.writing import writing_links
 from shortener.preview.rechecks import record_trace
 from shortener.redirects import previews
@@ -118,19 +119,24 @@ def test_last_visit_of_a_limit_closes_the_page_and_the_button_at_once(server):
 
 def offer(cache, slug, body=b"page", language="en", asked=None, meanwhile=lambda: None):
     page = RenderedPage(language, body, math.inf)
-    scope = {OFFER: Offer(slug, (1, URL.encode(), math.inf), False, page)}
-    with cache.taking_offer(asked or slug, scope):
+    scope = {OFFER: Offer(LinkName(slug), (1, URL.encode(), math.inf), False, page)}
+    with cache.taking_offer(LinkName(asked or slug), scope):
         meanwhile()
 
 
 def test_page_that_was_rendered_before_an_eviction_is_not_kept():
     cache = Previews()
     offer(cache, "a", meanwhile=cache.clear)
-    offer(cache, "b", meanwhile=lambda: cache.evict("b"))
-    offer(cache, "c", meanwhile=lambda: cache.evict("other"))
-    offer(cache, "d", b"old", meanwhile=lambda: (cache.evict("d"), offer(cache, "d", b"new")))
-    assert list(cache.young) == ["c", "d"]
-    assert cache.unpack(cache.get("d").pages["en"][0], "en") == b"new"
+    offer(cache, "b", meanwhile=lambda: cache.evict(LinkName("b")))
+    offer(cache, "c", meanwhile=lambda: cache.evict(LinkName("other")))
+    offer(
+        cache,
+        "d",
+        b"old",
+        meanwhile=lambda: (cache.evict(LinkName("d")), offer(cache, "d", b"new")),
+    )
+    assert [name.slug for name in cache.young] == ["c", "d"]
+    assert cache.unpack(cache.get(LinkName("d")).pages["en"][0], "en") == b"new"
     assert not cache.awaited
 
 

@@ -1,0 +1,30 @@
+"""The form field with which a person chooses a short domain."""
+
+from collections.abc import Iterable
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from shortener.core.forms import RawText
+from shortener.domains.known import host_of
+from shortener.domains.models import MAIN
+
+
+def offer_domains(form: forms.BaseForm, hosts: Iterable[str], *, first: object = None) -> None:
+    """Fill the form's `domain` field, or remove it if the main domain is the only choice.
+
+    `first` names an empty choice that stands before the main domain.
+    """
+    choices = [(host, host) for host in hosts]
+    sent = form.data.get("domain")
+    # A domain that was withdrawn while the form was open must be refused, and not ignored.
+    if not choices and not sent:
+        del form.fields["domain"]
+        return
+    main = host_of(MAIN)
+    before = [("", first), (main, main)] if first else [("", main)]
+    form.fields["domain"].widget.choices = before + choices
+
+
+def domain_field() -> RawText:
+    return RawText(label=_("Short domain"), widget=forms.Select)

@@ -1,0 +1,1 @@
+"""Adding and removing short domains, and what each of them answers."""
