@@ -1,4 +1,4 @@
-"""The pages on which members see their account, manage its API tokens and delete it."""
+"""The pages on which members see their account and delete it."""
 
 from allauth.account.decorators import reauthentication_required
 from django import forms
@@ -7,22 +7,13 @@ from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from shortener.accounts.deletion import delete_account
-from shortener.accounts.tokens import issue_token
-from shortener.core.addresses import absolute
 from shortener.core.forms import LITERAL_INPUT, RawText, show_refusal
 from shortener.core.refusals import Refusal
-from shortener.core.submissions.new_secrets import new_secret, redirect_with_secret
 from shortener.identity.actors import Actor
-from shortener.identity.hashing import digest
 from shortener.identity.members import has_second_factor, is_provider_only, signed_in, teams_of
-
-
-class TokenForm(forms.Form):
-    name = RawText(label=_("Name of the new token"), help_text=_("Say what will use it."))
 
 
 class DeletionForm(forms.Form):
@@ -48,32 +39,6 @@ def account(request: HttpRequest) -> HttpResponse:
         "is_provider_only": is_provider_only(user),
     }
     return render(request, "accounts/account.html", context)
-
-
-@login_required
-def tokens(request: HttpRequest) -> HttpResponse:
-    user = signed_in(request)
-    if revoked := request.POST.get("revoke"):
-        for token in user.api_tokens.all():
-            if str(token.pk) == revoked:
-                token.delete()
-                messages.success(request, _("The token “%(name)s” is revoked.") % {"name": token})
-        return redirect("tokens")
-    form = TokenForm(request.POST or None)
-    if form.is_valid():
-        try:
-            return redirect_with_secret(request, issue_token(user, form.cleaned_data["name"]))
-        except Refusal as refusal:
-            show_refusal(form, refusal)
-    new_token = new_secret(request)
-    is_live = new_token and user.api_tokens.filter(digest=digest(new_token)).exists()
-    context = {
-        "form": form,
-        "new_token": new_token if is_live else None,
-        "tokens": user.api_tokens.all(),
-        "links_call": absolute(reverse("api:links")),
-    }
-    return render(request, "accounts/tokens.html", context)
 
 
 @login_required

@@ -69,7 +69,7 @@ def _warn_of_ownerless_links(request: HttpRequest, owners: Iterable[User | Group
 
 class TokenInline(admin.TabularInline):  # type: ignore[type-arg]
     model = ApiToken
-    readonly_fields = ["name", "created_at", "last_used_on"]
+    readonly_fields = ["name", "scope", "group", "last_day", "created_at", "last_used_on"]
     extra = max_num = 0
 
 

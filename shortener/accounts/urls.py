@@ -1,6 +1,13 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from shortener.accounts import account_pages, bulk_page, link_page, manage_page, my_links
+from shortener.accounts import (
+    account_pages,
+    bulk_page,
+    link_page,
+    manage_page,
+    my_links,
+    tokens_page,
+)
 from shortener.accounts.email_page import email
 from shortener.accounts.password_reset import ResetPage
 from shortener.accounts.setup import first_administrator
@@ -27,7 +34,7 @@ urlpatterns = [
     path("-/links/selected", bulk_page.selected_links, name="selected-links"),
     path("-/links/<int:pk>", link_page.my_link, name="my-link"),
     path("-/account/", account_pages.account, name="account"),
-    path("-/account/tokens", account_pages.tokens, name="tokens"),
+    path("-/account/tokens", tokens_page.tokens, name="tokens"),
     path("-/account/delete", account_pages.delete, name="delete-account"),
     *sign_in_patterns,
 ]

@@ -4,12 +4,20 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from ninja.security import HttpBearer
 
-from shortener.accounts.tokens import token_holder
+from shortener.accounts.tokens import use_token
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
+from shortener.identity.models import Scope
 
 # Marks a call in the OpenAPI document (see `documentation.complete`).
 NEEDS_TOKEN = {"x-needs-token": True}
+# Any call that is not a GET needs the full scope, unless it is listed here.
+SCOPES_TO_POST = {
+    "expand": Scope.READ,
+    "links": Scope.CREATE,
+    "batch": Scope.CREATE,
+    "reports": Scope.CREATE,
+}
 
 
 class Token(HttpBearer):
@@ -23,11 +31,21 @@ class Token(HttpBearer):
         return self.authenticate(request, token.strip() if scheme.lower() == "bearer" else "")
 
     def authenticate(self, request: HttpRequest, token: str) -> Actor:
-        user = token_holder(token)
-        if user is None:
+        found = use_token(token)
+        if found is None:
             message = _("The token is wrong or revoked. Send it as “Authorization: Bearer TOKEN”.")
             raise Refusal("invalid-token", message, status=401)
-        return Actor(user, Actor.visitor(request).address)
+        if not Scope(found.scope).includes(needed := _scope_for(request)):
+            message = _("This call needs the scope “%(needed)s”, and this token has “%(scope)s”.")
+            names = {"needed": needed.value, "scope": found.scope}
+            raise Refusal("insufficient-scope", message % names, status=403)
+        return Actor(found.user, Actor.visitor(request).address, token=found)
+
+
+def _scope_for(request: HttpRequest) -> Scope:
+    if request.method in ("GET", "HEAD"):
+        return Scope.READ
+    return SCOPES_TO_POST.get(request.path_info.removeprefix("/api/v1/"), Scope.FULL)
 
 
 def caller(request: HttpRequest) -> Actor:

@@ -25,6 +25,7 @@ from shortener.links.models import Link
 from shortener.links.owners.access import links_of
 from shortener.links.owners.manage_links import issue_manage_url
 from shortener.links.owners.reusing import newest_leading_to
+from shortener.links.owners.token_limits import require_domain, require_holder, within_reach
 from shortener.screening.rulebook import one_rulebook
 
 # What an entry has come to: a new link, an existing one that is reused, or neither.
@@ -77,23 +78,29 @@ def _prepare(entries: Sequence[NewLink | Refusal], by: Actor) -> list[Result]:
     """Check the entries and store nothing. The number of queries does not grow with theirs."""
     valid = [entry for entry in entries if isinstance(entry, NewLink)]
     teams: dict[str, Group] = {}
-    if by.user and any(entry.group is not None for entry in valid):
+    # A token for one group makes that group's links, without being told each time.
+    usual_group = by.token.group.name if by.token and by.token.group else None
+    if by.user and (usual_group or any(entry.group is not None for entry in valid)):
         teams = {team.name: team for team in teams_of(by.user)}
     wanted = [_reusable_address(entry, by) for entry in entries]
     existing: dict[tuple[str, str], Link] = {}
     if by.user and any(wanted):
-        existing = newest_leading_to(with_details(links_of(by.user)), set(wanted))
+        existing = newest_leading_to(with_details(within_reach(by, links_of(by.user))), set(wanted))
 
     def prepare(entry: NewLink, address: str) -> Result:
-        if entry.group is not None and entry.group not in teams:
+        group = usual_group if entry.group is None else entry.group
+        if group is not None and group not in teams:
             return Refusal(
                 "unknown-group", _("You are not in a group of this name."), field="group"
             )
         options = entry.model_dump(exclude_none=True, exclude={"url", "reuse", "group"})
         try:
-            if link := existing.get((domain_named(entry.domain or ""), address)):
+            team, domain = teams.get(group or ""), domain_named(entry.domain or "")
+            require_holder(by, team)
+            require_domain(by, domain)
+            if link := existing.get((domain, address)):
                 return link
-            draft = draft_link(entry.url, by=by, group=teams.get(entry.group or ""), **options)
+            draft = draft_link(entry.url, by=by, group=team, **options)
         except Refusal as refusal:
             return refusal
         draft.reuse = bool(address)

@@ -25,6 +25,7 @@ from shortener.links.names import LinkName
 from shortener.links.owners.access import links_of, may_change, may_manage, may_see_destination
 from shortener.links.owners.filtering import NEWEST_FIRST, links_on, narrow, newest_ids
 from shortener.links.owners.handover import hand_over, one_recipient, team_named
+from shortener.links.owners.token_limits import require_domain, require_holder
 
 CURSOR_SALT = "link-cursor"
 DomainName = Annotated[str, Query(description=DOMAIN_HELP)]
@@ -85,6 +86,8 @@ def change(request: HttpRequest, slug: str, body: LinkChanges, domain: DomainNam
     changes |= {name: "" for name in ("title", "tags") if changes.get(name, "") is None}
     team = None if body.group is None else team_named(by.user, body.group)
     recipient = team if body.owner is None else one_recipient(body.owner, team)
+    if recipient:
+        require_holder(by, recipient)
     change_link(link, by=by, **changes)
     if recipient:
         hand_over(Link.objects.filter(pk=link.pk), recipient, by=by)
@@ -107,6 +110,8 @@ def _permitted_link(slug: str, domain: str, by: Actor, may: Callable[[Actor, Lin
     # A visit may be in another letter case, but a change must name its link exactly.
     if link is None or link.slug != slug:
         raise _not_found()
+    require_domain(by, link.domain)
+    require_holder(by, link.group)
     if not may(by, link):
         raise Refusal("forbidden", _("This link is not yours."), status=403)
     return link

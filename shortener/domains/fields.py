@@ -26,5 +26,5 @@ def offer_domains(form: forms.BaseForm, hosts: Iterable[str], *, first: object =
     form.fields["domain"].widget.choices = before + choices
 
 
-def domain_field() -> RawText:
-    return RawText(label=_("Short domain"), widget=forms.Select)
+def domain_field(label: object = None) -> RawText:
+    return RawText(label=label or _("Short domain"), widget=forms.Select)

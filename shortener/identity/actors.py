@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.http import HttpRequest
 
-from shortener.identity.models import User
+from shortener.identity.models import ApiToken, User
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,8 @@ class Actor:
     # This names who acts when it is not a visitor or member: the operator at a command line, or
     # Plainlink itself.
     system: str = ""
+    # The API token with which a member calls. It may allow less than the member can do.
+    token: ApiToken | None = None
 
     @classmethod
     def of(cls, request: HttpRequest) -> "Actor":

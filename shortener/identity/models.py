@@ -3,6 +3,7 @@ from typing import Any
 from django.contrib.auth.models import AbstractUser, Group
 from django.db import models, transaction
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from shortener.identity.groups import GROUPS
 
@@ -54,6 +55,17 @@ class DirectoryGroup(models.Model):
         return "; ".join(self.claim_values)
 
 
+class Scope(models.TextChoices):
+    """Each scope includes the ones before it."""
+
+    READ = "read", _("read links")
+    CREATE = "create", _("read and create links")
+    FULL = "full", _("read, create, change and delete links")
+
+    def includes(self, other: "Scope") -> bool:
+        return Scope.values.index(self) >= Scope.values.index(other)
+
+
 class ApiToken(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
     name = models.CharField(max_length=100)
@@ -61,9 +73,24 @@ class ApiToken(models.Model):
     created_at = models.DateTimeField("created", default=timezone.now, editable=False)
     last_used_on = models.DateField("last used", null=True, editable=False)
 
+    scope = models.CharField(
+        max_length=10, choices=Scope, default=Scope.FULL, db_default=Scope.FULL, editable=False
+    )
+    # The token ends with its group. Without the group, it would reach all the member's links.
+    group = models.ForeignKey(
+        "auth.Group", models.CASCADE, null=True, editable=False, related_name="+"
+    )
+    # As in `Link.domain`, or None for all domains.
+    domain = models.CharField(max_length=253, null=True, editable=False)  # noqa: DJ001
+    last_day = models.DateField(null=True, editable=False)
+
     class Meta:
         ordering = ["-pk"]
         verbose_name = "API token"
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def has_expired(self) -> bool:
+        return self.last_day is not None and self.last_day < timezone.localdate()

@@ -1,10 +1,12 @@
 from django import template
 
 import urlcore
+from shortener.domains.known import host_of
 from shortener.links.models import Link
 from shortener.links.names import page_path
 
 register = template.Library()
+register.filter(host_of)
 
 
 @register.filter

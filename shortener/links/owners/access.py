@@ -6,6 +6,7 @@ from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.identity.models import User
 from shortener.links.models import Link
+from shortener.links.owners.token_limits import reaches
 
 
 def links_of(user: User) -> QuerySet[Link]:
@@ -25,13 +26,15 @@ def owns(user: User | None, link: Link) -> bool:
 
 def may_manage(actor: Actor, link: Link) -> bool:
     """Whether the actor may see the link's counts and delete it."""
-    return owns(actor.user, link) or actor.is_moderator
+    return reaches(actor, link) and (owns(actor.user, link) or actor.is_moderator)
 
 
 def may_change(actor: Actor, link: Link) -> bool:
     """Whether the actor may edit the link and hand it over. Moderating gives no such right."""
     user = actor.user
-    return owns(user, link) or bool(user and user.has_perm("shortener.change_link"))
+    if user is None or not reaches(actor, link):
+        return False
+    return owns(user, link) or user.has_perm("shortener.change_link")
 
 
 def may_see_destination(viewer: Actor, link: Link) -> bool:

@@ -19,6 +19,7 @@ from shortener.links.lookup import name_in
 from shortener.links.models import Link, Tag
 from shortener.links.options import MAX_TAG_LENGTH
 from shortener.links.owners.needs_attention import in_trouble
+from shortener.links.owners.token_limits import require_domain, within_reach
 from shortener.links.slugs import MAX_STORED_LENGTH, fold
 from shortener.links.status import having_status
 
@@ -44,7 +45,10 @@ def narrow(
 
 def links_on(domain: str, links: QuerySet[Link], by: Actor) -> QuerySet[Link]:
     """Those on the domain that an API caller names. Only `*` gives more than one domain's."""
-    return links if domain.strip() == "*" else links.filter(domain=domain_named(domain))
+    if domain.strip() != "*":
+        require_domain(by, domain := domain_named(domain))
+        links = links.filter(domain=domain)
+    return within_reach(by, links)
 
 
 def search_words(q: str) -> list[str]:

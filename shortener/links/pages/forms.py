@@ -88,7 +88,8 @@ class ShortenForm(OptionsForm):
     def __init__(self, by: Actor, data: QueryDict | None, initial: dict[str, str]) -> None:
         super().__init__(data, initial=initial)
         offer_domains(self, usable_domains(by).values_list("host", flat=True))
-        if by.user and (teams := teams_of(by.user)).exists():
+        # If the member has just left their last group, a link for it must not become their own.
+        if by.user and ((teams := teams_of(by.user)).exists() or self.data.get("group")):
             self.fields["group"].queryset = teams  # type: ignore[attr-defined]
         else:
             del self.fields["group"]
