@@ -96,7 +96,8 @@ def _send_on(request: HttpRequest, link: Link, source: str | None) -> HttpRespon
 
 
 def _headers_of(request: HttpRequest) -> dict[bytes, bytes]:
+    # A middleware has replaced the Host header with the main domain's.
+    headers = {**request.headers, "Host": domain_of(request)}
     return {
-        name.lower().encode(): value.encode("latin-1", "replace")
-        for name, value in request.headers.items()
+        name.lower().encode(): value.encode("latin-1", "replace") for name, value in headers.items()
     }

@@ -169,6 +169,20 @@ def test_restore_migrates_an_old_backup_wholly_or_not_at_all(site, tmp_path):
 
 @postgresql_only
 @pytest.mark.slow
+def test_migration_that_waits_for_a_backup_holds_up_no_visit(site, start_migrating):
+    with site.connect() as backup:
+        backup.execute("BEGIN; SELECT 1 FROM shortener_link")
+        migrator = start_migrating()
+        assert "Waiting for another transaction" in migrator.stderr.readline()
+        wait_for_query(site, "query ~ '^ALTER TABLE .shortener_link' AND wait_event_type = 'Lock'")
+        site.sql("SET lock_timeout = '5s'; SELECT 1 FROM shortener_link")
+        backup.execute("COMMIT")
+    succeeds(migrator)
+    site.assert_upgraded()
+
+
+@postgresql_only
+@pytest.mark.slow
 @pytest.mark.parametrize("through", ["direct", "pgbouncer"])
 def test_index_holds_up_no_writer_and_no_waiting_migrator_holds_up_the_index(
     site, start_migrating, cluster, through
