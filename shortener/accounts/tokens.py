@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from shortener.accounts.directory.lapsing import refuse_if_lapsed
+from shortener.core.compiled import CompiledSelect
 from shortener.core.refusals import Refusal, invalid_field
 from shortener.core.text import clean_line
 from shortener.domains.known import domain_named
@@ -16,6 +17,7 @@ from shortener.identity.models import ApiToken, Scope, User
 
 MAX_NAME_LENGTH = 100
 MAX_TOKENS = 100
+_TOKENS_WITH_USERS = CompiledSelect(ApiToken, "user")
 
 
 def issue_token(
@@ -54,8 +56,7 @@ def issue_token(
 
 def use_token(token: str) -> ApiToken | None:
     """None if it is wrong or revoked. One that has expired or lapsed is refused."""
-    valid = ApiToken.objects.filter(digest=digest(token), user__is_active=True)
-    found = valid.select_related("user").first()
+    found = next(iter(_TOKENS_WITH_USERS.where("digest = %s AND is_active", [digest(token)])), None)
     if found is None:
         return None
     if found.has_expired:

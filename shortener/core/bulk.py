@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Collection, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from django.db import connection, models
+from django.db import DEFAULT_DB_ALIAS, connection, models
 from django.db.models.expressions import RawSQL
 from psycopg.types.json import Jsonb
 
@@ -26,25 +26,53 @@ def any_of(values: Collection[int] | Collection[str]) -> RawSQL:
     return RawSQL(f"SELECT unnest(%s::{kind}[])", [list(values)])
 
 
+def is_any_of(column: str, values: Collection[str]) -> tuple[str, list[Any]]:
+    """The same as a condition in SQL, with its parameters."""
+    if connection.vendor == "sqlite":
+        return f"{column} IN (SELECT value FROM json_each(%s))", [json.dumps(list(values))]
+    return f"{column} = ANY(%s::text[])", [list(values)]
+
+
 def insert_all(rows: Sequence[models.Model]) -> None:
-    """`bulk_create`, but through PostgreSQL's COPY when there are many. Call in a transaction."""
+    """`bulk_create`, but on PostgreSQL without its cost for each value. Call in a transaction."""
     if not rows:
         return
     model = type(rows[0])
-    if connection.vendor != "postgresql" or len(rows) < FEWEST_TO_COPY:
+    if connection.vendor != "postgresql":
         model._default_manager.bulk_create(rows)
         return
-    table = model._meta.db_table
-    fields = [field for field in model._meta.concrete_fields if not field.generated]
-    columns = ", ".join(f'"{field.column}"' for field in fields)
-    names = [field.attname for field in fields]
+    meta, is_few = model._meta, len(rows) < FEWEST_TO_COPY
+    fields = [field for field in meta.concrete_fields if not field.generated]
     with connection.cursor() as cursor, connection.wrap_database_errors:
-        if model._meta.auto_field:
+        if is_few:
+            fields = [field for field in fields if field is not meta.auto_field]
+            marks = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(rows))
+            cursor.execute(
+                f"INSERT INTO {_target(meta, fields)} VALUES {marks} RETURNING {meta.pk.column}",
+                [value for row in rows for value in _values(row, fields)],
+            )
+            _note_ids(rows, cursor.fetchall())
+            return
+        if meta.auto_field:
             ids = "SELECT nextval(pg_get_serial_sequence(%s, 'id')) FROM generate_series(1, %s)"
-            cursor.execute(ids, [table, len(rows)])
-            for row, (pk,) in zip(rows, cursor.fetchall(), strict=True):
-                row.pk, row._state.adding, row._state.db = pk, False, connection.alias
-        with cursor.copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
+            cursor.execute(ids, [meta.db_table, len(rows)])
+            _note_ids(rows, cursor.fetchall())
+        with cursor.copy(f"COPY {_target(meta, fields)} FROM STDIN") as copy:
             for row in rows:
-                values = map(vars(row).__getitem__, names)
-                copy.write_row([Jsonb(each) if type(each) is dict else each for each in values])
+                copy.write_row(_values(row, fields))
+
+
+def _target(meta: Any, fields: Sequence[Any]) -> str:
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    return f"{meta.db_table} ({columns})"
+
+
+def _values(row: models.Model, fields: Sequence[Any]) -> list[Any]:
+    held = vars(row)
+    values = [held[field.attname] for field in fields]
+    return [Jsonb(each) if type(each) is dict else each for each in values]
+
+
+def _note_ids(rows: Sequence[models.Model], ids: Sequence[tuple[int]]) -> None:
+    for row, (pk,) in zip(rows, ids, strict=True):
+        row.pk, row._state.adding, row._state.db = pk, False, DEFAULT_DB_ALIAS

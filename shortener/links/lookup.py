@@ -7,18 +7,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import urlcore
+from shortener.core.compiled import CompiledSelect
 from shortener.domains.known import Domains, known_domains
 from shortener.domains.models import MAIN
 from shortener.links.models import Link
 from shortener.links.names import LinkName
 from shortener.links.slugs import MAX_STORED_LENGTH, TRAILING, fold, is_route
-from shortener.links.traced_links import links_with_traces
 
 MAX_TRAILING = 8
 MAX_TYPED_LENGTH = 3 * MAX_STORED_LENGTH
 # The start of parameters that a program added as if the link had a query already, as in
 # `menu&fbclid=1`, or whose question mark it escaped.
 _PARAMETERS = re.compile(r"(?:&amp;|[&?;])[\w.-]{1,40}=")
+_LINKS_WITH_TRACES = CompiledSelect(Link, "trace")
 
 
 class Lookup:
@@ -84,7 +85,7 @@ def best_match(wanted: Sequence[str], stored: Sequence[str]) -> str | None:
 
 def find_links(typed: Iterable[LinkName]) -> list[Link | None]:
     lookup = Lookup(typed)
-    return lookup.results(links_with_traces(*lookup.condition()))
+    return lookup.results(_LINKS_WITH_TRACES.where(*lookup.condition()))
 
 
 def find_link(typed: LinkName) -> Link | None:

@@ -9,13 +9,21 @@ from functools import cache
 from itertools import takewhile
 from urllib.parse import quote
 
+from django.db import connection
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.core.bulk import any_of
+from shortener.core.bulk import is_any_of
+from shortener.core.compiled import CompiledSelect
 from shortener.screening.address_keys import MARK_LENGTH, AddressKey, anchors
-from shortener.screening.models import FeedEntry, Rule, RuleAction, RuleKind, Verdict
+from shortener.screening.models import Rule, RuleAction, RuleKind, Verdict
 from urlcore import Url
+
+_RULES = CompiledSelect(Rule)
+_FEED_ENTRIES = (
+    'SELECT "key", "action", name FROM shortener_feedentry '
+    "JOIN shortener_feed feed ON feed.id = feed_id WHERE "
+)
 
 
 @dataclass(frozen=True)
@@ -55,19 +63,16 @@ class Rulebook:
         self._anchors = {host: anchors(host) for host in {address.host for address in self._pages}}
         above = set[str]().union(*self._anchors.values())
 
-        stored = Rule.objects.filter(anchor__in=any_of(above))
+        stored = _RULES.where(*is_any_of("anchor", above))
         self._rules: dict[str, list[Rule]] = defaultdict(list)
         for rule in {rule.target: rule for rule in [*stored, *proposed]}.values():
             self._rules[rule.anchor].append(rule)
 
         pages = set[str]().union(*self._pages.values())
-        entries = FeedEntry.objects.values_list("key", "feed__action", "feed__name")
-        simple = entries.filter(key__in=any_of(above | pages))
-        compound = entries.filter(anchor__isnull=False, anchor__in=any_of(pages))
         # Each feed entry is kept with its marks, which stand for the further query parameters that
         # an address must have to match (see `AddressKey.page_key`).
         self._listings: dict[str, list[tuple[list[str], Hit]]] = defaultdict(list)
-        for key, action, name in simple.union(compound, all=True):
+        for key, action, name in _feed_entries(above, pages):
             anchor, *marks = key.split(" ")
             self._listings[anchor].append((marks, Hit(action, feed=name)))
 
@@ -104,6 +109,18 @@ class Rulebook:
         marks = {page[:MARK_LENGTH] for page in pages} if found else set()
         hits = [hit for needed, hit in found if marks.issuperset(needed)]
         return [*hits, Hit(rule.action, rule)] if rule else hits
+
+
+def _feed_entries(above: set[str], pages: set[str]) -> list[tuple[str, str, str]]:
+    """The key of each entry for these hosts and pages, with its feed's action and name."""
+    simple, keys = is_any_of('"key"', above | pages)
+    compound, page_keys = is_any_of("anchor", pages)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"{_FEED_ENTRIES}{simple} UNION ALL {_FEED_ENTRIES}anchor IS NOT NULL AND {compound}",
+            [*keys, *page_keys],
+        )
+        return list(cursor.fetchall())
 
 
 _shared_book: ContextVar[Callable[[], Rulebook] | None] = ContextVar("rulebook", default=None)

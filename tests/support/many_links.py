@@ -73,6 +73,26 @@ def copy_links(server, first, last, host=HOST):
     )
 
 
+def copy_to_domains(server, count):
+    host = "'d' || number || '.example'"
+    numbers = f"generate_series(1, {count}) AS number"
+    execute(
+        server,
+        "INSERT INTO shortener_domain (host, address, home_url, creators) "
+        f"SELECT {host}, 'https://' || {host}, '', 'members' FROM {numbers}",
+    )
+    _insert(
+        server,
+        "shortener_link",
+        f"{numbers} WHERE slug = 'original'",
+        slug="'help'",
+        folded_slug="'help'",
+        domain=host,
+        claim=f"md5({host})",
+        url=f"'{destination('')}' || number",
+    )
+
+
 def _insert(server, table, source, **own):
     """Copy the table's row for each row of `source`, with `own` expressions for some columns."""
     listed = execute(

@@ -43,6 +43,13 @@ def showing_previews(server, count):
     time.sleep(1)
 
 
+def add_domains(server, count):
+    """Domains d1.example and so on, each with a link `help` to the destination of its number."""
+    many_links.copy_to_domains(server, count)
+    empty_caches(server)
+    time.sleep(1)
+
+
 def newest_id(server):
     return execute(server, "SELECT max(id) FROM shortener_link")[0][0]
 

@@ -134,6 +134,8 @@ class Load:
         path, url = f"/{slug(number)}", destination(number)
         if isinstance(server, servers.Ceiling | servers.Nginx):
             url = ceiling.LOCATION
+        if kind == "domains":
+            return self._expect(server, "/help", 302, url, headers={"Host": f"d{number}.example"})
         if kind == "unknown":
             return self._expect(server, "/unknown", 404)
         if "previews" in kind:

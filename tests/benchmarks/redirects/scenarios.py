@@ -43,7 +43,8 @@ class Scenarios:
     # They run in this order. Creations come last, because they make the table grow.
     NAMES = (
         *("hot", "nginx", "uniform", "unknown", "busy", "blocks"),
-        *("previews", "buttons", "cold-previews", "memory", "growth", "creation", "batch"),
+        *("previews", "buttons", "cold-previews", "memory", "growth", "domains"),
+        *("creation", "batch"),
     )
 
     def __init__(self, size, load, web, start, new_plainlink):
@@ -266,6 +267,17 @@ class Scenarios:
         share = self.ratio(work, many, to=few)
         target = f"{self.size.links:,} links within 20% of {self.size.fewer_links:,}"
         yield Target(work, target, f"{share - 1:+.0%}", share >= 0.8)
+
+    def domains(self):
+        work, server = f"One hot link on each of {HOT_LINKS:,} domains", self.plainlink
+        links.add_domains(server, HOT_LINKS)
+        cases = {"Plainlink": "domains", "Plainlink, as many on the main domain": "hot"}
+        for kind in cases.values():
+            self.load.run(server, kind, HOT_LINKS, 1)
+        for _, (name, kind) in itertools.product(range(self.size.repeats), cases.items()):
+            self.measure(work, name, server, kind, HOT_LINKS)
+        share = self.ratio(work, to=list(cases)[1])
+        yield Target(work, "Within 10% of one domain", f"{share - 1:+.0%}", share >= 0.9)
 
     def creation(self):
         work, server, seconds = "Creation through the API", self.plainlink, self.size.seconds

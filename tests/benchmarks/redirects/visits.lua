@@ -21,9 +21,10 @@ local function slug(number) return string.format("%08x", number * 2654435761 % 4
 
 local function unknown() return string.format("z%07x", math.random(0xfffffff)) end
 
-local function visit(path, agent, referrer, more)
+local function visit(path, agent, referrer, more, host)
   referrer = referrer or any(referrers)
-  return "GET /" .. path .. " HTTP/1.1\r\nHost: 127.0.0.1\r\nUser-Agent: " .. (agent or any(agents))
+  return "GET /" .. path .. " HTTP/1.1\r\nHost: " .. (host or "127.0.0.1")
+    .. "\r\nUser-Agent: " .. (agent or any(agents))
     .. "\r\nAccept: text/html,*/*;q=0.8\r\nAccept-Language: en-GB,en;q=0.9\r\n"
     .. (referrer and "Referer: " .. referrer .. "\r\n" or "") .. (more or "") .. "\r\n"
 end
@@ -35,8 +36,9 @@ local function page_or_button(index)
   return visit("-/go/" .. slug(math.random(links)), nil, "http://127.0.0.1/",
     "Sec-Fetch-Site: same-origin\r\n")
 end
+local function on_domain() return visit("help", nil, nil, nil, "d" .. math.random(links) .. ".example") end
 -- These are made ahead, so that wrk takes little of the machine from a quick server.
-local prepared = { hot = link, hot_previews = preview, buttons = page_or_button }
+local prepared = { hot = link, hot_previews = preview, buttons = page_or_button, domains = on_domain }
 
 local kinds = {
   uniform = link,

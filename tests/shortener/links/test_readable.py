@@ -1,7 +1,8 @@
 import pytest
+from django.utils.html import strip_tags
 
 import urlcore
-from shortener.templatetags.addresses import readable
+from shortener.templatetags.addresses import as_spans, readable
 
 
 def test_result_page_reads_well_and_links_to_the_same_bytes(client, db):
@@ -15,4 +16,4 @@ def test_result_page_reads_well_and_links_to_the_same_bytes(client, db):
 )
 def test_only_what_cannot_deceive_is_decoded(path, shown):
     url = urlcore.parse(f"https://example.org{path}")
-    assert readable(url.href) == "".join(map(readable, url.parts)) == f"https://example.org{shown}"
+    assert readable(url.href) == strip_tags(as_spans(url.parts)) == f"https://example.org{shown}"

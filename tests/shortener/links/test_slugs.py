@@ -47,8 +47,8 @@ def test_slug_is_stored_composed_and_found_either_way(make_link, client):
     [
         "a b",
         "a?",
-        "a/b",
-        "a.b",
+        "a/",
+        "a.",
         "a+",
         "🌻",
         "a\0",
