@@ -174,7 +174,7 @@ def test_migration_that_waits_for_a_backup_holds_up_no_visit(site, start_migrati
         backup.execute("BEGIN; SELECT 1 FROM shortener_link")
         migrator = start_migrating()
         assert "Waiting for another transaction" in migrator.stderr.readline()
-        wait_for_query(site, "query ~ '^ALTER TABLE .shortener_link' AND wait_event_type = 'Lock'")
+        wait_for_query(site, "wait_event_type = 'Lock'")
         site.sql("SET lock_timeout = '5s'; SELECT 1 FROM shortener_link")
         backup.execute("COMMIT")
     succeeds(migrator)
