@@ -61,6 +61,7 @@ def test_backup_is_for_its_owner_alone(backup):
     assert backup.stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.slow
 def test_backup_and_restore_work_through_pipes_and_pgbouncer(
     backup, cluster, new_database, program, tmp_path
 ):
@@ -75,6 +76,7 @@ def test_backup_and_restore_work_through_pipes_and_pgbouncer(
     assert gzip.decompress(again).splitlines()[-1] == gzip.decompress(sent).splitlines()[-1]
 
 
+@pytest.mark.slow
 def test_running_site_moves_from_sqlite_to_postgresql(new_database, tmp_path):
     path = tmp_path / "backup"
     with Server(tmp_path) as old:
@@ -112,6 +114,7 @@ def test_running_site_moves_from_sqlite_to_postgresql(new_database, tmp_path):
         assert new.visit(new.shorten("example.org", slug="next")).status == 302
 
 
+@pytest.mark.slow
 def test_restore_that_fails_changes_nothing_and_says_why(new_server, backup, expected, tmp_path):
     target = new_server()
     target.manage("shorten", "example.org")
@@ -140,6 +143,7 @@ def test_restore_that_fails_changes_nothing_and_says_why(new_server, backup, exp
     assert contents(target) == expected
 
 
+@pytest.mark.slow
 def test_backup_from_before_a_migration_is_brought_up_to_date(tmp_path):
     (tmp_path / "new").mkdir()
     old, new = Server(tmp_path), Server(tmp_path / "new")

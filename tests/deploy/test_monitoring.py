@@ -28,6 +28,7 @@ def figures_in(text):
     }
 
 
+@pytest.mark.slow
 def test_metrics_are_summed_over_workers_and_outlive_them(new_server):
     with new_server(workers=2, PLAINLINK_METRICS_TOKEN="scraper") as server:
         slug = server.shorten("https://example.org/")
@@ -107,6 +108,7 @@ def test_metrics_need_the_token(client, settings, db, token, offered):
 
 
 @pytest.mark.usefixtures("cluster")
+@pytest.mark.slow
 def test_node_without_its_database_is_alive_and_measured_but_not_ready(tmp_path):
     with (
         Cluster(fsync="off") as own,

@@ -20,10 +20,12 @@ def start_together(folder, url):
         assert [node.visit(slug).status for node in nodes] == [302] * 3
 
 
+@pytest.mark.slow
 def test_nodes_that_start_together_migrate_once(new_server, tmp_path):
     start_together(tmp_path, new_server().environment["DATABASE_URL"])
 
 
+@pytest.mark.slow
 def test_nodes_migrate_together_through_pgbouncer(cluster, new_database, program, tmp_path):
     program("pgbouncer")
     url = new_database()
@@ -31,6 +33,7 @@ def test_nodes_migrate_together_through_pgbouncer(cluster, new_database, program
         start_together(tmp_path, bouncer.url(url.rpartition("/")[2]))
 
 
+@pytest.mark.slow
 def test_failed_migration_leaves_nothing_behind_and_can_be_run_again(new_database, tmp_path):
     url = new_database()
     server = Server(tmp_path, DATABASE_URL=url)

@@ -54,6 +54,12 @@ class ReleasedServer(Server):
         )
 
 
+def check_out(commit, scratch):
+    subprocess.run(["git", "archive", "-o", scratch / "code.tar", commit], cwd=ROOT, check=True)
+    shutil.unpack_archive(scratch / "code.tar", scratch / "code")
+    return scratch / "code"
+
+
 def record(target, commit, scratch):
     def save(name, content):
         assert str(scratch).encode() not in content, f"{name} holds a path of this machine."
@@ -63,9 +69,7 @@ def record(target, commit, scratch):
     def save_json(name, value):
         save(name, json.dumps(value, indent=1, ensure_ascii=False).encode() + b"\n")
 
-    code, data = scratch / "code", scratch / "sqlite"
-    subprocess.run(["git", "archive", "-o", scratch / "code.tar", commit], cwd=ROOT, check=True)
-    shutil.unpack_archive(scratch / "code.tar", code)
+    code, data = check_out(commit, scratch), scratch / "sqlite"
     site = ReleasedServer(code, data)
     site.manage("migrate", "--verbosity=0")
     output = site.manage("shell", "--no-imports", "-c", (target / "fill.py").read_text()).stdout

@@ -108,6 +108,7 @@ def test_closed_idle_connection_costs_no_visit(server):
     assert server.visit(slug.upper()).status == 302
 
 
+@pytest.mark.slow
 def test_cache_goes_stale_and_a_stop_during_the_outage_loses_no_click(cluster, tmp_path):
     url = cluster.create_database("stale")
     with PreloadedServer(tmp_path, DATABASE_URL=url, PLAINLINK_STALE_SECONDS="3") as server:
@@ -120,6 +121,7 @@ def test_cache_goes_stale_and_a_stop_during_the_outage_loses_no_click(cluster, t
         eventually(lambda: stored_clicks(server, slug) == (len(served) - 1, 0))
 
 
+@pytest.mark.slow
 def test_failover_from_a_hung_primary_needs_no_restart(tmp_path):
     with postgres.Cluster(fsync="off") as primary, postgres.Cluster(fsync="off") as standby:
         standby.stop()
@@ -157,6 +159,7 @@ def pgbouncer(cluster, database):
 
 
 @pytest.mark.skipif(not PGBOUNCER, reason="PgBouncer is not installed.")
+@pytest.mark.slow
 def test_lane_works_through_pgbouncer_in_transaction_mode(cluster, tmp_path):
     PreloadedServer(tmp_path, DATABASE_URL=cluster.create_database("pooled")).manage("migrate")
     with pgbouncer(cluster, "pooled") as url, PreloadedServer(tmp_path, DATABASE_URL=url) as server:
