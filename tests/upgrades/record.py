@@ -55,9 +55,13 @@ class ReleasedServer(Server):
 
 
 def check_out(commit, scratch):
+    """A folder with the commit's code, and beside it the libraries that it pinned."""
+    code = scratch / "code"
     subprocess.run(["git", "archive", "-o", scratch / "code.tar", commit], cwd=ROOT, check=True)
-    shutil.unpack_archive(scratch / "code.tar", scratch / "code")
-    return scratch / "code"
+    shutil.unpack_archive(scratch / "code.tar", code)
+    install = ["pip", "install", "--quiet", "--target=.", "--requirement=requirements.txt"]
+    subprocess.run([sys.executable, "-m", *install], cwd=code, check=True)
+    return code
 
 
 def record(target, commit, scratch):
