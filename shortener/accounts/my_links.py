@@ -118,7 +118,7 @@ def _rows(ids: list[int], order: tuple[Any, ...]) -> list[dict[str, object]]:
     charts = _charts(ids)
     return [
         {"link": link, "chart": charts.get(link.pk)}
-        for link in links.select_related("total", "group").prefetch_related("tags")
+        for link in links.select_related("total", "group", "trace").prefetch_related("tags")
     ]
 
 

@@ -9,6 +9,7 @@ from shortener.accounts import (
     tokens_page,
 )
 from shortener.accounts.email_page import email
+from shortener.accounts.monitoring import checks, clicks_page
 from shortener.accounts.password_reset import ResetPage
 from shortener.accounts.setup import first_administrator
 from shortener.accounts.signing_in import StaffLogin, guarded
@@ -33,6 +34,8 @@ urlpatterns = [
     path("-/links", my_links.my_links, name="my-links"),
     path("-/links/selected", bulk_page.selected_links, name="selected-links"),
     path("-/links/<int:pk>", link_page.my_link, name="my-link"),
+    path("-/links/<int:pk>/check", checks.check_link, name="check-link"),
+    path("-/links/clicks", clicks_page.clicks, name="clicks"),
     path("-/account/", account_pages.account, name="account"),
     path("-/account/tokens", tokens_page.tokens, name="tokens"),
     path("-/account/delete", account_pages.delete, name="delete-account"),

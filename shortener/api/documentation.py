@@ -20,7 +20,7 @@ PROBLEMS = {
     401: "The token is wrong, revoked, or needed and absent.",
     403: "The caller may not do this.",
     404: "There is no such link.",
-    409: "The slug is taken, or a call with this `Idempotency-Key` is still running.",
+    409: "The slug is taken, the link cannot be checked, or a call with this `Idempotency-Key` is still running.",
     410: "The link has been deleted.",
     413: "The body is too large.",
     422: "The input is refused; `code` says why and `field` where.",
@@ -29,8 +29,8 @@ PROBLEMS = {
 }
 _WITH_BODY = (400, 401, 403, 413, 422, 429, 503)
 STATUSES = {
-    "get": (400, 401, 404, 422, 503),
-    "post": (*_WITH_BODY, 404, 409),
+    "get": (400, 401, 403, 404, 422, 503),
+    "post": (*_WITH_BODY, 404, 409, 410),
     "patch": (*_WITH_BODY, 404, 409, 410),
     "delete": (401, 403, 404, 409, 422, 503),
 }

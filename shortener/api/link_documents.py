@@ -9,6 +9,7 @@ from shortener.core.addresses import absolute
 from shortener.domains.known import address_of, host_of
 from shortener.links.drafts import Draft
 from shortener.links.models import Link
+from shortener.links.owners.last_check import last_check
 from shortener.preview.verdict import link_verdict
 
 Document = dict[str, Any]
@@ -61,4 +62,5 @@ def _full_view(link: Link, tags: list[str], clicks: int, bot_clicks: int) -> Doc
         "group": link.group and link.group.name,
         "clicks": clicks,
         "bot_clicks": bot_clicks,
+        **last_check(link),
     }

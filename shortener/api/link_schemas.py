@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, SkipValidation, StrictBool, StrictIn
 from shortener.api.bodies import MAX_ENTRIES, Body
 from shortener.api.schemas import DOMAIN_HELP, FindingOut, Problem
 from shortener.links.options import MAX_TAGS
+from shortener.links.owners.last_check import CheckResult
 from shortener.links.status import Status
 
 Expiry = Annotated[datetime | None, Field(description="With a time zone, such as Z or +02:00.")]
@@ -66,13 +67,18 @@ class LinkChanges(Strict):
     group: GroupName = None
 
 
-class LinkQuery(Schema):
+class LinkFilter(Schema):
     q: str = Field("", description="Words in the slug, destination or title, or a tag.")
     tag: str = ""
+    group: str = Field("", description="The name of one of your groups.")
     domain: str = Field("", description=f"{DOMAIN_HELP} `*` lists all.")
     status: Status | Literal["trouble"] | None = Field(
-        None, description="`trouble` is blocked, warned or gone. By default, all but deleted."
+        None,
+        description="`trouble` is blocked, warned, gone or broken. By default, all but deleted.",
     )
+
+
+class LinkQuery(LinkFilter):
     limit: int = Field(50, ge=1, le=200)
     cursor: str = Field("", description="`next_cursor` of the page before.")
 
@@ -103,6 +109,9 @@ class LinkOut(BaseModel):
     group: str | None = None
     clicks: int = 0
     bot_clicks: int = 0
+    check_result: CheckResult | None = Field(None, description="Of our latest visit, if any.")
+    checked_at: datetime | None = None
+    broken_since: datetime | None = Field(None, description="Null unless it is broken or gone.")
 
 
 class BatchOut(BaseModel):

@@ -3,7 +3,7 @@ from datetime import datetime
 from typing import Annotated
 
 from django.core import signing
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -12,7 +12,7 @@ from ninja import Query, Router, Status
 from shortener.api import creation
 from shortener.api.auth import NEEDS_TOKEN, caller, token_required
 from shortener.api.link_documents import Document, owner_view, public_view, with_details
-from shortener.api.link_schemas import LinkChanges, LinkOut, LinkPage, LinkQuery
+from shortener.api.link_schemas import LinkChanges, LinkFilter, LinkOut, LinkPage, LinkQuery
 from shortener.api.schemas import DOMAIN_HELP
 from shortener.core.addresses import absolute
 from shortener.core.refusals import Refusal
@@ -26,6 +26,7 @@ from shortener.links.owners.access import links_of, may_change, may_manage, may_
 from shortener.links.owners.filtering import NEWEST_FIRST, links_on, narrow, newest_ids
 from shortener.links.owners.handover import hand_over, one_recipient, team_named
 from shortener.links.owners.token_limits import require_domain, require_holder
+from shortener.preview.health import check_again
 
 CURSOR_SALT = "link-cursor"
 DomainName = Annotated[str, Query(description=DOMAIN_HELP)]
@@ -40,18 +41,22 @@ router.post(
 )(creation.create)
 
 
+def matching_links(by: Actor, wanted: LinkFilter) -> QuerySet[Link]:
+    if by.user is None:
+        raise token_required()
+    links = links_on(wanted.domain, links_of(by.user), by)
+    if wanted.group:
+        require_holder(by, team := team_named(by.user, wanted.group))
+        links = links.filter(group=team)
+    return narrow(links, q=wanted.q, tag=wanted.tag, status=wanted.status or "")
+
+
 @router.get("/links", response=LinkPage, url_name="links", openapi_extra=NEEDS_TOKEN)
 def list_links(request: HttpRequest, query: Query[LinkQuery]) -> Document:
     """Your links and those of your groups, newest first."""
     by = caller(request)
-    if by.user is None:
-        raise token_required()
-    links = narrow(
-        links_on(query.domain, links_of(by.user), by),
-        q=query.q,
-        tag=query.tag,
-        status=query.status or "",
-    )
+    links = matching_links(by, query)
+    assert by.user
     if query.cursor:
         links = links.filter(_older_than(query.cursor))
     ids = newest_ids(links, by.user, query.limit + 1)
@@ -101,6 +106,16 @@ def delete(request: HttpRequest, slug: str, domain: DomainName = "") -> Status[N
     by = caller(request)
     delete_link(_permitted_link(slug, domain, by, may_manage), by=by)
     return Status(204, None)
+
+
+# Not under /links/, where "/check" at the end could be part of an imported slug.
+@router.post("/checks/{path:slug}", response={202: LinkOut}, openapi_extra=NEEDS_TOKEN)
+def check(request: HttpRequest, slug: str, domain: DomainName = "") -> Status[Document]:
+    """Have the destination checked again. Read the link until its `checked_at` changes."""
+    by = caller(request)
+    link = _permitted_link(slug, domain, by, may_change)
+    check_again(link, by=by)
+    return Status(202, owner_view(link))
 
 
 def _permitted_link(slug: str, domain: str, by: Actor, may: Callable[[Actor, Link], bool]) -> Link:

@@ -10,7 +10,7 @@ from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 from ninja.openapi.schema import OpenAPISchema
 
-from shortener.api import bodies, creation, documentation, expand, idempotency, links, reports
+from shortener.api import bodies, clicks, creation, documentation, expand, idempotency, links, reports
 from shortener.api.auth import Token
 from shortener.core.errors import refused
 from shortener.core.patterns import decorate_views
@@ -56,7 +56,7 @@ api = Api(
     auth=Token(),
     docs=documentation.PlainDocs(),
 )
-for module in (links, creation, expand, reports):
+for module in (links, creation, clicks, expand, reports):
     api.add_router("", module.router)
 
 

@@ -1,19 +1,22 @@
-"""A link's click sums, arranged for the template `clicks/statistics.html`."""
+"""Click sums, arranged for the template `clicks/statistics.html`."""
 
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
+from heapq import nsmallest
 
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
 from django.db.models.functions import TruncMonth
 from django.utils import timezone
 
 from shortener.clicks.chart import Chart, Period, chart_of
-from shortener.clicks.models import OTHER_SITES, ClickTotal
+from shortener.clicks.models import OTHER_SITES, ClickTotal, ReferrerClicks
 from shortener.links.models import Link
 
 DAYS_SHOWN = 30
 SITES_SHOWN = 20
+# More bars than this would be too thin to see.
+MAX_DAYS_SHOWN = 366
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,16 @@ class Statistics:
 
     @cached_property
     def chart(self) -> Chart | None:
+        if len(self.days) > MAX_DAYS_SHOWN:
+            return chart_of(self.months, by_month=True)
         return chart_of(self.days)
+
+
+def referring_sites(sums: QuerySet[ReferrerClicks]) -> tuple[list[tuple[str, int]], int]:
+    """The sites that sent the most clicks, and the clicks that all sites sent together."""
+    by_site = dict(sums.values_list("site").annotate(Sum("clicks")))
+    named = (row for row in by_site.items() if row[0] != OTHER_SITES)
+    return nsmallest(SITES_SHOWN, named, key=lambda row: (-row[1], row[0])), sum(by_site.values())
 
 
 def click_statistics(link: Link) -> Statistics:
@@ -38,9 +50,7 @@ def click_statistics(link: Link) -> Statistics:
     recent = link.days.filter(day__gte=shown[0]).values_list("day", "clicks", "bot_clicks")
     counted = {row[0]: Period(*row) for row in recent}
     months = link.days.values_list(TruncMonth("day")).annotate(Sum("clicks"), Sum("bot_clicks"))
-    named = link.referrers.exclude(site=OTHER_SITES).values_list("site").annotate(sum=Sum("clicks"))
-    sites = list(named.order_by("-sum", "site")[:SITES_SHOWN])
-    referred = link.referrers.aggregate(sum=Sum("clicks", default=0))["sum"]
+    sites, referred = referring_sites(link.referrers.all())
     return Statistics(
         clicks=total.clicks,
         bot_clicks=total.bot_clicks,

@@ -4,6 +4,7 @@ Only this module imports aiohttp, which is slow to load. It is itself imported a
 """
 
 import asyncio
+import errno
 import socket
 import ssl
 import zlib
@@ -39,6 +40,8 @@ SPARE_WIRE_BYTES = 1024 * 1024
 CHUNK_BYTES = 64 * 1024
 
 _REQUEST_ERRORS = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
+# These errors come from our own machine, and say nothing about the site.
+_OUR_OWN_ERRORS = (errno.ENETDOWN, errno.ENETUNREACH, errno.EMFILE, errno.ENFILE, errno.ENOBUFS)
 
 # A DNS lookup cannot be cancelled, so lookups have their own threads. In the event loop's default
 # thread pool, slow ones would hold up other work.
@@ -153,6 +156,8 @@ def _reason(error: Exception) -> str:
             return "dns"
         case aiohttp.ClientSSLError():
             return "tls"
+        case OSError() if error.errno in _OUR_OWN_ERRORS:
+            return "our-network"
         case aiohttp.ClientConnectionError() | OSError():
             return "connection"
     return "bad-response"

@@ -137,6 +137,10 @@ class LinkWriter:
             self._note([None], [LinkName(slug, domain)], changes)
         links_by_id([row[0] for row in rows]).delete()
 
+    def record(self, link: Link, changes: FieldChanges) -> None:
+        """Store an event about something that is kept beside a locked link, such as its trace."""
+        self._events.add_change([link.pk], changes)
+
     def announce_everything(self) -> None:
         """Make the workers forget all links, and read the domains again."""
         self._changed_names.add(EVERYTHING)

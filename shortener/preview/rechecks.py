@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from contextlib import suppress
+from copy import copy
 from dataclasses import asdict
 
 from asgiref.sync import async_to_sync
@@ -20,6 +21,7 @@ from shortener.links.rejudging import excuse_news
 from shortener.links.writing import writing_links
 from shortener.preview import schedule
 from shortener.preview.following import follow, query_and_disconnect
+from shortener.preview.health import judge_health
 
 AT_ONCE = 12
 GONE_STATUSES = (404, 410)
@@ -63,6 +65,7 @@ def record_trace(link: Link, found: fetcher.Trace) -> None:
             return
         addresses = [hop.url for hop in found.hops]
         trace = link.trace if hasattr(link, "trace") else Trace(link=link)
+        before, rules_before = copy(trace), link.trace_rules
         # A danger in an address that we knew already is new only because the checks are.
         excuse_news(link, link.known_hops)
         if link.trace_rules < TRACE_RULES:
@@ -78,9 +81,10 @@ def record_trace(link: Link, found: fetcher.Trace) -> None:
         trace.hops = [asdict(hop) for hop in found.hops]
         trace.outcome, trace.reason, trace.obstacle = found.outcome, found.reason, found.obstacle
         trace.title, trace.download = found.title, found.download and asdict(found.download)
+        judge_health(link, trace, before, rules_before)
         trace.save()
         record_chain(link, trace.known_addresses)
-        link.trace_due_at = trace.checked_at + schedule.pause_after_trace(link)
+        link.trace_due_at = trace.checked_at + schedule.pause_after_trace(link, trace.failing_since)
 
 
 def _is_whole(found: fetcher.Trace) -> bool:
@@ -93,28 +97,19 @@ def _take_as_baseline(link: Link, trace: Trace, found: fetcher.Trace) -> None:
     status = found.hops[-1].status or 0
     has_failed = found.obstacle == "bot-wall" or (status >= 400 and status not in GONE_STATUSES)
     if has_failed or found.outcome == fetcher.Outcome.UNREACHABLE:
-        # We read no page, so the baseline has to wait. A site that has vanished is still noticed.
-        if found.final_url in trace.known_addresses:
-            _compare(link, trace, found)
+        # We read no page, so the baseline has to wait.
         return
     link.trace_rules = TRACE_RULES
     site = site_name(urlcore.parse(found.final_url))
     if found.outcome == fetcher.Outcome.ARRIVED and site != trace.final_site:
         trace.first_site = trace.final_site = site
-    if _is_whole(found):
-        trace.gone_since = None
 
 
 def _compare(link: Link, trace: Trace, found: fetcher.Trace) -> None:
-    """Note whether the page has gone, or the link ends at another site than last time."""
-    gone_since = trace.gone_since or timezone.now()
-    if found.outcome == fetcher.Outcome.ARRIVED:
-        trace.gone_since = gone_since if found.hops[-1].status in GONE_STATUSES else None
-        if _is_whole(found) or found.final_url not in trace.known_addresses:
-            _note_final_site(link, trace, site_name(urlcore.parse(found.final_url)))
-    elif found.reason == trace.reason == "dns" and trace.first_site:
-        # One failed look-up may be our own resolver's fault.
-        trace.gone_since = gone_since
+    """Note whether the link ends at another site than last time."""
+    is_telling = _is_whole(found) or found.final_url not in trace.known_addresses
+    if found.outcome == fetcher.Outcome.ARRIVED and is_telling:
+        _note_final_site(link, trace, site_name(urlcore.parse(found.final_url)))
 
 
 def _note_final_site(link: Link, trace: Trace, site: str) -> None:

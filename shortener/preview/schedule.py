@@ -1,6 +1,6 @@
 """When our own links are traced: soon while new or busy, rarely when old."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -19,15 +19,19 @@ PAUSES = [
     (timedelta(days=90), timedelta(days=7)),
 ]
 LONGEST_PAUSE = timedelta(days=30)
+PAUSE_AFTER_FAILURE = timedelta(hours=1)
 BUSY_PAUSE = timedelta(hours=6)
 BUSY_CLICKS_A_DAY = 100
 
 
-def pause_after_trace(link: Link) -> timedelta:
+def pause_after_trace(link: Link, failing_since: datetime | None = None) -> timedelta:
     pause = LONGEST_PAUSE
     if link.status not in ("blocked", "expired"):
         age = timezone.now() - (link.destination_changed_at or link.created_at)
         pause = next((pause for up_to, pause in PAUSES if age < up_to), LONGEST_PAUSE)
+        if failing_since:
+            # Confirm a failure soon, and look less often the longer it has lasted.
+            pause = min(pause, max(PAUSE_AFTER_FAILURE, timezone.now() - failing_since))
     if pause > BUSY_PAUSE and _busy_today().filter(link=link).exists():
         return BUSY_PAUSE
     return pause

@@ -32,6 +32,8 @@ CREATE = Limit("create", 120)
 # This one counts links, not calls, and only members can use it.
 CREATE_IN_BULK = Limit("create-in-bulk", 2000)
 FOLLOW = Limit("follow", 120)
+# Only members can use this one, so it allows 60.
+CHECK_AGAIN = Limit("check-again", 6)
 REPORT = Limit("report", 60)
 SIGN_IN = Limit("sign-in", 100)
 

@@ -13,6 +13,7 @@ from django.db.models import Count, QuerySet
 from shortener.clicks.models import DailyClicks, ReferrerClicks
 from shortener.domains.known import host_of
 from shortener.links.models import Link, Tag
+from shortener.links.owners.last_check import last_check
 from shortener.transfer import formulas
 
 CONTENT_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl; charset=utf-8"}
@@ -53,6 +54,9 @@ COLUMNS = (
     "referrers",
     "short_url",
     "domain",
+    "check_result",
+    "checked_at",
+    "broken_since",
 )
 MODERATORS_NOTES = ("block_reason",)
 
@@ -61,17 +65,17 @@ def export_links(links: QuerySet[Link], format: str, *, with_notes: bool) -> Ite
     """Yield the file in pieces. No cursor or transaction stays open between two of them."""
     columns = [name for name in COLUMNS if with_notes or name not in MODERATORS_NOTES]
     if format == "csv":
-        yield _csv([columns])
+        yield csv_text([columns])
     for page in _pages(links):
         records = _records(page, columns)
         if format == "csv":
-            yield _csv([_cell(name, value) for name, value in each.items()] for each in records)
+            yield csv_text([_cell(name, value) for name, value in each.items()] for each in records)
         else:
             yield "".join(f"{_json(each)}\n" for each in records)
 
 
 def _pages(links: QuerySet[Link]) -> Iterator[list[Link]]:
-    links = links.select_related("owner", "group", "total", "imported").order_by("pk")
+    links = links.select_related("owner", "group", "total", "imported", "trace").order_by("pk")
     last = 0
     while page := list(links.filter(pk__gt=last)[:PAGE_LINKS]):
         last = page[-1].pk
@@ -105,6 +109,7 @@ def _records(page: list[Link], columns: list[str]) -> Iterator[dict[str, Any]]:
             "daily_clicks": days[link.pk],
             "referrers": referrers[link.pk],
             "domain": host_of(link.domain),
+            **{name: _plain(value) for name, value in last_check(link).items()},
         }
         yield {
             name: derived[name] if name in derived else _plain(getattr(link, name))
@@ -136,7 +141,7 @@ def _cell(name: str, value: Any) -> str:
     return formulas.defuse(_json(value) if isinstance(value, list | bool) else str(value))
 
 
-def _csv(rows: Iterable[list[str]]) -> str:
+def csv_text(rows: Iterable[list[str]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(rows)
     return text.getvalue()

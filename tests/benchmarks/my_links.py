@@ -1,7 +1,8 @@
-"""How long "My links" and the API's list take for an owner of 200,000 links.
+"""How long "My links", its clicks and the API's list take for an owner of 200,000 links.
 
-The owner is also in a group with links, and as many links again belong to others. Requests go to
-a real server, one at a time. The exit status says whether every median stayed under a second.
+The owner is also in a group with links, and as many links again belong to others. A campaign among
+the owner's links has 500,000 daily sums, and as many sums by referring site. Requests go to a real
+server, one at a time. The exit status says whether every median stayed under a second.
 """
 
 import argparse
@@ -13,7 +14,7 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack
-from datetime import timedelta
+from datetime import date, timedelta
 
 import django
 
@@ -33,9 +34,41 @@ REQUESTS = {
     "needs attention": "/-/links?status=trouble",
     "API, first page": "/api/v1/links",
 }
+DAYS = 250
+RANGE = "from=2024-01-01&to=2024-12-31"
+# Each with a text that only an answer with clicks in it holds.
+CLICK_REQUESTS = {
+    "clicks, one tag": (f"/-/links/clicks?tag=campaign&{RANGE}", "referrer1.org"),
+    "clicks, all links": (f"/-/links/clicks?{RANGE}", "referrer1.org"),
+    "clicks, CSV": (f"/-/links/clicks.csv?tag=campaign&{RANGE}", ",93,87,93,"),
+    "API, clicks": (f"/api/v1/clicks?tag=campaign&{RANGE}", '"clicks": {clicks},'),
+    "API, all clicks": (f"/api/v1/clicks?{RANGE}", '"clicks": {clicks},'),
+}
 
 
-def fill(count):
+def add_campaign(owner, sums):
+    """Tag some of the owner's links, and give each of them three clicks on each of `DAYS` days."""
+    from django.db import transaction
+
+    from shortener.clicks.models import DailyClicks, ReferrerClicks
+    from shortener.links.models import Tag
+
+    ids = list(owner.links.values_list("pk", flat=True))
+    ids = ids[:: len(ids) * DAYS // sums]
+    Tag.objects.bulk_create(Tag(link_id=pk, name="campaign") for pk in ids)
+    for n in range(DAYS):
+        day = date(2024, 1, 1) + timedelta(days=n)
+        with transaction.atomic():
+            DailyClicks.objects.bulk_create(
+                DailyClicks(link_id=pk, day=day, clicks=3, bot_clicks=1) for pk in ids
+            )
+            ReferrerClicks.objects.bulk_create(
+                ReferrerClicks(link_id=pk, day=day, site=f"referrer{n % 20}.org", clicks=1)
+                for pk in ids
+            )
+
+
+def fill(count, sums):
     """Make the links, and return the headers with which their owner is known."""
     from django.conf import settings
     from django.db import connection
@@ -72,6 +105,7 @@ def fill(count):
         ClickTotal.objects.bulk_create(
             ClickTotal(link=each, clicks=chance.randrange(500)) for each in links[::3]
         )
+    add_campaign(owner, sums)
     if connection.vendor == "postgresql":
         # What autovacuum does soon after.
         connection.cursor().execute("VACUUM ANALYZE")
@@ -82,25 +116,25 @@ def fill(count):
     return bearer(owner) | {"Cookie": f"{cookie.key}={cookie.value}"}
 
 
-def median_milliseconds(server, path, headers):
+def median_milliseconds(server, path, headers, expected="/articles/"):
     times = []
     for _repeat in range(REPEATS):
         started = time.perf_counter()
         answer = server.request(path, headers=headers)
         times.append(time.perf_counter() - started)
-        if answer.status != 200 or "/articles/" not in answer.text:
-            sys.exit(f"{path} answered {answer.status} and listed no link.")
+        if answer.status != 200 or expected not in answer.text:
+            sys.exit(f"{path} answered {answer.status} without {expected!r}.")
     return round(1000 * statistics.median(times))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="Use 10,000 links.")
+    parser.add_argument("--quick", action="store_true", help="Use 10,000 links and 25,000 sums.")
     parser.add_argument("--json", action="store_true", help="Print the figures as JSON.")
     default = "postgresql" if programs() else "sqlite"
     parser.add_argument("--database", choices=["postgresql", "sqlite"], default=default)
     options = parser.parse_args()
-    count = 10_000 if options.quick else 200_000
+    count, sums = (10_000, 25_000) if options.quick else (200_000, 500_000)
 
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory())
@@ -108,15 +142,18 @@ def main():
         server = stack.enter_context(Server(folder, DATABASE_URL=url))
         os.environ.update(server.environment)
         django.setup()
-        headers = fill(count)
+        headers = fill(count, sums)
         times = {name: median_milliseconds(server, at, headers) for name, at in REQUESTS.items()}
+        for name, (at, text) in CLICK_REQUESTS.items():
+            times[name] = median_milliseconds(server, at, headers, text.format(clicks=3 * sums))
 
     met = max(times.values()) < MAX_MILLISECONDS
     if options.json:
         figures = {"database": options.database, "links": count, "milliseconds": times, "met": met}
-        print(json.dumps(figures))
+        print(json.dumps(figures | {"sums": sums}))
     else:
-        print(f"An owner of {count:,} links on {options.database}; median of {REPEATS} requests:")
+        print(f"An owner of {count:,} links and {sums:,} daily sums on {options.database}.")
+        print(f"Median of {REPEATS} requests:")
         for name, milliseconds in times.items():
             print(f"{name:<20}{milliseconds:>6} ms")
         print(f"All under {MAX_MILLISECONDS} ms: {'yes' if met else 'NO'}.")

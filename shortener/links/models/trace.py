@@ -24,12 +24,20 @@ class Trace(models.Model):
     # hop thus still counts when a later trace breaks off before it.
     known_addresses = models.JSONField(default=list)
     gone_since = models.DateTimeField(null=True)
+    # When the current run of server errors, loops or failed connections began. `broken_since` gets
+    # the same time once a later trace has confirmed the failure.
+    failing_since = models.DateTimeField(null=True)
+    broken_since = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [
             models.Index(
                 fields=["link"], name="trace_gone", condition=models.Q(gone_since__isnull=False)
-            )
+            ),
+            models.Index(
+                fields=["link"], name="trace_broken", condition=models.Q(broken_since__isnull=False)
+            ),
+            models.Index(fields=["checked_at"], name="trace_checked"),
         ]
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""What an owner must be told about: a link that is blocked, warned or leads to a lost page."""
+"""What an owner must be told about: a link that is blocked, warned, broken or has lost its page."""
 
 from typing import Any
 
@@ -16,10 +16,15 @@ class Trouble(models.TextChoices):
     BLOCKED = "blocked", _("blocked")
     WARNED = "warned", _("warned")
     DEAD = "dead", _("page gone")
+    BROKEN = "broken", _("broken")
 
 
 def _gone() -> QuerySet[Trace, Any]:
     return Trace.objects.filter(gone_since__isnull=False).values("link")
+
+
+def _broken() -> QuerySet[Trace, Any]:
+    return Trace.objects.filter(broken_since__isnull=False).values("link")
 
 
 def _causes() -> dict[Trouble, Q]:
@@ -29,6 +34,8 @@ def _causes() -> dict[Trouble, Q]:
         Trouble.BLOCKED: having_status(Status.BLOCKED, now),
         Trouble.WARNED: having_status(Status.WARNED, now),
         Trouble.DEAD: having_status(Status.ACTIVE, now) & gone,
+        # Without further traces, we would never learn that the site is back.
+        Trouble.BROKEN: having_status(Status.ACTIVE, now) & Q(may_trace=True, pk__in=_broken()),
     }
 
 
@@ -36,7 +43,7 @@ def in_trouble() -> Q:
     # Find the candidates through small indexes first, so that healthy links are never read.
     marked = Q(blocked_at__isnull=False) | Q(rule_verdict=Verdict.BLOCK)
     marked |= Q(warned_at__isnull=False) | ~Q(dangers="")
-    suspects = Link.objects.filter(marked).values("pk").union(_gone())
+    suspects = Link.objects.filter(marked).values("pk").union(_gone(), _broken())
     return Q(pk__in=suspects) & Q(*_causes().values(), _connector=Q.OR)
 
 

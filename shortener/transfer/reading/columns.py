@@ -42,7 +42,7 @@ _NAMES = {
 }
 _OUR_COLUMNS = """status group typed visits_left preview_first may_trace made_anonymously edited_at
     destination_changed_at site_changed_at deleted_at blocked_at block_reason review_reason
-    warned_at dangers approved_at daily_clicks referrers"""
+    warned_at dangers approved_at daily_clicks referrers check_result checked_at broken_since"""
 
 # These columns give the slug and domain that a link had at its source.
 NAMING = frozenset({"slug", "vague_slug", "path", "short_url", "vague_short_url", "domain"})
