@@ -10,7 +10,16 @@ from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
 from ninja.openapi.schema import OpenAPISchema
 
-from shortener.api import bodies, clicks, creation, documentation, expand, idempotency, links, reports
+from shortener.api import (
+    bodies,
+    clicks,
+    creation,
+    documentation,
+    expand,
+    idempotency,
+    links,
+    reports,
+)
 from shortener.api.auth import Token
 from shortener.core.errors import refused
 from shortener.core.patterns import decorate_views

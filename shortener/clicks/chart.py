@@ -58,7 +58,9 @@ def chart_of(days: Sequence[Period], *, by_month: bool = False) -> Chart | None:
     if not visited:
         return None
     first, last = min(day.start for day in days), max(day.start for day in days)
-    number_of, start_of = (_month_number, _month) if by_month else (date.toordinal, date.fromordinal)
+    number_of, start_of = (
+        (_month_number, _month) if by_month else (date.toordinal, date.fromordinal)
+    )
     origin = number_of(first)
     length = number_of(last) - origin + 1
     scale = _scale(max(day.clicks + day.bot_clicks for day in visited))

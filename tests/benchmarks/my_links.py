@@ -34,6 +34,7 @@ REQUESTS = {
     "needs attention": "/-/links?status=trouble",
     "API, first page": "/api/v1/links",
 }
+SUMS = 500_000
 DAYS = 250
 RANGE = "from=2024-01-01&to=2024-12-31"
 # Each with a text that only an answer with clicks in it holds.
@@ -41,34 +42,37 @@ CLICK_REQUESTS = {
     "clicks, one tag": (f"/-/links/clicks?tag=campaign&{RANGE}", "referrer1.org"),
     "clicks, all links": (f"/-/links/clicks?{RANGE}", "referrer1.org"),
     "clicks, CSV": (f"/-/links/clicks.csv?tag=campaign&{RANGE}", ",93,87,93,"),
-    "API, clicks": (f"/api/v1/clicks?tag=campaign&{RANGE}", '"clicks": {clicks},'),
-    "API, all clicks": (f"/api/v1/clicks?{RANGE}", '"clicks": {clicks},'),
+    "API, clicks": (f"/api/v1/clicks?tag=campaign&{RANGE}", f'"clicks": {3 * SUMS},'),
+    "API, all clicks": (f"/api/v1/clicks?{RANGE}", f'"clicks": {3 * SUMS},'),
 }
 
 
-def add_campaign(owner, sums):
+def add_campaign(owner):
     """Tag some of the owner's links, and give each of them three clicks on each of `DAYS` days."""
-    from django.db import transaction
+    from django.db import connection
 
-    from shortener.clicks.models import DailyClicks, ReferrerClicks
     from shortener.links.models import Tag
 
-    ids = list(owner.links.values_list("pk", flat=True))
-    ids = ids[:: len(ids) * DAYS // sums]
-    Tag.objects.bulk_create(Tag(link_id=pk, name="campaign") for pk in ids)
-    for n in range(DAYS):
-        day = date(2024, 1, 1) + timedelta(days=n)
-        with transaction.atomic():
-            DailyClicks.objects.bulk_create(
-                DailyClicks(link_id=pk, day=day, clicks=3, bot_clicks=1) for pk in ids
+    ids = list(owner.links.order_by("pk").values_list("pk", flat=True))
+    spread = ids[:: len(ids) * DAYS // SUMS]
+    Tag.objects.bulk_create(Tag(link_id=pk, name="campaign") for pk in spread)
+    tagged = "FROM shortener_tag WHERE name = 'campaign'"
+    with connection.cursor() as cursor:
+        for n in range(DAYS):
+            day = date(2024, 1, 1) + timedelta(days=n)
+            cursor.execute(
+                "INSERT INTO shortener_dailyclicks (link_id, day, clicks, bot_clicks) "
+                f"SELECT link_id, %s, 3, 1 {tagged}",
+                [day],
             )
-            ReferrerClicks.objects.bulk_create(
-                ReferrerClicks(link_id=pk, day=day, site=f"referrer{n % 20}.org", clicks=1)
-                for pk in ids
+            cursor.execute(
+                "INSERT INTO shortener_referrerclicks (link_id, day, site, clicks) "
+                f"SELECT link_id, %s, %s, 1 {tagged}",
+                [day, f"referrer{n % 20}.org"],
             )
 
 
-def fill(count, sums):
+def fill(count):
     """Make the links, and return the headers with which their owner is known."""
     from django.conf import settings
     from django.db import connection
@@ -105,7 +109,7 @@ def fill(count, sums):
         ClickTotal.objects.bulk_create(
             ClickTotal(link=each, clicks=chance.randrange(500)) for each in links[::3]
         )
-    add_campaign(owner, sums)
+    add_campaign(owner)
     if connection.vendor == "postgresql":
         # What autovacuum does soon after.
         connection.cursor().execute("VACUUM ANALYZE")
@@ -129,12 +133,12 @@ def median_milliseconds(server, path, headers, expected="/articles/"):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="Use 10,000 links and 25,000 sums.")
+    parser.add_argument("--quick", action="store_true", help="Use 10,000 links.")
     parser.add_argument("--json", action="store_true", help="Print the figures as JSON.")
     default = "postgresql" if programs() else "sqlite"
     parser.add_argument("--database", choices=["postgresql", "sqlite"], default=default)
     options = parser.parse_args()
-    count, sums = (10_000, 25_000) if options.quick else (200_000, 500_000)
+    count = 10_000 if options.quick else 200_000
 
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory())
@@ -142,17 +146,17 @@ def main():
         server = stack.enter_context(Server(folder, DATABASE_URL=url))
         os.environ.update(server.environment)
         django.setup()
-        headers = fill(count, sums)
+        headers = fill(count)
         times = {name: median_milliseconds(server, at, headers) for name, at in REQUESTS.items()}
         for name, (at, text) in CLICK_REQUESTS.items():
-            times[name] = median_milliseconds(server, at, headers, text.format(clicks=3 * sums))
+            times[name] = median_milliseconds(server, at, headers, text)
 
     met = max(times.values()) < MAX_MILLISECONDS
     if options.json:
         figures = {"database": options.database, "links": count, "milliseconds": times, "met": met}
-        print(json.dumps(figures | {"sums": sums}))
+        print(json.dumps(figures | {"sums": SUMS}))
     else:
-        print(f"An owner of {count:,} links and {sums:,} daily sums on {options.database}.")
+        print(f"An owner of {count:,} links and {SUMS:,} daily sums on {options.database}.")
         print(f"Median of {REPEATS} requests:")
         for name, milliseconds in times.items():
             print(f"{name:<20}{milliseconds:>6} ms")

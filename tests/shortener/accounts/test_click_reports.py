@@ -23,7 +23,9 @@ def campaign(make_link, member, team):
         link = make_link(by=Actor(by), slug=slug, **options)
         for day, clicks in days.items():
             DailyClicks.objects.create(link=link, day=f"2024-{day}", clicks=clicks, bot_clicks=1)
-            ReferrerClicks.objects.create(link=link, day=f"2024-{day}", site=f"{slug}.org", clicks=1)
+            ReferrerClicks.objects.create(
+                link=link, day=f"2024-{day}", site=f"{slug}.org", clicks=1
+            )
         ClickTotal.objects.create(link=link, clicks=imported + sum(days.values()))
         return link
 
@@ -107,7 +109,10 @@ def test_ends_of_the_calendar_are_ordinary_days(ask, signed_in, query):
 def test_page_ranks_links_and_sites_and_explains_imported_totals(signed_in):
     page = signed_in.get(f"/-/links/clicks?{RANGE}")
     statistics = page.context["statistics"]
-    assert [(link.slug, n) for link, n in page.context["top_links"]] == [("flyer", 10), ("poster", 5)]
+    assert [(link.slug, n) for link, n in page.context["top_links"]] == [
+        ("flyer", 10),
+        ("poster", 5),
+    ]
     assert (statistics.sites, statistics.direct) == ([("poster.org", 2), ("flyer.org", 1)], 12)
     for text in ("15 clicks by people", "at any time: 7,215", "Visits by day", 'class="axes"'):
         assert text in page.text
@@ -127,7 +132,14 @@ def test_long_range_is_charted_by_month(signed_in):
 def test_csv_has_a_row_for_each_link_a_column_for_each_month_and_no_formula(signed_in):
     text = b"".join(signed_in.get(f"/-/links/clicks.csv?{RANGE}&tag=print")).decode()
     header, poster, imported = csv.reader(io.StringIO(text))
-    assert header[4:] == ["all_time_clicks", "clicks", "bot_clicks", "2024-01", "2024-02", "2024-03"]
+    assert header[4:] == [
+        "all_time_clicks",
+        "clicks",
+        "bot_clicks",
+        "2024-01",
+        "2024-02",
+        "2024-03",
+    ]
     assert (poster[0], poster[2]) == ("poster", "'=1+1;'@SUM(A1)")
     assert poster[4:] == ["205", "5", "2", "2", "0", "3"]
     assert imported[4:] == ["7000", "0", "0", "0", "0", "0"]

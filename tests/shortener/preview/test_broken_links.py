@@ -1,10 +1,13 @@
 import errno
 import io
 import json
+import socket
+import ssl
 from datetime import timedelta
 
 import aiohttp
 import pytest
+import trustme
 from django.core.management import call_command
 from django.utils import timezone
 
@@ -15,6 +18,7 @@ from shortener.fetcher.connection import _reason
 from shortener.identity.actors import Actor
 from shortener.links.change import change_link, delete_link
 from shortener.links.models import Link
+from shortener.links.owners.last_check import last_check
 from shortener.links.owners.needs_attention import in_trouble
 from shortener.preview import schedule
 from shortener.preview.rechecks import record_trace, trace_due_links
@@ -42,7 +46,9 @@ def record(link, reason=None):
     """Store a trace without fetching: one that arrived, or one that failed for this reason."""
     hops = (Hop(link.url, None if reason else 200, "start"),)
     link.refresh_from_db()
-    record_trace(link, Trace(hops, Outcome.UNREACHABLE if reason else Outcome.ARRIVED, reason or ""))
+    record_trace(
+        link, Trace(hops, Outcome.UNREACHABLE if reason else Outcome.ARRIVED, reason or "")
+    )
 
 
 def troubled():
@@ -63,11 +69,7 @@ def document(client, member):
     [
         (Reply(503), "server-error", True),
         (Reply(302, {"Location": "/"}), "loop", True),
-        (
-            lambda request: Reply(302, {"Location": f"/?{len(request.target) * 'x'}"}),
-            "loop",
-            True,
-        ),
+        (lambda request: Reply(302, {"Location": f"{request.target}?again"}), "loop", True),
         (Reply(None), "no-connection", True),
         (Reply(401), "turned-away", False),
         (Reply(403), "turned-away", False),
@@ -82,8 +84,7 @@ def document(client, member):
 def test_repeated_failure_needs_attention_but_a_refusal_does_not(
     link, web, client, member, reply, result, is_broken
 ):
-    for target in ("/", *(f"/?{n * 'x'}" for n in range(1, 22, 2))):
-        web.route(target, reply)
+    web.route("/", reply)
     trace()
     assert troubled() == 0
     trace(2)
@@ -92,10 +93,12 @@ def test_repeated_failure_needs_attention_but_a_refusal_does_not(
     assert (troubled(), transitions(link)) == (is_broken, ["broken"] * is_broken)
 
 
-def test_failed_handshake_and_closed_port_are_broken(make_link, web):
-    with WebServer() as closed:
-        make_link(closed.url())
-    with WebServer(certificate=Authority().issue("127.0.0.1")) as untrusted:
+def test_untrusted_certificate_and_closed_port_are_broken(make_link):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
+    with socket.socket() as unheard, WebServer(tls=context) as untrusted:
+        unheard.bind(("127.0.0.1", 0))
+        make_link(f"http://127.0.0.1:{unheard.getsockname()[1]}/")
         make_link(untrusted.url())
         trace(2)
     results = [last_check(link)["check_result"] for link in Link.objects.order_by("pk")]
