@@ -20,7 +20,7 @@ PROBLEMS = {
     401: "The token is wrong, revoked, or needed and absent.",
     403: "The caller may not do this.",
     404: "There is no such link.",
-    409: "The slug is taken, the link cannot be checked, or a call with this `Idempotency-Key` is still running.",
+    409: "The slug is taken, the link cannot be checked, or this `Idempotency-Key` is in use.",
     410: "The link has been deleted.",
     413: "The body is too large.",
     422: "The input is refused; `code` says why and `field` where.",

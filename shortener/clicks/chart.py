@@ -25,7 +25,7 @@ class Period:
 
 @dataclass(frozen=True)
 class Column:
-    """One day or month with visits: people below, and automated visitors as a narrower bar on top."""
+    """A day or month with visits: people below, and automated ones as a narrower bar on top."""
 
     day: Period
     people_left: str

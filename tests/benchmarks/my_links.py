@@ -49,7 +49,7 @@ CLICK_REQUESTS = {
 
 def add_campaign(owner):
     """Tag some of the owner's links, and give each of them three clicks on each of `DAYS` days."""
-    from django.db import connection
+    from django.db import connection, transaction
 
     from shortener.links.models import Tag
 
@@ -57,7 +57,7 @@ def add_campaign(owner):
     spread = ids[:: len(ids) * DAYS // SUMS]
     Tag.objects.bulk_create(Tag(link_id=pk, name="campaign") for pk in spread)
     tagged = "FROM shortener_tag WHERE name = 'campaign'"
-    with connection.cursor() as cursor:
+    with transaction.atomic(), connection.cursor() as cursor:
         for n in range(DAYS):
             day = date(2024, 1, 1) + timedelta(days=n)
             cursor.execute(
