@@ -39,14 +39,17 @@ def schema(db):
 def test_document_has_every_call_of_the_api():
     assert {path for _method, path in CALLS} == {
         f"/api/v1/{name}" for name in ("links", "links/{slug}", "batch", "expand", "reports")
-    }
+    } | {"/api/v1/clicks", "/api/v1/checks/{slug}"}
 
 
 @pytest.mark.parametrize("examples", [20, pytest.param(60, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(("method", "path"), CALLS)
 def test_no_request_gets_a_500_or_an_answer_outside_the_schema(
-    schema, member, make_link, method, path, examples
+    schema, member, make_link, method, path, examples, request
 ):
+    if "/checks/" in path:
+        # This call is refused while the fetcher is off. It only schedules, so nothing is fetched.
+        request.getfixturevalue("loopback")
     make_link(by=Actor(member), slug="mine")
     make_link(slug="theirs")
     callers = strategies.sampled_from([bearer(member), {}])
