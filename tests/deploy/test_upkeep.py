@@ -6,7 +6,7 @@ from django.db.migrations import RunPython
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
-from shortener.core.migrating import AddIndexConcurrently
+from shortener.core.migrating import AddIndexConcurrently, AddUniqueIndexConcurrently
 from shortener.identity.actors import OPERATOR
 from shortener.links.change import delete_link
 from shortener.links.models import Change, Trace
@@ -19,12 +19,13 @@ def test_no_migration_is_missing(db):
 
 
 def test_migrations_outside_a_transaction_use_only_operations_that_can_be_repeated():
+    concurrent = AddIndexConcurrently | AddUniqueIndexConcurrently
     for migration in MigrationLoader(None).disk_migrations.values():
         for operation in migration.operations:
             if migration.atomic:
-                assert not isinstance(operation, AddIndexConcurrently), migration
+                assert not isinstance(operation, concurrent), migration
             else:
-                assert isinstance(operation, AddIndexConcurrently | RunPython), migration
+                assert isinstance(operation, concurrent | RunPython), migration
 
 
 def test_background_work_prunes_old_rows_and_keeps_current_ones(make_link):
