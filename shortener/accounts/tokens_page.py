@@ -68,10 +68,11 @@ def tokens(request: HttpRequest) -> HttpResponse:
             show_refusal(form, refusal)
     new_token = new_secret(request)
     is_live = new_token and user.api_tokens.filter(digest=digest(new_token)).exists()
+    has_domains = bool(known_domains().addresses)
     context = {
         "form": form,
         "new_token": new_token if is_live else None,
         "tokens": user.api_tokens.select_related("group"),
-        "links_call": absolute(reverse("api:links")),
+        "links_call": f"{absolute(reverse('api:links'))}{'?domain=*' if has_domains else ''}",
     }
     return render(request, "accounts/tokens.html", context)

@@ -5,6 +5,7 @@ from typing import Annotated
 from django.http import HttpRequest
 from ninja import Field, Router, Schema, Status
 
+import urlcore
 from shortener.api.auth import caller
 from shortener.api.bodies import Body
 from shortener.api.schemas import DOMAIN_HELP, Problem
@@ -19,7 +20,7 @@ class NewReport(Body):
     list_limits = {"links": reports.MAX_LINKS}
 
     links: Annotated[
-        list[str],
+        list[Annotated[str, Field(max_length=urlcore.MAX_LENGTH)]],
         Field(min_length=1, max_length=reports.MAX_LINKS, description="Short links or slugs."),
     ]
     domain: str | None = Field(None, description=f"For bare slugs. {DOMAIN_HELP}")

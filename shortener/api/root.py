@@ -31,6 +31,7 @@ class Api(NinjaAPI):
     def urls(self) -> Any:
         patterns, app, namespace = super().urls
         decorate_views(patterns, idempotency.once_for_each_key)
+        decorate_views(patterns, _refusing_misplaced_domain)
         decorate_views(patterns, _with_problem_for_wrong_method)
         return patterns, app, namespace
 
@@ -38,6 +39,22 @@ class Api(NinjaAPI):
         document = super().get_openapi_schema(**options)
         documentation.complete(document)
         return document
+
+
+def _refusing_misplaced_domain(view: Callable[..., HttpResponse]) -> Callable[..., Any]:
+    """If we ignored it, the call would make or delete a link on the main domain instead."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, **parameters: str) -> HttpResponse:
+        if "slug" not in parameters and request.method == "POST" and "domain" in request.GET:
+            message = _("Send “domain” in the body of this call, with each link if it has several.")
+            raise Refusal("invalid-request", message, field="domain")
+        if "slug" in parameters and request.method != "PATCH" and b"domain" in request.body:
+            message = _("Send “domain” in the address of this call, as in ?domain=example.link.")
+            raise Refusal("invalid-request", message, field="domain")
+        return view(request, **parameters)
+
+    return wrapper
 
 
 def _with_problem_for_wrong_method(view: Callable[..., HttpResponse]) -> Callable[..., Any]:

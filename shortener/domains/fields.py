@@ -6,7 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from shortener.core.forms import RawText
-from shortener.domains.known import host_of
+from shortener.domains.known import host_of, readable_host
 from shortener.domains.models import MAIN
 
 
@@ -15,14 +15,14 @@ def offer_domains(form: forms.BaseForm, hosts: Iterable[str], *, first: object =
 
     `first` names an empty choice that stands before the main domain.
     """
-    choices = [(host, host) for host in hosts]
+    choices = [(host, readable_host(host)) for host in hosts]
     sent = form.data.get("domain")
     # A domain that was withdrawn while the form was open must be refused, and not ignored.
     if not choices and not sent:
         del form.fields["domain"]
         return
     main = host_of(MAIN)
-    before = [("", first), (main, main)] if first else [("", main)]
+    before = [("", first), (main, readable_host(main))] if first else [("", readable_host(main))]
     form.fields["domain"].widget.choices = before + choices
 
 

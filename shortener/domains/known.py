@@ -71,6 +71,10 @@ def host_of(domain: str) -> str:
     return domain or host_in(settings.PLAINLINK_URL)
 
 
+def readable_host(domain: str) -> str:
+    return urlcore.parse(f"https://{host_of(domain)}/").display_host
+
+
 def main_hosts() -> list[str]:
     """The main domain's host, and those of its aliases."""
     return [host_in(address) for address in (settings.PLAINLINK_URL, *settings.PLAINLINK_ALIASES)]

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 import urlcore
 from shortener.core.refusals import Refusal
-from shortener.domains.known import host_in
+from shortener.domains.known import host_in, known_domains, main_hosts
 from shortener.identity.actors import Actor
 from shortener.links.destinations import policy
 from shortener.links.slugs import ROUTE_FOLDERS, ROUTE_PAGES, TRAILING
@@ -90,7 +90,9 @@ def _check_reserved(slug: str, by: Actor) -> None:
         raise Refusal("reserved-slug", message % {"slug": slug}, field="slug")
     # On an alias, the main address's own path is removed from the start of a request.
     is_prefix = slash and f"/{first}" == settings.FORCE_SCRIPT_NAME
-    if is_prefix or urlcore.look_key(first) in keys:
+    # Lists show a link of another domain as host/slug, and commands read it so.
+    is_our_host = slash and host_in(first) in {*main_hosts(), *known_domains().addresses}
+    if is_prefix or is_our_host or urlcore.look_key(first) in keys:
         message = _("A short name cannot start with “%(name)s/”, because that name is reserved.")
         raise Refusal("reserved-slug", message % {"name": first}, field="slug")
 

@@ -169,7 +169,9 @@ def _in_use(links: Sequence[Link]) -> tuple[set[LinkName], set[str | None]]:
     )
     found = list(same.union(stored.filter(claim__in=any_of(claims))))
     names = {LinkName(slug, domain) for slug, domain, _claim in found}
-    return names, {claim for *_name, claim in found} | {slugs.claim_for(*name) for name in names}
+    taken = {claim for *_name, claim in found} | {slugs.claim_for(*name) for name in names}
+    former = {LinkName(slug) for slug, _domain, claim in found if claim == slugs.claim_for(slug)}
+    return names | former, taken
 
 
 def _slug_taken(slug: str, *, exactly: bool) -> Refusal:

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from shortener.core.gateway import local_path
-from shortener.domains.known import address_of, domain_named, host_of
+from shortener.domains.known import address_of, domain_named, host_of, readable_host
 from shortener.domains.models import MAIN
 
 # The key in `request.META` for the domain that a request came to.
@@ -21,7 +21,7 @@ class LinkName(NamedTuple):
     domain: str = MAIN
 
     def __str__(self) -> str:
-        return f"{self.domain}/{self.slug}" if self.domain else self.slug
+        return f"{readable_host(self.domain)}/{self.slug}" if self.domain else self.slug
 
     @property
     def short_url(self) -> str:

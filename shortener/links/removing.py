@@ -14,7 +14,8 @@ def remove_links(writer: LinkWriter, links: QuerySet[Link]) -> None:
     """Each freed claim goes to an imported slug that looks the same, to keep look-alikes out."""
     claims = set(links.exclude(claim=None).values_list("claim", flat=True))
     writer.remove(links)
-    for pk, slug in Link.objects.filter(claim=None).order_by("pk").values_list("pk", "slug"):
-        if (claim := claim_for(slug)) in claims:
+    unclaimed = Link.objects.filter(claim=None).order_by("pk")
+    for pk, slug, domain in unclaimed.values_list("pk", "slug", "domain"):
+        if (claim := claim_for(slug, domain)) in claims:
             claims.remove(claim)
             writer.update(Link.objects.filter(pk=pk), claim=claim)

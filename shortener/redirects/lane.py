@@ -165,19 +165,19 @@ class FastLane:
         if not preview or monotonic() > self.reader.trusted_until or time() >= preview.target[2]:
             return None
         if text.startswith(BUTTON):
+            if not (sent := BUTTON_QUERY.fullmatch(query)):
+                return None
             if comes_from_our_page(headers):
-                return self._press_button(method, preview.target, query, headers)
+                return self._press_button(method, preview.target, sent[1] or b"", headers)
         elif is_route(text) or (asked == name and not (preview.comes_first and _is_visit(text))):
             return None
         return self._show_page(name, preview, headers)
 
     def _press_button(
-        self, method: str, target: Target, query: bytes, headers: dict[bytes, bytes]
-    ) -> Answer | None:
-        if not (asked := BUTTON_QUERY.fullmatch(query)):
-            return None
+        self, method: str, target: Target, site: bytes, headers: dict[bytes, bytes]
+    ) -> Answer:
         link_id, location, _expires = target
-        source = button_source(method, headers, (asked[1] or b"").decode())
+        source = button_source(method, headers, site.decode())
         if source is not None:
             self.tally.add(link_id, source, time())
         self.counters.buttons += 1

@@ -7,12 +7,12 @@ from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
 import urlcore
-from shortener.domains.known import host_of
+from shortener.domains.known import readable_host
 from shortener.links.models import Link
 from shortener.links.names import page_path
 
 register = template.Library()
-register.filter(host_of)
+register.filter(readable_host)
 
 
 @register.filter

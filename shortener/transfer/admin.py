@@ -11,7 +11,7 @@ from django.urls import URLPattern, path
 from django.utils.html import format_html
 
 from shortener.core.refusals import Refusal
-from shortener.domains.known import domain_named
+from shortener.domains.known import domain_named, host_of
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.transfer import jobs, undoing
@@ -48,7 +48,8 @@ class UploadForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def clean_domain(self) -> str:
         try:
-            return domain_named(self.cleaned_data["domain"])
+            name: str = self.cleaned_data["domain"]
+            return name and host_of(domain_named(name))
         except Refusal as refusal:
             raise forms.ValidationError(refusal.message) from refusal
 

@@ -41,8 +41,8 @@ Progress = Callable[[int, int | None], object]
 class Options:
     by: Actor
     owner: User | None = None
-    # The short domain for rows that name none.
-    domain: str = MAIN
+    # The host of the short domain for rows that name none, if one was chosen.
+    domain: str = ""
     dry_run: bool = False
     update: bool = False
     encoding: str = "utf-8"
@@ -137,7 +137,7 @@ class _Import:
         )
         self.owners.assign(row)
         domain = self.placing.domain_for(row.domain)
-        entry = Entry(row, row.fingerprint(), domain)
+        entry = Entry(row, row.fingerprint(), domain, is_domain_chosen=bool(self.options.domain))
         if row.slug and (refusal := unservable(row.slug) or self._clash_with_our_domain(row)):
             return self._refuse(row, refusal)
         key = (

@@ -4,8 +4,6 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from shortener.domains.models import MAIN
-
 
 class ImportedLink(models.Model):
     """What the source said of a link at the last import, so that the next can tell what changed."""
@@ -96,8 +94,8 @@ class ImportJob(models.Model):
         "short domain",
         max_length=253,
         blank=True,
-        default=MAIN,
-        db_default=MAIN,
+        default="",
+        db_default="",
         help_text="Its host, for the rows that name no domain. Leave it empty for the main one.",
     )
     encoding = models.CharField(max_length=40, default="utf-8")

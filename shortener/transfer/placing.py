@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from shortener.domains.known import host_in, host_of, main_hosts
+from shortener.core.refusals import Refusal
+from shortener.domains.known import domain_named, host_in, host_of, main_hosts
 from shortener.domains.models import MAIN, Domain
 from shortener.transfer.reading.records import excerpt
 
@@ -14,7 +15,8 @@ class Placing:
     """It reads the domains once, so that all rows of a file are treated alike."""
 
     def __init__(self, default: str) -> None:
-        self._default = default
+        """`default` is the host for rows that name none, or empty."""
+        self._default = domain_named(default)
         self._ours = {host: host for host in Domain.objects.values_list("host", flat=True)}
         self._ours |= dict.fromkeys(main_hosts(), MAIN)
         self._not_set_up: Counter[str] = Counter()
@@ -37,3 +39,11 @@ class Placing:
                 f"rows go to the main domain, {host_of(MAIN)}. To keep a domain's links apart, "
                 "add it as a short domain before you import."
             )
+
+
+def require_still_absent(source_domains: set[str]) -> None:
+    """Call under the writers' lock, before rows that name these domains go on the main one."""
+    hosts = {host_in(each) for each in source_domains if each}
+    if hosts and (added := Domain.objects.filter(host__in=hosts).first()):
+        message = f"{added.host} was added as a short domain meanwhile. Import the file again."
+        raise Refusal("domain-added", message, status=409)

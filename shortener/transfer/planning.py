@@ -24,6 +24,7 @@ class Entry:
     fingerprint: str
     # Our short domain that the row goes on. `row.domain` is the one that the file names.
     domain: str = MAIN
+    is_domain_chosen: bool = False
     row_key: str = ""
     # The `row_key` that the row would have on the main domain.
     main_key: str = ""
@@ -96,7 +97,7 @@ def _imported_elsewhere(entry: Entry, others: list[Link | None], update: bool) -
     if not row.domain:
         # Two shorteners' files may name no domain and share slugs. So only an update looks
         # elsewhere, and if it was given a domain, a date or the address must agree too.
-        is_vague = entry.domain != MAIN and not created_at
+        is_vague = entry.is_domain_chosen and not created_at
         same = [link for link in same if update and (not is_vague or link.url == row.address)]
     return same[0] if len(same) == 1 else None
 

@@ -82,7 +82,8 @@ REMARKS = {
     ),
     "other-domain": (
         Weight.NOTE,
-        "An earlier import put these on another domain, where they stay.",
+        "An earlier import put these on another domain, where they stay. New rows go there "
+        "only if you {name_domain}.",
     ),
     "repeated": (Weight.NOTE, "These repeat an earlier row."),
     "shortened": (Weight.NOTE, "These had no slug and get one."),

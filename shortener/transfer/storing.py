@@ -20,6 +20,7 @@ from shortener.links.models import Link, ReviewReason, Trace, links_by_id
 from shortener.links.writing import writing_links
 from shortener.transfer import merging
 from shortener.transfer.models import ImportedLink
+from shortener.transfer.placing import require_still_absent
 from shortener.transfer.planning import Step
 from shortener.transfer.reading.rows import Row
 
@@ -66,6 +67,7 @@ def store(
         record.job_id = job_id
     _settle_claims(new)
     with writing_links(by, "import") as writer:
+        require_still_absent({record.domain for _step, link, record in new if not link.domain})
         links = writer.edit_all(links_by_id(old))
         records = ImportedLink.objects.in_bulk(list(old))
         store_links(writer, [link for _step, link, _record in new])

@@ -14,6 +14,7 @@ FLAGS: Wording = {
     "choose_day_or_month": "Choose with --date-order day-first or --date-order month-first",
     "choose_year": "Choose with --date-order year-first, day-first or month-first",
     "allow_random_slugs": "add --random-slugs",
+    "name_domain": "name it with --domain",
 }
 FIELDS: Wording = {
     "update": "Ticking “Update”",
@@ -22,4 +23,5 @@ FIELDS: Wording = {
     "choose_day_or_month": "Choose “Day first” or “Month first” under “Date order”",
     "choose_year": "Choose one under “Date order”",
     "allow_random_slugs": "tick “Random slugs”",
+    "name_domain": "enter it under “Short domain”",
 }

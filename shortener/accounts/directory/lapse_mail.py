@@ -43,7 +43,8 @@ def _untold(due_by: datetime) -> QuerySet[User]:
 def _mail(user: User, lapse_at: datetime) -> None:
     if not (settings.PLAINLINK_SENDS_MAIL and user.email and user.is_active):
         return
-    secrets = [*user.api_tokens.all(), *user.yourls_signatures.filter(revoked_at=None)]
+    tokens = user.api_tokens.exclude(last_day__lt=timezone.localdate(lapse_at))
+    secrets = [*tokens, *user.yourls_signatures.filter(revoked_at=None)]
     if not secrets:
         return
     context = {

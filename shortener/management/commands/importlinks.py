@@ -12,7 +12,7 @@ from django.core.management import CommandError
 from tqdm import tqdm
 
 from shortener.core.refusals import Refusal
-from shortener.domains.known import domain_named
+from shortener.domains.known import domain_named, host_of
 from shortener.identity.actors import OPERATOR
 from shortener.identity.models import User
 from shortener.management.base import PlainlinkCommand
@@ -85,7 +85,7 @@ def _account(name: str) -> User:
 
 def _domain(name: str) -> str:
     try:
-        return domain_named(name)
+        return name and host_of(domain_named(name))
     except Refusal as refusal:
         raise CommandError(refusal.message, returncode=NOTHING_STORED) from refusal
 

@@ -41,7 +41,7 @@ class Command(PlainlinkCommand):
         if not user.is_active:
             raise CommandError(f"The account {username!r} is inactive, so no token would work.")
         limits = {key: options[key] for key in LIMITS if options[key] is not None}
-        if "" in limits.values():
+        if any(not str(value).strip() for value in limits.values()):
             raise CommandError("--group and --domain need a name. Leave them out to reach all.")
         if yourls and limits:
             raise CommandError("A YOURLS signature cannot be limited. Leave out --yourls.")

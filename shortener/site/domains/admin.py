@@ -29,6 +29,8 @@ class DomainForm(ModelEditsOnly, forms.ModelForm):  # type: ignore[type-arg]
         is_for_groups = given.get("creators") == Creators.GROUPS
         if given.get("groups") and not is_for_groups:
             self.add_error("groups", f"Groups count only with “{Creators.GROUPS.label}”.")
+        if is_for_groups and not given.get("groups"):
+            self.add_error("groups", "Choose at least one group.")
         try:
             if "address" in given:
                 given["address"] = changes.clean_address(given["address"])

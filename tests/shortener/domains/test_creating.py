@@ -176,3 +176,25 @@ def test_command_and_admin_make_links_on_a_domain(admin_client, go):
         command("shorten", URL, "--domain=nowhere.example")
     admin_client.post("/admin/shortener/link/add/", {"url": URL, "slug": "b", "short_domain": GO})
     assert Link.objects.get(slug="b").domain == GO
+
+
+def test_domain_in_the_wrong_place_is_refused_and_not_ignored(call, twins):
+    for answer in (
+        call("delete", "links/help", {"domain": GO}),
+        call("post", f"links?domain={GO}", {"url": URL}),
+        call("post", f"batch?domain={GO}", {"links": [{"url": URL}]}),
+    ):
+        assert (answer.status_code, answer.json()["field"]) == (422, "domain")
+    assert [link.status for link in Link.objects.all()] == ["active"] * 2
+
+
+@pytest.mark.parametrize("host", [GO, MAIN_HOST.upper()])
+def test_slug_cannot_pose_as_a_link_of_another_domain(go, make_link, host):
+    with pytest.raises(Refusal, match="cannot start with"):
+        make_link(slug=f"{host}/help")
+
+
+def test_international_domain_is_shown_readably(client, db, make_link):
+    add_domain("bücher.example", "--anonymous")
+    assert offered(client) == [MAIN_HOST, "bücher.example"]
+    assert make_link(slug="neu", domain="bücher.example").label == "bücher.example/neu"

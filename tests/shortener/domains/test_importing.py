@@ -1,7 +1,14 @@
+import io
+import json
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import OPERATOR
 from shortener.links.models import Link
+from shortener.moderation.release import release
+from shortener.transfer.importing import Options, import_links
 from shortener.transfer.jobs import run_imports
 from tests.shortener.domains.steps import GO, MAIN_HOST, add_domain, command
 
@@ -95,3 +102,31 @@ def test_admins_upload_takes_a_domain(admin_client, go):
     upload(GO.upper())
     run_imports()
     assert stored().keys() == {f"{GO}/help"}
+
+
+def test_update_for_the_main_domain_changes_no_link_of_another_shortener(importlinks, go):
+    importlinks("slug,url\nhelp,a.org\n", f"--domain={GO}")
+    importlinks("slug,url\nhelp,b.org\n", "--update", f"--domain={MAIN_HOST}")
+    assert stored() == {f"{GO}/help": "https://a.org/", "help": "https://b.org/"}
+
+
+def test_domain_added_during_an_import_strands_no_link(importlinks):
+    def progress(done, total):
+        if (done, total) == (0, 1):
+            add_domain(GO)
+
+    file = io.BytesIO(json.dumps(shlink(GO)).encode())
+    with pytest.raises(Refusal, match="Import the file again"):
+        import_links(file, "links.json", Options(by=OPERATOR), progress)
+    importlinks(shlink(GO))
+    assert stored().keys() == {f"{GO}/help"}
+
+
+def test_freed_slug_is_not_kept_by_a_look_alike_on_another_domain(importlinks, go, make_link):
+    importlinks("slug,url\nhelp,a.org\nHelp,b.org\n", f"--domain={GO}")
+    make_link(slug="help")
+    release(Link.objects.filter(domain=""), by=OPERATOR)
+    make_link(slug="help")
+    release(Link.objects.filter(domain=GO, slug="help"), by=OPERATOR)
+    with pytest.raises(Refusal, match="only in case or look"):
+        make_link(slug="he1p", domain=GO)

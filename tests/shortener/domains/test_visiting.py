@@ -138,6 +138,8 @@ def test_running_workers_learn_of_a_domain_and_keep_its_links_apart(live, make_l
         assert page in server.request("/help+", headers={"Host": host}).text.split("<h1")[1][:900]
     assert answers(f"/-/go/help?domain={GO}", "unknown.example") == other
     assert answers("/-/go/help", "unknown.example") == main
+    for _again in range(4):
+        assert f"https://{GO}/help" in server.request(f"/-/go/help?domain={GO}").text
 
     decisions.block(Link.objects.filter(pk=link.pk), by=OPERATOR)
     eventually(lambda: answers("/help", GO) == answers("/help+", GO) == {(410, None)})
