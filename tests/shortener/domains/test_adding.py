@@ -59,7 +59,7 @@ def test_host_that_serves_imported_links_is_added_only_with_them(client, importl
     assert "1 already here" in importlinks(IMPORTED, "--update").text
     # A code with the main address may be in print, so no other link may get that name.
     for slug, domain in [("help", ""), ("he1p", GO)]:
-        with pytest.raises(Refusal, match="help” is taken|he1p” differs"):
+        with pytest.raises(Refusal, match=r"help” is taken|he1p” differs"):
             make_link(slug=slug, domain=domain)
 
 

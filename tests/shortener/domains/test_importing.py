@@ -64,7 +64,7 @@ def test_update_finds_an_earlier_import_where_it_is(importlinks, go):
     importlinks("slug,url\nhelp,a.org\n", f"--domain={GO}")
     run = importlinks("slug,url\nhelp,b.org\n", "--update")
     assert stored() == {f"{GO}/help": "https://b.org/"}
-    assert f"where they stay.\n  line 2: help: https://{GO}/help" in run.text
+    assert f"name it with --domain.\n  line 2: help: https://{GO}/help" in run.text
 
 
 @pytest.mark.parametrize(
