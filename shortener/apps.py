@@ -4,3 +4,7 @@ from django.apps import AppConfig
 class ShortenerConfig(AppConfig):
     name = "shortener"
     verbose_name = "Plainlink"
+
+    def ready(self) -> None:
+        # Importing it connects the receiver that tells webhooks of a surge.
+        import shortener.webhooks.queueing  # noqa: F401

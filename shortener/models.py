@@ -12,3 +12,4 @@ from shortener.mail.models import *  # noqa: F403
 from shortener.moderation.models import *  # noqa: F403
 from shortener.screening.models import *  # noqa: F403
 from shortener.transfer.models import *  # noqa: F403
+from shortener.webhooks.models import *  # noqa: F403

@@ -11,6 +11,7 @@ class Lock(IntEnum):
     # Nodes of different versions exclude each other by this number, so it must never change.
     MIGRATIONS = 7_103
     SCHEMA_TRANSACTION = 7_104
+    WEBHOOKS = 7_110
 
 
 def hold(lock: Lock, *, shared: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""Sends one GET request, and checks each IP address before connecting to it.
+"""Sends one request, and checks each IP address before connecting to it.
 
 Only this module imports aiohttp, which is slow to load. It is itself imported at the first fetch.
 """
@@ -8,9 +8,9 @@ import errno
 import socket
 import ssl
 import zlib
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import cache, partial
 from ipaddress import ip_address
 
@@ -92,8 +92,21 @@ class Answer:
             raise Halt(Outcome.UNREACHABLE, "connection")
 
 
+def get(
+    url: Url, reach: Reach, body_bytes: int, cookie: str = ""
+) -> AbstractAsyncContextManager[Answer]:
+    return request("GET", url, reach, body_bytes, HEADERS | ({"Cookie": cookie} if cookie else {}))
+
+
 @asynccontextmanager
-async def get(url: Url, reach: Reach, body_bytes: int, cookie: str = "") -> AsyncIterator[Answer]:
+async def request(
+    method: str,
+    url: Url,
+    reach: Reach,
+    body_bytes: int,
+    headers: Mapping[str, str],
+    data: bytes | None = None,
+) -> AsyncIterator[Answer]:
     """Request an http(s) address on a new connection, without credentials or proxy."""
     authority, _, target = without_fragment(url).partition("://")[2].partition("/")
     authority = authority.rpartition("@")[2]
@@ -135,8 +148,10 @@ async def get(url: Url, reach: Reach, body_bytes: int, cookie: str = "") -> Asyn
             address = yarl.URL.build(
                 scheme=url.scheme, authority=authority, path=f"/{target}", encoded=True
             )
-            headers = {"Host": authority, **HEADERS} | ({"Cookie": cookie} if cookie else {})
-            response = await session.get(address, headers=headers, allow_redirects=False)
+            headers = {"Host": authority, **headers}
+            response = await session.request(
+                method, address, headers=headers, data=data, allow_redirects=False
+            )
         except _REQUEST_ERRORS as error:
             raise Halt(Outcome.UNREACHABLE, _reason(error)) from error
         try:

@@ -13,6 +13,8 @@ WEB_PORTS = frozenset({80, 443})
 class Reach:
     public: bool = False
     networks: tuple[IPv4Network | IPv6Network, ...] = ()
+    # Whether public addresses may be reached on every port. No setting turns this on.
+    any_port: bool = False
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -37,7 +39,7 @@ class Reach:
         address = plain_address(ip)
         if any(address in network for network in self.networks):
             return True
-        return self.public and port in WEB_PORTS and is_public_address(ip)
+        return self.public and (self.any_port or port in WEB_PORTS) and is_public_address(ip)
 
 
 def _network(entry: str) -> IPv4Network | IPv6Network:

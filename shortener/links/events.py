@@ -19,9 +19,11 @@ UNRECORDED_FIELDS = frozenset(
     | {"edited_at", "revised_at", "destination_changed_at", "reported_at"}
 )
 
+# Asking for a webhook inside the statement saves every new link a query.
 _INSERT = (
-    "INSERT INTO shortener_linkevent (user_id, system, at, action, operation, changes, link_id) "
-    "SELECT %s, %s, %s, %s, %s, "
+    "INSERT INTO shortener_linkevent "
+    "(for_webhooks, user_id, system, at, action, operation, changes, link_id) "
+    "SELECT EXISTS (SELECT 1 FROM shortener_webhook WHERE active), %s, %s, %s, %s, %s, "
 )
 _ROWS = {
     "postgresql": "change.key::jsonb, link.value::bigint "

@@ -25,6 +25,8 @@ from shortener.moderation.targets import rule_for
 from shortener.screening.models import Feed
 from shortener.transfer.importing import Options, import_links
 from shortener.transfer.models import ImportJob
+from shortener.webhooks.models import Webhook
+from shortener.webhooks.queueing import trial_message
 from tests.hardening.sender import Sender
 from tests.hardening.values import MARKUP
 from tests.support.members import PASSWORD, add_second_factor, current_code, new_member
@@ -100,6 +102,7 @@ def world(db, settings):
     rules.add_rules([rule_for("example.net/'", "review")], by=Actor(admin), reason=MARKUP)
     Feed.objects.create(name=MARKUP, source=MARKUP, problem=MARKUP)
     ImportJob.objects.create(file_name=MARKUP, report=MARKUP, state="done")
+    trial_message(Webhook.objects.create(origin=MARKUP, problem=MARKUP)).save()
 
     slugs = [quote(slug) for slug in ("<zq9>'\"", "repair", "blocked", "warned")]
     reset = f"{user_pk_to_url_str(member)}-{default_token_generator.make_token(member)}"

@@ -10,8 +10,6 @@ import re
 import secrets
 import time
 
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -20,6 +18,7 @@ from django.utils.translation import gettext as _
 
 from shortener.accounts.directory.lapsing import refuse_if_lapsed
 from shortener.api.yourls.models import YourlsSignature
+from shortener.core.encryption import Cipher
 from shortener.core.refusals import Refusal
 from shortener.core.text import clean_line
 from shortener.identity.models import User
@@ -27,7 +26,6 @@ from shortener.identity.models import User
 MAX_SIGNATURES = 10
 MAX_NAME_LENGTH = 100
 TIMED_LIFE_SECONDS = 43_200
-NONCE_BYTES = 12
 
 # This maps PHP's names for hash algorithms, which clients send, to Python's.
 HASHES = {
@@ -64,7 +62,7 @@ def register_signature(user: User, secret: str, name: str = "") -> None:
     fingerprint = _fingerprint(secret)
     values = {
         "name": clean_line(name, "name", MAX_NAME_LENGTH),
-        "sealed": _encrypt(secret),
+        "sealed": _cipher().encrypt(secret.encode()),
         "revoked_at": None,
     }
     with transaction.atomic():
@@ -96,10 +94,7 @@ def timed_signer(digest: str, timestamp: str, hash_name: str) -> User | None:
         return None
     cipher, moment = _cipher(), timestamp.encode()
     for pk, sealed in _working().order_by("pk").values_list("pk", "sealed"):
-        try:
-            secret = cipher.decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], None)
-        except InvalidTag:
-            # It was stored under an earlier secret key.
+        if (secret := cipher.decrypt(sealed)) is None:
             continue
         for text in (moment + secret, secret + moment):
             if constant_time_compare(hashlib.new(algorithm, text).hexdigest(), digest):
@@ -131,10 +126,5 @@ def _fingerprint(secret: str) -> str:
     return salted_hmac("yourls-fingerprint", secret, algorithm="sha256").hexdigest()
 
 
-def _encrypt(secret: str) -> bytes:
-    nonce = secrets.token_bytes(NONCE_BYTES)
-    return nonce + _cipher().encrypt(nonce, secret.encode(), None)
-
-
-def _cipher() -> AESGCM:
-    return AESGCM(salted_hmac("yourls-encryption", "", algorithm="sha256").digest())
+def _cipher() -> Cipher:
+    return Cipher("yourls-encryption")

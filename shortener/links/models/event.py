@@ -26,11 +26,20 @@ class LinkEvent(models.Model):
     operation = models.CharField(max_length=32)
     # {"title": ["Old", "New"], …}, with times in ISO 8601. It is empty for a new link.
     changes = models.JSONField()
+    # True until the event is queued for the webhooks, and never while there are none.
+    for_webhooks = models.BooleanField(default=False, db_default=False)
 
     class Meta:
         default_permissions = ()
         indexes = [
-            models.Index(fields=["user"], name="event_user", condition=models.Q(user__isnull=False))
+            models.Index(
+                fields=["user"], name="event_user", condition=models.Q(user__isnull=False)
+            ),
+            models.Index(
+                fields=["at", "operation"],
+                name="event_for_webhooks",
+                condition=models.Q(for_webhooks=True),
+            ),
         ]
 
     def __str__(self) -> str:

@@ -1,0 +1,36 @@
+"""Sends one POST request, with the same address checks as a trace."""
+
+import asyncio
+from collections.abc import Mapping
+
+from urlcore import Url
+
+from .reach import Reach
+from .results import Halt, Outcome, explain
+
+
+class PostFailed(Exception):
+    """The message is for people to read. It leaves out the address, which may contain a key."""
+
+    def __init__(self, outcome: Outcome, reason: str) -> None:
+        super().__init__(explain(outcome, reason))
+        self.reason = reason
+
+
+async def post(
+    url: Url, reach: Reach, body: bytes, headers: Mapping[str, str], *, seconds: float
+) -> int:
+    """Return the answer's status. Its body is not read, and a redirect is not followed."""
+    from .connection import request
+
+    try:
+        async with (
+            asyncio.timeout(seconds),
+            request("POST", url, reach, 0, headers, body) as answer,
+        ):
+            return answer.status
+    except TimeoutError:
+        raise PostFailed(Outcome.UNREACHABLE, "timeout") from None
+    except Halt as halt:
+        # The cause is left out, because aiohttp's errors quote the address.
+        raise PostFailed(halt.outcome, halt.reason) from None
