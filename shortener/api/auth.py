@@ -14,6 +14,7 @@ NEEDS_TOKEN = {"x-needs-token": True}
 # Any call that is not a GET needs the full scope, unless it is listed here.
 SCOPES_TO_POST = {
     "expand": Scope.READ,
+    "check": Scope.READ,
     "links": Scope.CREATE,
     "batch": Scope.CREATE,
     "reports": Scope.CREATE,

@@ -32,8 +32,9 @@ PARAMETER = {
 
 
 def takes_key(method: str, route: str) -> bool:
-    # Explaining an address changes nothing, and we promise not to keep the address.
-    return method.upper() in ("POST", "PATCH", "DELETE") and not route.endswith("/expand")
+    # Checking an address or a message changes nothing, and we promise to keep neither.
+    only_checks = route.endswith(("/expand", "/check"))
+    return method.upper() in ("POST", "PATCH", "DELETE") and not only_checks
 
 
 def once_for_each_key(view: View) -> View:

@@ -12,6 +12,7 @@ from ninja.openapi.schema import OpenAPISchema
 
 from shortener.api import (
     bodies,
+    check,
     clicks,
     creation,
     documentation,
@@ -82,7 +83,7 @@ api = Api(
     auth=Token(),
     docs=documentation.PlainDocs(),
 )
-for module in (links, creation, clicks, expand, reports):
+for module in (links, creation, clicks, expand, check, reports):
     api.add_router("", module.router)
 
 

@@ -36,6 +36,9 @@ Shortcut = Callable[[str, bytes, dict[bytes, bytes]], tuple[bytes, bytes] | None
 MAX_HEADER_BYTES = 64 * 1024
 MAX_LANGUAGE_BYTES = 200
 MAX_BODY_BYTES = 1024 * 1024
+# Anyone may have a message checked, which can be a phone's photo or a mail that holds one.
+MAX_MESSAGE_BYTES = 25 * 1024 * 1024
+MAX_API_MESSAGE_BYTES = 16 * 1024 * 1024
 MAX_UPLOAD_BYTES = 256 * 1024 * 1024
 UPLOAD_PATHS = ("/admin/shortener/importjob/add/", "/admin/shortener/feed/add/")
 
@@ -103,7 +106,7 @@ class Gateway:
             return await _refuse_size(send, path, dict(headers), 431, MAX_HEADER_BYTES)
 
         may_upload = path in UPLOAD_PATHS and await _comes_from_staff(headers)
-        limit = MAX_UPLOAD_BYTES if may_upload else MAX_BODY_BYTES
+        limit = MAX_UPLOAD_BYTES if may_upload else _limit_for_anyone(path, dict(headers))
         if int(dict(headers).get(b"content-length", 0)) > limit:
             return await _refuse_size(send, path, dict(headers), 413, limit)
 
@@ -131,6 +134,12 @@ class Gateway:
             return {"type": "http.disconnect"}
 
         return await self.inner(scope, receive_within_limit, send)
+
+
+def _limit_for_anyone(path: str, headers: Mapping[bytes, bytes]) -> int:
+    if path == "/expand" and headers.get(b"content-type", b"").startswith(b"multipart/form-data"):
+        return MAX_MESSAGE_BYTES
+    return MAX_API_MESSAGE_BYTES if path == "/api/v1/check" else MAX_BODY_BYTES
 
 
 @sync_to_async

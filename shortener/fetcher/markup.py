@@ -48,14 +48,18 @@ class Element:
     in_noscript: bool
 
 
-def elements_of(source: str) -> Iterator[Element]:
-    """Yield the start tags and the text in order, except for those in templates."""
+def elements_of(source: str, *, with_end_tags: bool = False) -> Iterator[Element]:
+    """Yield the start tags and the text in order, except for those in templates.
+
+    `with_end_tags` adds elements named like "/a", and the blanks between two tags.
+    """
     depth = dict.fromkeys(("template", "noscript", "svg", "math"), 0)
     position = 0
     while True:
         token = _TOKEN.search(source, position)
         text = source[position : token.start() if token else None]
-        if text.strip() and not (depth["template"] or depth["svg"] or depth["math"]):
+        is_wanted = text if with_end_tags else text.strip()
+        if is_wanted and not (depth["template"] or depth["svg"] or depth["math"]):
             yield Element("#text", {}, _unescape(text, in_attribute=False), depth["noscript"] > 0)
         if token is None:
             return
@@ -69,6 +73,8 @@ def elements_of(source: str) -> Iterator[Element]:
             elif name in ("template", "noscript") or not token["attributes"].endswith("/"):
                 depth[name] += 1
         if token["closes"]:
+            if with_end_tags and not depth["template"]:
+                yield Element(f"/{name}", {}, "", depth["noscript"] > 0)
             continue
         if (depth["svg"] or depth["math"]) and not _ENDS_FOREIGN_CONTENT.fullmatch(name):
             name = f"svg:{name}"

@@ -1,22 +1,33 @@
-"""/expand, the page for any doubtful link."""
+"""/expand, the page for any doubtful link or message."""
 
 from django import forms
 from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import cache_control
 from django.views.decorators.csrf import csrf_exempt
 
 import urlcore
 from shortener.core.forms import LITERAL_INPUT, RawText, show_refusal
+from shortener.core.gateway import MAX_MESSAGE_BYTES
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links.destinations import policy
 from shortener.links.lookup import find_link, name_at
 from shortener.preview.expansion import expand
 from shortener.preview.link_pages import link_page
-from shortener.preview.summary import summary
+from shortener.preview.messages.checking import (
+    check_message,
+    parts_of_file,
+    parts_of_text,
+    turn_to_check,
+)
+from shortener.preview.messages.pasted import is_one_address
+from shortener.preview.messages.text_links import FILE_ENDINGS
+from shortener.preview.summary import conclusion, headline, message_summary, summary
 
 EXAMPLES = [
     (
@@ -34,13 +45,23 @@ EXAMPLES = [
     (_("A relative reference"), "../images/sun.jpg", "https://example.org/news/today.html"),
 ]
 
-# Endings of files that are also top-level domains.
-FILE_ENDINGS = {"ai", "cc", "java", "md", "mov", "pl", "pm", "ps", "py", "rs", "sh", "so", "zip"}
+WEB_SCHEMES = ("http", "https")
 
 
 class ExpandForm(forms.Form):
     url = RawText(
-        label=_("Link to check"), widget=forms.TextInput(LITERAL_INPUT | {"inputmode": "url"})
+        label=_("Link to check, or a whole message"),
+        widget=forms.Textarea(LITERAL_INPUT | {"rows": 3, "data-enter-sends": True}),
+    )
+    # The file is read from the request, so that an empty or oddly named one is no error.
+    file = forms.Field(
+        label=_("Or a saved mail, a page or a picture of a QR code"),
+        help_text=format_lazy(
+            _(".eml, HTML, text, JPEG, PNG, WebP or GIF, up to {max} MiB."),
+            max=MAX_MESSAGE_BYTES // 2**20,
+        ),
+        required=False,
+        widget=forms.FileInput,
     )
     base = RawText(
         label=_("Address of the page it stands on"),
@@ -54,10 +75,50 @@ class ExpandForm(forms.Form):
 # Without a stored copy, going Back to the answer of a POST shows the browser's error page.
 @cache_control(private=True, max_age=0)
 def expand_page(request: HttpRequest) -> HttpResponse:
-    form = ExpandForm(request.POST or request.GET or None)
+    try:
+        form = ExpandForm(request.POST or request.GET or None)
+    except RequestDataTooBig:
+        message = _("This is too much to paste. Save it as a file, go back and choose that file.")
+        raise Refusal("too-large", str(message), status=413) from None
+    if "file" in request.FILES:
+        return _message_page(request, ExpandForm(request.POST))
     if not form.is_valid() or "url" not in form.data:
         return render(request, "preview/expand.html", {"form": form, "examples": EXAMPLES})
     text, base = form.cleaned_data["url"], form.cleaned_data["base"].strip()
+    # These buttons stand beside one address, and only one address can be relative to a base.
+    means_one = "follow" in request.POST or "explain" in request.POST
+    if means_one or (base and "\n" not in text.strip()) or is_one_address(text):
+        return _address_page(request, form, text, base)
+    return _message_page(request, form)
+
+
+def _message_page(request: HttpRequest, form: ExpandForm) -> HttpResponse:
+    text = form.data.get("url", "")
+    try:
+        with turn_to_check(Actor.of(request)):
+            parts = parts_of_text(text) if text.strip() else []
+            if "file" in request.FILES:
+                parts += parts_of_file(request.FILES.getlist("file")[-1])
+            checked = check_message(parts)
+            context = {
+                "form": ExpandForm(),
+                "checked": checked,
+                "headline": headline(checked),
+                "conclusion": conclusion(checked),
+                "summary": message_summary(checked),
+                "can_follow": not settings.PLAINLINK_FETCH.is_off,
+                "web_schemes": WEB_SCHEMES,
+            }
+            return render(request, "preview/expand.html", context)
+    except Refusal as refusal:
+        show_refusal(form, refusal)
+        response = render(request, "preview/expand.html", {"form": form}, status=refusal.status)
+        if refusal.retry_after:
+            response["Retry-After"] = refusal.retry_after
+        return response
+
+
+def _address_page(request: HttpRequest, form: ExpandForm, text: str, base: str) -> HttpResponse:
     ignores_base = bool(base) and _starts_with_a_site(text)
     base = "" if ignores_base else base
     anatomy = urlcore.anatomy(text, base or None, policy())
@@ -73,7 +134,7 @@ def expand_page(request: HttpRequest) -> HttpResponse:
         show_refusal(form, refusal)
         refused = refusal
         verdict = expand(text, by=visitor, base=base)
-    is_web = url is not None and url.scheme in ("http", "https")
+    is_web = url is not None and url.scheme in WEB_SCHEMES
     context = {
         "form": form,
         # The base belongs to this check alone, unless this one failed and must be corrected.

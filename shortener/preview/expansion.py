@@ -9,8 +9,9 @@ from shortener.fetcher import Outcome
 from shortener.identity.actors import Actor
 from shortener.links.destinations import analyze, findings_for
 from shortener.preview import following
+from shortener.preview.messages.checking import MessageVerdict
 from shortener.preview.shown_traces import ShownTrace
-from shortener.preview.summary import summary
+from shortener.preview.summary import message_summary, summary
 from shortener.preview.verdict import ChainVerdict, verdict_on
 from shortener.screening import ratelimits
 from urlcore import Finding
@@ -56,6 +57,16 @@ def as_json(verdict: ChainVerdict) -> dict[str, object]:
         "title": trace and trace.title,
         "download": trace and trace.download and asdict(trace.download),
         "summary": summary(verdict, defang=True),
+    }
+
+
+def message_as_json(verdict: MessageVerdict) -> dict[str, object]:
+    return {
+        "level": verdict.level,
+        "summary": message_summary(verdict),
+        "links": [as_json(link.verdict) for link in verdict.links],
+        "complete": verdict.complete,
+        "findings": _findings_json(verdict.findings),
     }
 
 

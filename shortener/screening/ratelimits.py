@@ -34,6 +34,7 @@ CREATE_IN_BULK = Limit("create-in-bulk", 2000)
 FOLLOW = Limit("follow", 120)
 # Only members can use this one, so it allows 60.
 CHECK_AGAIN = Limit("check-again", 6)
+CHECK_MESSAGE = Limit("check-message", 120)
 REPORT = Limit("report", 60)
 SIGN_IN = Limit("sign-in", 100)
 

@@ -31,3 +31,14 @@ for (const button of document.querySelectorAll("button[data-tick-all]")) {
     for (const box of boxes) box.checked = tick;
   });
 }
+
+// A box that mostly takes one address sends it on Enter, as a one-line field would.
+for (const box of document.querySelectorAll("textarea[data-enter-sends]")) {
+  box.addEventListener("keydown", (event) => {
+    const isOneWord = /^\S+$/.test(box.value.trim());
+    if (event.key === "Enter" && isOneWord && !event.shiftKey && !event.isComposing) {
+      event.preventDefault();
+      box.form.requestSubmit();
+    }
+  });
+}

@@ -39,7 +39,7 @@ def schema(db):
 def test_document_has_every_call_of_the_api():
     assert {path for _method, path in CALLS} == {
         f"/api/v1/{name}" for name in ("links", "links/{slug}", "batch", "expand", "reports")
-    } | {"/api/v1/clicks", "/api/v1/checks/{slug}"}
+    } | {"/api/v1/check", "/api/v1/clicks", "/api/v1/checks/{slug}"}
 
 
 @pytest.mark.parametrize("examples", [20, pytest.param(60, marks=pytest.mark.slow)])

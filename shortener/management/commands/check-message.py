@@ -1,0 +1,33 @@
+import json
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+
+from shortener.management.base import PlainlinkCommand
+from shortener.preview.expansion import message_as_json
+from shortener.preview.messages.checking import check_message, parts_of_file
+from shortener.preview.summary import message_summary
+
+
+class Command(PlainlinkCommand):
+    help = "Check every link in a text, a saved mail, a page or a picture of a QR code."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", metavar="FILE", help="The file, or - for standard input.")
+        parser.add_argument(
+            "--format",
+            choices=["text", "html", "eml"],
+            help="By default, the file's name and content decide.",
+        )
+        parser.add_argument("--json", action="store_true", help="Print what the API would answer.")
+
+    def handle(self, *args: Any, file: str, format: str | None, **options: Any) -> None:
+        with sys.stdin.buffer if file == "-" else Path(file).open("rb") as source:
+            verdict = check_message(parts_of_file(File(source, file), format or ""))
+        if options["json"]:
+            self.stdout.write(json.dumps(message_as_json(verdict), indent=2))
+        else:
+            self.stdout.write(message_summary(verdict))

@@ -1,0 +1,83 @@
+"""Joining the addresses that a mail program broke across lines.
+
+A wrong join makes up an address, while a missed one mostly loses only the end of a path. So we
+join only where the next line plainly goes on with an address.
+"""
+
+import re
+
+import urlcore
+
+# Mail programs break lines at 64 to 80 characters, of which quotation marks take a few.
+FULL_LINE = 60
+MAX_HOST_LENGTH = 300
+
+_QUOTATION = re.compile(r"^[> \t]++", re.MULTILINE)
+_START = re.compile(r"https?://|\bwww\.", re.IGNORECASE)
+_NEW_LINK = re.compile(r"[\W_]{0,3}(?:[a-z]{2,30}://|www\.|mailto:)", re.IGNORECASE)
+_HOST = re.compile(r"(?:[\w-]++\.)+([\w-]++)(?=[/?#:]|[.,;>)]?$)")
+_ORDINARY = re.compile(
+    r"""[(\["'*]*+(?:
+        [^\W\d_][^\W\d_A-Z]*+(?:[-'’.][^\W\d_]++)*+ | [A-Z]++    # words and abbreviations
+      | [^\W\d_]{1,4}/[^\W\d_]{1,4} | \d{1,4}(?:[-./:,]\d{1,4})*+[a-zA-Z%]{0,2}    # and/or, 24/7
+      | [\w.+-]++@[\w.-]++ | [-=_*#~]*+    # an e-mail address, a rule or a bullet
+    )[.,;:!?)\]"'*]*+""",
+    re.VERBOSE,
+)
+_GOES_ON = re.compile(r"[/&?.][\w%]|[^=%]*+(?:=\S|%[0-9A-F]{2})")
+_FILE_NAME = re.compile(r"\.(?:html?|php|aspx?|pdf|exe)\b")
+
+
+def with_links_joined(text: str) -> str:
+    """The text without its quotation marks (`> `), and with each address on one line."""
+    pieces: list[str] = []
+    # The start of the address with which the last line ended, if it did.
+    link, is_bracketed, previous = "", False, ""
+    for line in _QUOTATION.sub("", text).splitlines():
+        words = line.split()
+        joins = bool(link and words) and _continues(link, is_bracketed, previous, words)
+        pieces += ["" if joins else "\n", line.rstrip()]
+        last = words[-1] if words else ""
+        if joins and len(words) == 1 and ">" not in last:
+            link = (link + last)[:MAX_HOST_LENGTH]
+        else:
+            _before, bracket, last = last.rpartition("<")
+            start = _START.search(last)
+            link = last[start.start() :][:MAX_HOST_LENGTH] if start and ">" not in last else ""
+            is_bracketed = bool(bracket)
+        previous = line.rstrip()
+    return "".join(pieces)
+
+
+def _continues(link: str, is_bracketed: bool, previous: str, words: list[str]) -> bool:
+    word = words[0]
+    if previous.endswith("://"):
+        return True
+    if _NEW_LINK.match(word):
+        # A wrapper can be broken right before the address inside it.
+        return "?" in link and previous.upper().endswith(("URL=", "?Q=", "?U=", "%2F"))
+    if is_bracketed and "<" not in word and (">" in word or len(words) == 1):
+        return True
+    host = link.split("://", 1)[-1]
+    if not re.search("[/?#]", host):
+        if word.startswith("/"):
+            return not _ORDINARY.fullmatch(word)
+        if _starts_with_host(host) and not word.startswith((".", "-")):
+            # Both `example.co` and `example.com` are hosts, so only a path shows a break.
+            is_cut = len(previous) >= FULL_LINE and "/" in word and not _starts_with_host(word)
+            return is_cut and not _ORDINARY.fullmatch(word) and _starts_with_host(host + word)
+        return _starts_with_host(host + word)
+    if _starts_with_host(word) and "%" not in word:
+        return False
+    if _ORDINARY.fullmatch(word) and not _FILE_NAME.search(word):
+        is_cut = previous.endswith(("-", "_", "%", "&")) or re.search("%.$", previous[-2:])
+        return bool(is_cut) and len(words) == 1 and not word.istitle()
+    if previous.endswith((",", ";", "!", ")")):
+        return False
+    ends_open = previous.endswith(("-", "_", "=", "&", "?", "%"))
+    return len(previous) >= FULL_LINE or ends_open or bool(_GOES_ON.match(word))
+
+
+def _starts_with_host(text: str) -> bool:
+    host = _HOST.match(text[: 2 * MAX_HOST_LENGTH])
+    return host is not None and (host[1].isdigit() or urlcore.is_top_level_domain(host[1].lower()))

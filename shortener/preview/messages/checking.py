@@ -1,0 +1,166 @@
+"""One verdict for each link in a message, for /expand, the API and the command."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice
+
+from django.core.files import File
+from django.utils.translation import gettext as _
+
+import urlcore
+from shortener.core.gateway import MAX_MESSAGE_BYTES
+from shortener.core.refusals import Refusal
+from shortener.core.text import storable
+from shortener.core.waiting import Turns, release_connection
+from shortener.identity.actors import Actor
+from shortener.links.destinations import worst_first
+from shortener.preview.messages import remarks
+from shortener.preview.messages.html_links import HtmlLinks
+from shortener.preview.messages.link_text import link_text_mismatch
+from shortener.preview.messages.parts import MAX_CHARACTERS, Kind, Part
+from shortener.preview.messages.text_links import Mention, links_in_text
+from shortener.preview.messages.unpacking import format_of, is_plain_text, unpack
+from shortener.preview.verdict import ChainVerdict, verdict_on
+from shortener.screening import ratelimits
+from shortener.screening.rulebook import one_rulebook, with_wrapped
+from urlcore import Finding, Level, Url
+
+MAX_LINKS = 200
+# The same link may stand in a message many times, and each time counts here.
+MAX_MENTIONS = 2000
+# The most ways of writing one address that we look at for disguises.
+MAX_SPELLINGS = 3
+LEVELS = ("none", *Level)
+
+_checks = Turns(at_once=1, waiting=8)
+
+
+@dataclass(frozen=True)
+class CheckedLink:
+    written: str
+    verdict: ChainVerdict
+
+    @property
+    def excerpt(self) -> str:
+        return remarks.quoted(self.written)
+
+    @property
+    def to_explain(self) -> str:
+        """What a form sends to check this link alone. One character too many is enough."""
+        return storable(self.written[: urlcore.MAX_LENGTH + 1])
+
+
+@dataclass(frozen=True)
+class MessageVerdict:
+    # The worst first, and otherwise in the order of the message.
+    links: list[CheckedLink]
+    # About the message as a whole. A warning here means that we did not see all of it.
+    findings: list[Finding]
+
+    @property
+    def complete(self) -> bool:
+        return all(finding.level == Level.NOTE for finding in self.findings)
+
+    @property
+    def level(self) -> str:
+        levels = [link.verdict.level for link in self.links]
+        return max([*levels, "none" if self.complete else Level.WARNING], key=LEVELS.index)
+
+
+@contextmanager
+def turn_to_check(by: Actor) -> Iterator[None]:
+    """Read a request's message and check it inside this block, so that few are in memory."""
+    ratelimits.spend(ratelimits.CHECK_MESSAGE, by)
+    release_connection()
+    with _checks.take():
+        yield
+
+
+def parts_of_text(text: str, format: str = "text") -> list[Part]:
+    if format != "text" or not is_plain_text(text):
+        return unpack(text, format)
+    if len(text) > MAX_CHARACTERS:
+        message = _("This text has %(length)d characters; the limit is %(max)d.")
+        message %= {"length": len(text), "max": MAX_CHARACTERS}
+        raise Refusal("too-large", message, field="message", status=413)
+    return [Part(Kind.TEXT, text)]
+
+
+def parts_of_file(file: "File[bytes]", format: str = "") -> list[Part]:
+    data = file.read(MAX_MESSAGE_BYTES + 1)
+    if len(data) > MAX_MESSAGE_BYTES:
+        message = _("This file is too large. The limit is %(max)d MiB.")
+        message %= {"max": MAX_MESSAGE_BYTES // 2**20}
+        raise Refusal("too-large", message, field="file", status=413)
+    return unpack(data, format or format_of(file.name or ""))
+
+
+def check_message(parts: Sequence[Part]) -> MessageVerdict:
+    """It uses no network, and stores nothing."""
+    findings: list[Finding] = []
+    mentions = list(islice(_mentions(parts, findings), MAX_MENTIONS + 1))
+    url_of = cache(lambda text: urlcore.analyze(text).url)
+    by_target: dict[Url | str, list[Mention]] = defaultdict(list)
+    for mention in mentions:
+        by_target[url_of(mention.address) or mention.address].append(mention)
+    chosen = _within_limit(list(by_target))
+    if len(mentions) > MAX_MENTIONS or len(chosen) < len(by_target):
+        findings.append(remarks.about_cut_list(MAX_LINKS))
+    if any("\ufffd" in mention.address for mention in mentions):
+        findings.append(remarks.about_lost_characters())
+
+    links = []
+    with one_rulebook([target for target in chosen if isinstance(target, Url)]):
+        for target in chosen:
+            texts = dict.fromkeys(text for each in by_target[target] for text in each.shown)
+            shown = filter(None, map(url_of, islice(texts, MAX_LINKS)))
+            links.append(_checked([each.address for each in by_target[target]], shown))
+    links.sort(key=lambda link: (not link.verdict.block_notice, -LEVELS.index(link.verdict.level)))
+    findings = sorted(dict.fromkeys(findings), key=lambda each: -each.level.severity)
+    return MessageVerdict(links, findings)
+
+
+def _mentions(parts: Sequence[Part], findings: list[Finding]) -> Iterator[Mention]:
+    """Adds what there is to say about the parts to `findings`."""
+    readable = (Kind.TEXT, Kind.HTML, Kind.QR_CODE)
+    findings += (
+        remarks.about_unread(part, is_alone=len(parts) == 1)
+        for part in parts
+        if part.kind not in readable
+    )
+    for kind, content in parts:
+        if kind == Kind.TEXT:
+            yield from links_in_text(content)
+        elif kind == Kind.HTML:
+            yield from (page := HtmlLinks(content))
+            findings += remarks.about_html(page)
+        elif kind == Kind.QR_CODE:
+            yield from (found := list(links_in_text(content)))
+            if not found:
+                findings.append(remarks.about_code_without_link(content))
+
+
+def _within_limit(targets: list[Url | str]) -> list[Url | str]:
+    """Take one link to each host first, so that many links to one cannot push out another."""
+    seen = Counter[str]()
+    rank = {}
+    for target in targets:
+        host = with_wrapped(target)[-1].host if isinstance(target, Url) else ""
+        seen[host] += 1
+        rank[target] = seen[host]
+    kept = set(sorted(targets, key=rank.__getitem__)[:MAX_LINKS])
+    return [target for target in targets if target in kept]
+
+
+def _checked(spellings: list[str], shown: Iterator[Url]) -> CheckedLink:
+    """The spellings are of one address. The most alarming one counts."""
+    distinct = islice(dict.fromkeys(spellings), MAX_SPELLINGS)
+    each = [CheckedLink(text, verdict_on(text)) for text in distinct]
+    link = max(each, key=lambda link: LEVELS.index(link.verdict.level))
+    if mismatch := link_text_mismatch(link.verdict, shown):
+        findings = worst_first([mismatch, *link.verdict.findings])
+        return replace(link, verdict=replace(link.verdict, findings=findings))
+    return link
