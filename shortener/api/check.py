@@ -11,17 +11,25 @@ from ninja import Field, Router, Schema
 from ninja.decorators import decorate_view
 
 from shortener.api.auth import caller
-from shortener.api.bodies import MAX_FIELDS, Body
+from shortener.api.bodies import Body
 from shortener.api.expand import ExpansionOut
 from shortener.api.schemas import FindingOut
 from shortener.core.gateway import MAX_BODY_BYTES
 from shortener.core.refusals import Refusal
 from shortener.preview.expansion import message_as_json
-from shortener.preview.messages.checking import check_message, parts_of_text, turn_to_check
+from shortener.preview.messages.checking import (
+    check_message,
+    parts_of_json_string,
+    parts_of_text,
+    turn_to_check,
+)
 
 router = Router()
 
-_JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_MESSAGE = re.compile(
+    rb'"message"\s*+:\s*+("(?:[^"\\\0-\x1f]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+")'
+)
+_LONG_MESSAGE = "plainlink.long_message"
 
 
 class MessageIn(Body):
@@ -46,18 +54,31 @@ def _reading_large_body(view: Callable[..., HttpResponse]) -> Callable[..., Http
     def wrapper(request: HttpRequest) -> HttpResponse:
         with turn_to_check(caller(request)):
             # `request.body` would refuse more than 2.5 MB. The gateway has applied our own limit.
-            request._body = body = request.read()
-            # Parsing many small values takes thirty times their size.
-            if len(_JSON_STRING.sub(b"", body, count=2 * MAX_FIELDS)) > MAX_BODY_BYTES:
-                message = _("Only the text of “message” may make this body so large.")
-                raise Refusal("too-large", message, status=413)
+            request._body = _without_long_message(request, request.read())
             return view(request)
 
     return wrapper
+
+
+def _without_long_message(request: HttpRequest, body: bytes) -> bytes:
+    """Parsing takes up to thirty times a body's size, so a long message is set aside unparsed."""
+    if len(body) <= MAX_BODY_BYTES:
+        return body
+    found = _MESSAGE.search(body)
+    start, end = found.span(1) if found else (0, 0)
+    if len(body) - (end - start) > MAX_BODY_BYTES:
+        message = _("Only a valid JSON string in “message” may make this body so large.")
+        raise Refusal("too-large", message, status=413)
+    request.META[_LONG_MESSAGE] = memoryview(body)[start:end]
+    return body[:start] + b'""' + body[end:]
 
 
 @router.post("/check", response=CheckOut, summary="Check every link in a message")
 @decorate_view(_reading_large_body)
 def check(request: HttpRequest, body: MessageIn) -> dict[str, object]:
     """Checks every link in a text, a page or a mail. Nothing is kept, and nothing is fetched."""
-    return message_as_json(check_message(parts_of_text(body.message, body.format)))
+    if not body.message and (literal := request.META.pop(_LONG_MESSAGE, None)):
+        parts = parts_of_json_string(literal, body.format)
+    else:
+        parts = parts_of_text(body.message, body.format)
+    return message_as_json(check_message(parts))

@@ -135,10 +135,12 @@ def _address_page(request: HttpRequest, form: ExpandForm, text: str, base: str) 
         refused = refusal
         verdict = expand(text, by=visitor, base=base)
     is_web = url is not None and url.scheme in WEB_SCHEMES
+    # The page masks a password, so the box must not show it either.
+    offered = "" if url and url.password else text
     context = {
         "form": form,
         # The base belongs to this check alone, unless this one failed and must be corrected.
-        "next_form": ExpandForm(initial={"url": text, "base": "" if url else base}),
+        "next_form": ExpandForm(initial={"url": offered, "base": "" if url else base}),
         "verdict": verdict,
         "is_alarming": verdict.level == "danger",
         "anatomy": anatomy,

@@ -4,7 +4,13 @@ from urllib.parse import quote, urlencode
 
 import pytest
 
-from shortener.core.gateway import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, UPLOAD_PATHS
+from shortener.core.gateway import (
+    MAX_API_MESSAGE_BYTES,
+    MAX_BODY_BYTES,
+    MAX_MESSAGE_BYTES,
+    MAX_UPLOAD_BYTES,
+    UPLOAD_PATHS,
+)
 from shortener.screening.ratelimits import CREATE
 from shortener.site.server import GUNICORN_SETTINGS
 from tests.drills.nginx import HOST, Nginx
@@ -82,6 +88,21 @@ def test_only_the_import_page_takes_large_bodies(nginx):
         assert "the limit for its body" in nginx.request(path, body=b"x" * 3_000_000).text
     sizes = re.findall(r"client_max_body_size (\d+)m", (ROOT / "deploy/nginx.conf").read_text())
     assert max(map(int, sizes)) * 2**20 >= MAX_UPLOAD_BYTES
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("path", "kind", "limit"),
+    [
+        ("/expand", "multipart/form-data; boundary=b", MAX_MESSAGE_BYTES),
+        ("/api/v1/check", "application/json", MAX_API_MESSAGE_BYTES),
+    ],
+)
+def test_message_up_to_its_limit_passes_and_no_larger_one(nginx, node, path, kind, limit):
+    headers = {"Content-Type": kind}
+    assert nginx.request(path, body=b'"'.ljust(limit), headers=headers).status in (200, 400)
+    too_long = headers | {"Content-Length": str(limit + 1)}
+    assert node.request(path, method="POST", headers=too_long).status == 413
 
 
 def test_rate_limits_see_the_visitor_and_not_what_they_claim(new_server, program):

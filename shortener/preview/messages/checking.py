@@ -31,8 +31,11 @@ from urlcore import Finding, Level, Url
 MAX_LINKS = 200
 # The same link may stand in a message many times, and each time counts here.
 MAX_MENTIONS = 2000
+# Of all those addresses together. One long <base> can make a short page hold many long ones.
+MAX_TOTAL_LENGTH = 400_000
 # The most ways of writing one address that we look at for disguises.
 MAX_SPELLINGS = 3
+READABLE = (Kind.TEXT, Kind.HTML, Kind.QR_CODE)
 LEVELS = ("none", *Level)
 
 _checks = Turns(at_once=1, waiting=8)
@@ -81,12 +84,14 @@ def turn_to_check(by: Actor) -> Iterator[None]:
 
 def parts_of_text(text: str, format: str = "text") -> list[Part]:
     if format != "text" or not is_plain_text(text):
-        return unpack(text, format)
-    if len(text) > MAX_CHARACTERS:
-        message = _("This text has %(length)d characters; the limit is %(max)d.")
-        message %= {"length": len(text), "max": MAX_CHARACTERS}
-        raise Refusal("too-large", message, field="message", status=413)
-    return [Part(Kind.TEXT, text)]
+        return _unless_unread(unpack(text.encode(errors="replace"), format, "text"), "message")
+    is_short = len(text) <= MAX_CHARACTERS
+    return _unless_unread([Part(Kind.TEXT, text) if is_short else Part(Kind.OVER_LIMIT)], "message")
+
+
+def parts_of_json_string(literal: memoryview, format: str) -> list[Part]:
+    """For a text so long that the worker should not hold it decoded."""
+    return _unless_unread(unpack(literal, format, "json-string"), "message")
 
 
 def parts_of_file(file: "File[bytes]", format: str = "") -> list[Part]:
@@ -95,19 +100,29 @@ def parts_of_file(file: "File[bytes]", format: str = "") -> list[Part]:
         message = _("This file is too large. The limit is %(max)d MiB.")
         message %= {"max": MAX_MESSAGE_BYTES // 2**20}
         raise Refusal("too-large", message, field="file", status=413)
-    return unpack(data, format or format_of(file.name or ""))
+    return _unless_unread(unpack(data, format or format_of(file.name or "")), "file")
+
+
+def _unless_unread(parts: list[Part], field: str) -> list[Part]:
+    """Refuse what we could not even begin to read. Any part of a mail would have a name."""
+    if len(parts) != 1 or parts[0].content or parts[0].kind in (*READABLE, Kind.NO_CODE):
+        return parts
+    kind = parts[0].kind
+    if kind in (Kind.OVER_LIMIT, Kind.TOO_MANY_PIXELS):
+        raise Refusal("too-large", remarks.why_unread(kind), field=field, status=413)
+    raise Refusal("unreadable-message", remarks.why_unread(kind), field=field)
 
 
 def check_message(parts: Sequence[Part]) -> MessageVerdict:
     """It uses no network, and stores nothing."""
     findings: list[Finding] = []
-    mentions = list(islice(_mentions(parts, findings), MAX_MENTIONS + 1))
+    mentions, has_more = _first_of(_mentions(parts, findings))
     url_of = cache(lambda text: urlcore.analyze(text).url)
     by_target: dict[Url | str, list[Mention]] = defaultdict(list)
     for mention in mentions:
         by_target[url_of(mention.address) or mention.address].append(mention)
     chosen = _within_limit(list(by_target))
-    if len(mentions) > MAX_MENTIONS or len(chosen) < len(by_target):
+    if has_more or len(chosen) < len(by_target):
         findings.append(remarks.about_cut_list(MAX_LINKS))
     if any("\ufffd" in mention.address for mention in mentions):
         findings.append(remarks.about_lost_characters())
@@ -116,7 +131,7 @@ def check_message(parts: Sequence[Part]) -> MessageVerdict:
     with one_rulebook([target for target in chosen if isinstance(target, Url)]):
         for target in chosen:
             texts = dict.fromkeys(text for each in by_target[target] for text in each.shown)
-            shown = filter(None, map(url_of, islice(texts, MAX_LINKS)))
+            shown = filter(None, map(url_of, texts))
             links.append(_checked([each.address for each in by_target[target]], shown))
     links.sort(key=lambda link: (not link.verdict.block_notice, -LEVELS.index(link.verdict.level)))
     findings = sorted(dict.fromkeys(findings), key=lambda each: -each.level.severity)
@@ -125,11 +140,10 @@ def check_message(parts: Sequence[Part]) -> MessageVerdict:
 
 def _mentions(parts: Sequence[Part], findings: list[Finding]) -> Iterator[Mention]:
     """Adds what there is to say about the parts to `findings`."""
-    readable = (Kind.TEXT, Kind.HTML, Kind.QR_CODE)
     findings += (
         remarks.about_unread(part, is_alone=len(parts) == 1)
         for part in parts
-        if part.kind not in readable
+        if part.kind not in READABLE
     )
     for kind, content in parts:
         if kind == Kind.TEXT:
@@ -141,6 +155,18 @@ def _mentions(parts: Sequence[Part], findings: list[Finding]) -> Iterator[Mentio
             yield from (found := list(links_in_text(content)))
             if not found:
                 findings.append(remarks.about_code_without_link(content))
+
+
+def _first_of(mentions: Iterator[Mention]) -> tuple[list[Mention], bool]:
+    """As many as we look at, and whether there are more."""
+    taken: list[Mention] = []
+    length = 0
+    for mention in mentions:
+        if len(taken) == MAX_MENTIONS or length > MAX_TOTAL_LENGTH:
+            return taken, True
+        taken.append(mention)
+        length += len(mention.address)
+    return taken, False
 
 
 def _within_limit(targets: list[Url | str]) -> list[Url | str]:

@@ -8,7 +8,8 @@ import urlcore
 from shortener.fetcher.markup import Element, elements_of
 from shortener.preview.messages.text_links import Mention, addresses_in, links_in_text
 
-MAX_SHOWN = 10
+# The most addresses that we take from one link's text.
+MAX_SHOWN = 3
 
 # Outlook shows what stands in these comments, and other programs do not.
 _CONDITION = re.compile(r"<!--\[if[^\]>]{0,200}\]>", re.IGNORECASE)

@@ -18,9 +18,7 @@ def link_text_mismatch(verdict: ChainVerdict, shown: Iterable[Url]) -> Finding |
     if (end := verdict.end) is None:
         return None
     # The text of a short link of ours, or of a wrapper, may repeat that very address.
-    named = [
-        with_wrapped(url)[-1] for url in shown if url not in (verdict.start, *verdict.wrapped)
-    ]
+    named = [with_wrapped(url)[-1] for url in shown if url not in (verdict.start, *verdict.wrapped)]
     others = [url for url in named if url.host and site_name(url) != site_name(end)]
     if not others:
         return None

@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 MAX_CHARACTERS = 1_000_000
+MAX_TAGS = 50_000
 MAX_PARTS = 200
 MAX_MEGAPIXELS = 65
 # Decoding WebP takes four times as much memory for each pixel as decoding PNG.

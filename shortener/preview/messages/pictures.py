@@ -1,5 +1,6 @@
 """Reading the QR codes in a picture. Only the unpacking process imports this."""
 
+from contextlib import closing
 from io import BytesIO
 
 import zxingcpp
@@ -18,8 +19,10 @@ def codes_in(data: bytes, name: str) -> list[Part]:
         limit = MAX_WEBP_MEGAPIXELS if picture.format == "WEBP" else MAX_MEGAPIXELS
         if picture.width * picture.height > limit * 1_000_000:
             return [Part(Kind.TOO_MANY_PIXELS, name)]
+        with closing(picture):
+            grey = _in_grey(picture)
         codes = zxingcpp.read_barcodes(
-            _in_grey(picture), zxingcpp.BarcodeFormat.QRCode, text_mode=zxingcpp.TextMode.Plain
+            grey, zxingcpp.BarcodeFormat.QRCode, text_mode=zxingcpp.TextMode.Plain
         )
     except (Image.DecompressionBombError, MemoryError):
         return [Part(Kind.TOO_MANY_PIXELS, name)]

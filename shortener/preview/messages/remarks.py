@@ -2,12 +2,17 @@
 
 import re
 
+from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
 import urlcore
 from shortener.preview.messages.html_links import HtmlLinks
 from shortener.preview.messages.parts import (
+    MAX_CHARACTERS,
     MAX_MEGAPIXELS,
+    MAX_PARTS,
+    MAX_SECONDS,
+    MAX_TAGS,
     MAX_WEBP_MEGAPIXELS,
     Kind,
     Part,
@@ -28,27 +33,36 @@ def about_unread(part: Part, *, is_alone: bool) -> Finding:
             return Finding("no-qr-code", Level.WARNING, message)
         message = _("It has pictures in which we found no QR code. We do not read writing in them.")
         return Finding("no-qr-code", Level.NOTE, message)
-    if part.kind == Kind.OVER_LIMIT:
-        message = _(
-            "The message is too long or too intricate to be read to its end. We have not checked "
-            "the rest."
-        )
-        return Finding("message-cut", Level.WARNING, message)
-    reasons = {
-        Kind.DAMAGED_PICTURE: _("The picture is damaged."),
-        Kind.TOO_MANY_PIXELS: _(
-            "The picture is too large. The limit is %(max)d megapixels, or %(webp)d for WebP."
-        )
-        % {"max": MAX_MEGAPIXELS, "webp": MAX_WEBP_MEGAPIXELS},
-        Kind.HEIC: _("It is a HEIC or AVIF picture. Send it as a JPEG, or take a screenshot of it."),
-        Kind.OUTLOOK: _("It is in Outlook's own format. Save the mail as .eml, or paste its text."),
-        Kind.UNKNOWN: _("We read only text, HTML, mails (.eml), JPEG, PNG, WebP and GIF."),
-    }
-    opening = _("We could not read this file, so we have not checked any links in it.")
+    opening = _("We could not read a part of it, so we have not checked any links there.")
     if part.content:
         opening = _("We could not read “%(name)s”, so we have not checked any links in it.")
         opening %= {"name": quoted(part.content)}
-    return Finding("unread-part", Level.WARNING, f"{opening} {reasons[part.kind]}")
+    code = "message-cut" if part.kind == Kind.OVER_LIMIT else "unread-part"
+    return Finding(code, Level.WARNING, f"{opening} {why_unread(part.kind)}")
+
+
+def why_unread(kind: Kind) -> str:
+    reasons = {
+        Kind.OVER_LIMIT: _(
+            "The message is too long or too intricate. We read at most %(characters)s characters "
+            "of text, %(tags)s HTML tags and %(parts)d parts, for at most %(seconds)d seconds."
+        ),
+        Kind.DAMAGED_PICTURE: _("The picture is damaged."),
+        Kind.TOO_MANY_PIXELS: _(
+            "The picture is too large. The limit is %(max)d megapixels, or %(webp)d for WebP."
+        ),
+        Kind.HEIC: _("We cannot read HEIC or AVIF pictures. Send it as a JPEG or a screenshot."),
+        Kind.OUTLOOK: _("We cannot read .msg files. Save the mail as .eml, or paste its text."),
+        Kind.UNKNOWN: _("We read only text, HTML, mails (.eml), JPEG, PNG, WebP and GIF."),
+    }
+    return reasons[kind] % {
+        "characters": number_format(MAX_CHARACTERS, force_grouping=True),
+        "tags": number_format(MAX_TAGS, force_grouping=True),
+        "parts": MAX_PARTS,
+        "seconds": MAX_SECONDS,
+        "max": MAX_MEGAPIXELS,
+        "webp": MAX_WEBP_MEGAPIXELS,
+    }
 
 
 def about_code_without_link(content: str) -> Finding:

@@ -8,6 +8,7 @@ import binascii
 import email
 import email.policy
 import json
+import logging
 import os
 import re
 import resource
@@ -16,6 +17,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from email.message import Message
+from itertools import islice
+from typing import Literal
 
 from w3lib.encoding import html_to_unicode
 
@@ -24,9 +27,15 @@ from shortener.preview.messages.parts import (
     MAX_MEMORY_BYTES,
     MAX_PARTS,
     MAX_SECONDS,
+    MAX_TAGS,
     Kind,
     Part,
 )
+
+# Where the bytes come from. Text was decoded before it reached us, and is now UTF-8.
+Source = Literal["file", "text", "json-string"]
+
+logger = logging.getLogger(__name__)
 
 _PICTURE = re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP", re.DOTALL)
 _UNREADABLE = {
@@ -47,13 +56,12 @@ _MARKUP = re.compile(
 _INLINE_PICTURE = re.compile(r"(data:image/(?!svg)[a-z]{3,4};base64,)([\w+/=\r\n]++)", re.I)
 
 
-def unpack(message: bytes | str, format: str) -> list[Part]:
+def unpack(data: bytes | memoryview, format: str, source: Source = "file") -> list[Part]:
     """`format` is `eml`, `html` or `msg` if that is known. The content decides otherwise."""
-    is_text = isinstance(message, str)
     try:
         output = subprocess.run(
-            [sys.executable, "-P", "-m", __name__, format, "decoded" if is_text else "raw"],
-            input=message.encode(errors="replace") if isinstance(message, str) else message,
+            [sys.executable, "-P", "-m", __name__, format, source],
+            input=data,
             stdout=subprocess.PIPE,
             # An error message could quote the message, and must not reach our log.
             stderr=subprocess.DEVNULL,
@@ -62,8 +70,9 @@ def unpack(message: bytes | str, format: str) -> list[Part]:
             check=True,
         ).stdout
         unfinished = []
-    except subprocess.SubprocessError as error:
-        output, unfinished = getattr(error, "stdout", None) or b"", [Part(Kind.OVER_LIMIT)]
+    except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
+        logger.warning("A message was not read to its end: %s", error)
+        output, unfinished = error.stdout or b"", [Part(Kind.OVER_LIMIT)]
     whole_lines = output.split(b"\n")[:-1]
     return [Part(Kind(kind), text) for kind, text in map(json.loads, whole_lines)] + unfinished
 
@@ -180,20 +189,32 @@ def _decoded_words(value: str) -> str:
     return str(email.policy.default.header_fetch_parse("subject", value))
 
 
-def _main(format: str, state: str) -> None:
+def _within_limits(parts: Iterator[Part]) -> Iterator[Part]:
+    """A part that is too long is left out, and later ones are still read."""
+    characters = tags = 0
+    for part in islice(parts, MAX_PARTS):
+        more_tags = part.content.count("<") if part.kind == Kind.HTML else 0
+        if characters + len(part.content) > MAX_CHARACTERS or tags + more_tags > MAX_TAGS:
+            yield Part(Kind.OVER_LIMIT)
+        else:
+            characters, tags = characters + len(part.content), tags + more_tags
+            yield part
+    if next(parts, None):
+        yield Part(Kind.OVER_LIMIT)
+
+
+def _main(format: str, source: str) -> None:
     """Prints each part as soon as it is known, so that those before a crash still count."""
     # macOS refuses to limit memory.
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
     resource.setrlimit(resource.RLIMIT_CPU, (MAX_SECONDS, MAX_SECONDS))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    room = MAX_CHARACTERS
-    parts = _file_parts(sys.stdin.buffer.read(), format, is_decoded=state == "decoded")
-    for count, part in enumerate(parts, 1):
-        print(json.dumps([part.kind, part.content[:room]]), flush=True)
-        room -= len(part.content)
-        if room < 0 or count > MAX_PARTS:
-            sys.exit(1)
+    data = sys.stdin.buffer.read()
+    if source == "json-string":
+        data = json.loads(data.decode(errors="replace")).encode(errors="replace")
+    for part in _within_limits(_file_parts(data, format, is_decoded=source != "file")):
+        print(json.dumps(part), flush=True)
 
 
 if __name__ == "__main__":
