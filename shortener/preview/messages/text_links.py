@@ -1,8 +1,8 @@
 """Finding the links in plain text.
 
 After a scheme we take everything up to the next blank, and leave the judging to `urlcore`. Link
-finders skip just the odd hosts that deserve a check, such as `https://%65vil.example`. Linkify decides
-about a bare name, one at a time, because it is slow on long hostile text.
+finders skip just the odd hosts that deserve a check, such as `https://%65vil.example`.
+Linkify decides about a bare name, one at a time, because it is slow on long hostile text.
 """
 
 import quopri
