@@ -100,7 +100,8 @@ def test_only_the_import_page_takes_large_bodies(nginx):
 )
 def test_message_up_to_its_limit_passes_and_no_larger_one(nginx, node, path, kind, limit):
     headers = {"Content-Type": kind}
-    assert nginx.request(path, body=b'"'.ljust(limit), headers=headers).status in (200, 400)
+    mail = b'{"message": "Content-Type: application/pdf\\n\\n%PDF-'.ljust(limit - 2) + b'"}'
+    assert nginx.request(path, body=mail, headers=headers).status == 200
     too_long = headers | {"Content-Length": str(limit + 1)}
     assert node.request(path, method="POST", headers=too_long).status == 413
 

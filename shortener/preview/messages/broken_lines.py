@@ -70,8 +70,8 @@ def _continues(link: str, is_bracketed: bool, previous: str, words: list[str]) -
     if _starts_with_host(word) and "%" not in word:
         return False
     if _ORDINARY.fullmatch(word) and not _FILE_NAME.search(word):
-        is_cut = previous.endswith(("-", "_", "%", "&")) or re.search("%.$", previous[-2:])
-        return bool(is_cut) and len(words) == 1 and not word.istitle()
+        is_cut = previous.endswith(("-", "_", "%", "&")) or previous[-2:-1] == "%"
+        return is_cut and len(words) == 1 and not word.istitle()
     if previous.endswith((",", ";", "!", ")")):
         return False
     ends_open = previous.endswith(("-", "_", "=", "&", "?", "%"))

@@ -9,6 +9,7 @@ from PIL import Image
 from shortener.preview.messages.parts import MAX_MEGAPIXELS, MAX_WEBP_MEGAPIXELS, Kind, Part
 
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
+QR_CODES = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
 SMALL_SIDE = 400
 MID_GREY = 128
 
@@ -21,9 +22,7 @@ def codes_in(data: bytes, name: str) -> list[Part]:
             return [Part(Kind.TOO_MANY_PIXELS, name)]
         with closing(picture):
             grey = _in_grey(picture)
-        codes = zxingcpp.read_barcodes(
-            grey, zxingcpp.BarcodeFormat.QRCode, text_mode=zxingcpp.TextMode.Plain
-        )
+        codes = zxingcpp.read_barcodes(grey, QR_CODES, text_mode=zxingcpp.TextMode.Plain)
     except (Image.DecompressionBombError, MemoryError):
         return [Part(Kind.TOO_MANY_PIXELS, name)]
     except (OSError, SyntaxError, ValueError):

@@ -26,7 +26,7 @@ _DEFANGED_SCHEME = re.compile(r"h(?:xx|\*\*|__|\[tt\]|\[xx\])(?=ps?:)", re.IGNOR
 
 _IN_LINK = r"""(?: (?!\]\() [^\s<>"“”«»，、；！？（）「」【】。] | 。(?=[a-z]) )"""
 # Chinese, Japanese and Korean put no blank between a word and an address.
-_IN_NAME = r"(?:[^\W\u3040-\u9fff\uac00-\ud7af]|[@%+\ufffd-])"
+_IN_NAME = r"(?:[^\W\u3040-\u9fff\uac00-\ud7af]|[@%+-]|\ufffd(?=\w))"
 _CANDIDATE = re.compile(
     rf"""
       (?P<scheme> https?:[/\\]++ | (?<![a-z0-9]) [a-z][a-z0-9+-]{{1,30}}+ (?<!http)(?<!https) ://
