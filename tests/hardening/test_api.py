@@ -11,7 +11,12 @@ from tests.hardening.sender import Request
 from tests.hardening.values import CHARSETS, JSON_SUFFIXES, JSON_VALUES, MARK, spoilt
 
 JSON = "application/json"
-REQUIRED = {"url": "https://example.org/api", "links": ["active"], "reason": "spam"}
+REQUIRED = {
+    "message": "See example.org",
+    "url": "https://example.org/api",
+    "links": ["active"],
+    "reason": "spam",
+}
 METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE"]
 
 

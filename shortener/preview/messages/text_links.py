@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
+import regex
+
 import urlcore
 from shortener.preview.messages.broken_lines import with_links_joined
 
@@ -27,7 +29,8 @@ _DEFANGED_SCHEME = re.compile(r"h(?:xx|\*\*|__|\[tt\]|\[xx\])(?=ps?:)", re.IGNOR
 _IN_LINK = r"""(?: (?!\]\() [^\s<>"“”«»，、；！？（）「」【】。] | 。(?=[a-z]) )"""
 # Chinese, Japanese and Korean put no blank between a word and an address.
 _IN_NAME = r"(?:[^\W\u3040-\u9fff\uac00-\ud7af]|[@%+-]|\ufffd(?=\w))"
-_CANDIDATE = re.compile(
+# Unlike `re`, `regex` counts combining accents and vowel signs as parts of a word.
+_CANDIDATE = regex.compile(
     rf"""
       (?P<scheme> https?:[/\\]++ | (?<![a-z0-9]) [a-z][a-z0-9+-]{{1,30}}+ (?<!http)(?<!https) ://
                 | \b(?:javascript|vbscript):(?=\S) | \bdata:(?=[a-z]++/) )
@@ -37,7 +40,7 @@ _CANDIDATE = re.compile(
       (?P<rest> (?::\d++)?
                 (?: / (?: (?![,;|]https?://) {_IN_LINK} )*+ | [?\#]\w++= {_IN_LINK}*+ )? )
     """,
-    re.IGNORECASE | re.VERBOSE,
+    regex.IGNORECASE | regex.VERBOSE,
 )
 _WEB_SCHEME = re.compile("https?://", re.IGNORECASE)
 _IP_ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")

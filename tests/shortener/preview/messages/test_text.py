@@ -22,6 +22,7 @@ def found(text):
         ("hxxps[:]//a[.]org/x and b (dot) zip", ["https://a.org/x", "b.zip"]),
         ("at 203.0.113[.]7 or 203.0.113.8/a", ["203.0.113.7", "203.0.113.8/a"]),
         ("clickhttps://%65vil.org/ http://[::1]/", ["https://%65vil.org/", "http://[::1]/"]),
+        ("see www.mu\u0308ller.de/a", ["www.mu\u0308ller.de/a"]),
         ("Now.https://a_b.org/", ["https://a_b.org/"]),
         ("https://a.org/x,https://b.org/y", ["https://a.org/x", "https://b.org/y"]),
         ("https://a.org/?to=https://b.org/", ["https://a.org/?to=https://b.org/"]),
