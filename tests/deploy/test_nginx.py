@@ -91,17 +91,18 @@ def test_only_the_import_page_takes_large_bodies(nginx):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("path", "kind", "limit"),
-    [
-        ("/expand", "multipart/form-data; boundary=b", MAX_MESSAGE_BYTES),
-        ("/api/v1/check", "application/json", MAX_API_MESSAGE_BYTES),
-    ],
-)
-def test_message_up_to_its_limit_passes_and_no_larger_one(nginx, node, path, kind, limit):
+@pytest.mark.parametrize("path", ["/expand", "/api/v1/check"])
+def test_message_up_to_its_limit_passes_and_no_larger_one(nginx, node, path):
+    if path == "/expand":
+        kind, limit = "multipart/form-data; boundary=b", MAX_MESSAGE_BYTES
+        start = b'--b\r\nContent-Disposition: form-data; name="file"; filename="a.eml"\r\n\r\n'
+        start, end = start + b"Content-Type: application/pdf\n\n%PDF-", b"\r\n--b--\r\n"
+    else:
+        kind, limit = "application/json", MAX_API_MESSAGE_BYTES
+        start, end = rb'{"message": "Content-Type: application/pdf\n\n%PDF-', b'"}'
     headers = {"Content-Type": kind}
-    mail = b'{"message": "Content-Type: application/pdf\\n\\n%PDF-'.ljust(limit - 2) + b'"}'
-    assert nginx.request(path, body=mail, headers=headers).status == 200
+    answer = nginx.request(path, body=start.ljust(limit - len(end)) + end, headers=headers)
+    assert "unread-part" in answer.text
     too_long = headers | {"Content-Length": str(limit + 1)}
     assert node.request(path, method="POST", headers=too_long).status == 413
 
