@@ -36,7 +36,7 @@ def delete_account(user: User, *, by: Actor, with_links: bool = False) -> None:
         owned = Link.objects.filter(owner=user)
         to_delete = owned.filter(deleted_at=None, group=None) if with_links else owned.none()
         deleted = writer.update(to_delete, deleted_at=timezone.now(), trace_due_at=None)
-        writer.update(owned, owner_id=None)
+        writer.update(owned, owner_id=None, restorable=False)
         writer.update(Link.objects.filter(creator=user), creator_id=None)
         reason = f"{len(deleted)} links"
         audit.record(by, "delete-account", subject=f"member {user.pk}", reason=reason)

@@ -1,42 +1,93 @@
-"""One of a member's links: its state, counts and QR code, and the form that changes it."""
+"""One of a member's links: its state, counts, QR code and history, and the forms that change it."""
+
+from copy import copy
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 
 from shortener.clicks.statistics import click_statistics
 from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.members import signed_in
-from shortener.links.change import change_link
+from shortener.links.change import Changes, change_link
+from shortener.links.life.history import destination_before, history_of
+from shortener.links.life.restoring import outdated_destination
 from shortener.links.models import Link
 from shortener.links.owners.access import links_of
 from shortener.links.owners.needs_attention import with_trouble
 from shortener.links.pages import qr
 from shortener.links.pages.forms import EditForm
+from shortener.links.pages.history_lines import lines_of
 from shortener.preview.verdict import link_verdict
 
 
 @login_required
 def my_link(request: HttpRequest, pk: int) -> HttpResponse:
-    mine = with_trouble(links_of(signed_in(request)))
-    link = get_object_or_404(mine, pk=pk)
+    link = _own_link(request, pk)
     form = EditForm(link, request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
-            # Change a fresh copy of the link, so that the page still shows the saved values if the
-            # change is refused.
-            fresh, by = mine.get(pk=pk), Actor.of(request)
-            change_link(fresh, by=by, check=form.refuse_conflicts, **form.changes())
+            # Change a copy, so that the page still shows the saved values after a refusal.
+            change_link(
+                copy(link), by=Actor.of(request), check=form.refuse_conflicts, **form.changes()
+            )
         except Refusal as refusal:
             show_refusal(form, refusal)
         else:
             messages.success(request, _("Your changes are saved."))
             return redirect("my-link", pk)
-    return render(request, "accounts/my_link.html", overview(link) | {"form": form})
+    return _show(request, link, form)
+
+
+@login_required
+@require_POST
+def restore_link(request: HttpRequest, pk: int) -> HttpResponse:
+    link, changes = _own_link(request, pk), Changes(deleted=False)
+    if url := request.POST.get("url"):
+        changes["url"] = url
+    try:
+        change_link(copy(link), by=Actor.of(request), **changes)
+    except Refusal as refusal:
+        messages.error(request, refusal.message)
+        return _show(request, link, EditForm(link, None))
+    messages.success(request, _("The link is restored."))
+    return redirect("my-link", pk)
+
+
+@login_required
+@require_POST
+def go_back(request: HttpRequest, pk: int) -> HttpResponse:
+    """An earlier destination is checked like a new one."""
+    link = _own_link(request, pk)
+    try:
+        url = destination_before(link, request.POST.get("entry", ""))
+        change_link(link, by=Actor.of(request), url=url)
+    except Refusal as refusal:
+        messages.error(request, refusal.message)
+    else:
+        messages.success(request, _("The link has its earlier destination again."))
+    return redirect("my-link", pk)
+
+
+def _own_link(request: HttpRequest, pk: int) -> Link:
+    return get_object_or_404(with_trouble(links_of(signed_in(request))), pk=pk)
+
+
+def _show(request: HttpRequest, link: Link, form: EditForm) -> HttpResponse:
+    history = history_of(link, request.GET.get("cursor", ""))
+    context = {
+        "form": form,
+        "entries": [(entry, lines_of(entry, link)) for entry in history.entries],
+        "older": history.next_cursor,
+        "outdated": link.restorable and outdated_destination(link),
+        "new_url": request.POST.get("url", ""),
+    }
+    return render(request, "accounts/my_link.html", overview(link) | context)
 
 
 def overview(link: Link) -> dict[str, object]:

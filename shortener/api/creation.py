@@ -20,7 +20,13 @@ from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.links.chains import chain_through
 from shortener.links.create import create_batch, create_one
-from shortener.links.drafts import Draft, draft_link, read_destination, require_creator
+from shortener.links.drafts import (
+    MEMBERS_OPTIONS,
+    Draft,
+    draft_link,
+    read_destination,
+    require_creator,
+)
 from shortener.links.models import Link
 from shortener.links.owners.access import links_of
 from shortener.links.owners.manage_links import issue_manage_url
@@ -37,7 +43,8 @@ router = Router(tags=["links"], exclude_unset=True)
 def create(request: HttpRequest, body: NewLink) -> Status[Document]:
     """Shorten an address. An anonymous caller gets `manage_url`, this once."""
     by = caller(request)
-    if by.user is None and not body.may_trace:
+    is_for_members = not body.may_trace or any(getattr(body, name) for name in MEMBERS_OPTIONS)
+    if by.user is None and is_for_members:
         raise token_required()
     [result] = _prepare([body], by)
     if isinstance(result, Refusal):
@@ -60,7 +67,7 @@ def create_in_bulk(request: HttpRequest, body: NewBatch) -> Document:
     results = [outcomes[each] if isinstance(each, Draft) else each for each in results]
     reused = [each for each in results if isinstance(each, Link)]
     urls = chain_through(address for link in reused for address in [link.url, *link.known_hops])
-    with one_rulebook([*urls, *(draft.url for draft in outcomes)]):
+    with one_rulebook([*urls, *(draft.url for draft in outcomes if draft.url)]):
         return {"results": [_document(each) for each in results]}
 
 
@@ -100,7 +107,7 @@ def _prepare(entries: Sequence[NewLink | Refusal], by: Actor) -> list[Result]:
             require_domain(by, domain)
             if link := existing.get((domain, address)):
                 return link
-            draft = draft_link(entry.url, by=by, group=team, **options)
+            draft = draft_link(entry.url or "", by=by, group=team, **options)
         except Refusal as refusal:
             return refusal
         draft.reuse = bool(address)
@@ -114,7 +121,10 @@ def _prepare(entries: Sequence[NewLink | Refusal], by: Actor) -> list[Result]:
 
 def _reusable_address(entry: NewLink | Refusal, by: Actor) -> str:
     """The entry's destination if an existing link to it will do, and otherwise nothing."""
-    if isinstance(entry, NewLink) and entry.reuse and by.user and not entry.slug:
+    if not (isinstance(entry, NewLink) and entry.reuse and entry.url and by.user):
+        return ""
+    # An existing link would be open to all, and at once.
+    if not (entry.slug or entry.password or entry.starts_at or entry.reserved):
         # `draft_link` will say what is wrong with the address.
         with suppress(Refusal):
             return read_destination(entry.url, remove_tracking=entry.remove_tracking).href

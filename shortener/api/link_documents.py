@@ -7,9 +7,14 @@ from django.urls import reverse
 
 from shortener.core.addresses import absolute
 from shortener.domains.known import address_of, host_of
+from shortener.identity.actors import Actor
+from shortener.links.destinations import site_name
 from shortener.links.drafts import Draft
 from shortener.links.models import Link
+from shortener.links.owners.access import may_see_destination, may_see_site
 from shortener.links.owners.last_check import last_check
+from shortener.links.status import Status
+from shortener.preview.finding_kinds import without_quotes
 from shortener.preview.verdict import link_verdict
 
 Document = dict[str, Any]
@@ -20,8 +25,17 @@ def with_details(links: QuerySet[Link]) -> QuerySet[Link]:
     return links.select_related("total", "owner", "group", "trace").prefetch_related("tags")
 
 
-def public_view(link: Link, *, reveal: bool) -> Document:
+def public_view(link: Link) -> Document:
+    anyone = Actor()
+    return _view(
+        link, shows_site=may_see_site(anyone, link), shows_url=may_see_destination(anyone, link)
+    )
+
+
+def _view(link: Link, *, shows_site: bool, shows_url: bool) -> Document:
     address = address_of(link.domain)
+    verdict = link_verdict(link) if shows_site else None
+    findings = verdict.findings if verdict else []
     return {
         "slug": link.slug,
         "domain": host_of(link.domain),
@@ -29,12 +43,15 @@ def public_view(link: Link, *, reveal: bool) -> Document:
         "preview_url": link.preview_url,
         "qr_svg_url": absolute(reverse("qr", args=[link.slug, "svg"]), address),
         "qr_png_url": absolute(reverse("qr", args=[link.slug, "png"]), address),
-        "url": (link.url or None) if reveal else None,
+        "url": (link.url or None) if shows_url else None,
+        "site": (site_name(verdict.end) or None) if verdict and verdict.end else None,
+        "has_password": link.has_password,
         "status": link.status,
-        "findings": link_verdict(link).findings if reveal else [],
+        "findings": findings if shows_url else without_quotes(findings),
         "created_at": link.created_at,
-        "expires_at": link.expires_at if reveal else None,
-        "destination_changed_at": link.destination_changed_at if reveal else None,
+        "starts_at": link.starts_at if shows_site or link.status == Status.SCHEDULED else None,
+        "expires_at": link.expires_at if shows_site else None,
+        "destination_changed_at": link.destination_changed_at if shows_site else None,
     }
 
 
@@ -51,9 +68,12 @@ def new_link_view(draft: Draft) -> Document:
 
 
 def _full_view(link: Link, tags: list[str], clicks: int, bot_clicks: int) -> Document:
-    return public_view(link, reveal=True) | {
+    return _view(link, shows_site=True, shows_url=True) | {
         "title": link.title,
         "tags": tags,
+        "reserved": link.reserved,
+        "ended_message": link.ended_message,
+        "restorable": link.restorable,
         "max_visits": link.max_visits,
         "visits_left": link.visits_left,
         "preview_first": link.preview_first,

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from dataclasses import asdict
 from datetime import datetime
 from typing import Annotated
 
@@ -12,17 +13,25 @@ from ninja import Query, Router, Status
 from shortener.api import creation
 from shortener.api.auth import NEEDS_TOKEN, caller, token_required
 from shortener.api.link_documents import Document, owner_view, public_view, with_details
-from shortener.api.link_schemas import LinkChanges, LinkFilter, LinkOut, LinkPage, LinkQuery
+from shortener.api.link_schemas import (
+    HistoryPage,
+    LinkChanges,
+    LinkFilter,
+    LinkOut,
+    LinkPage,
+    LinkQuery,
+)
 from shortener.api.schemas import DOMAIN_HELP
 from shortener.core.addresses import absolute
 from shortener.core.refusals import Refusal
 from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.links.change import change_link, delete_link
+from shortener.links.life.history import history_of
 from shortener.links.lookup import find_link
 from shortener.links.models import Link
 from shortener.links.names import LinkName
-from shortener.links.owners.access import links_of, may_change, may_manage, may_see_destination
+from shortener.links.owners.access import links_of, may_change, may_manage
 from shortener.links.owners.filtering import NEWEST_FIRST, links_on, narrow, newest_ids
 from shortener.links.owners.handover import hand_over, one_recipient, team_named
 from shortener.links.owners.token_limits import require_domain, require_holder
@@ -79,16 +88,17 @@ def read(request: HttpRequest, slug: str, domain: DomainName = "") -> Document:
     by = caller(request)
     if may_manage(by, link):
         return owner_view(link)
-    return public_view(link, reveal=may_see_destination(by, link))
+    return public_view(link)
 
 
 @router.patch("/links/{path:slug}", response=LinkOut, openapi_extra=NEEDS_TOKEN)
 def change(request: HttpRequest, slug: str, body: LinkChanges, domain: DomainName = "") -> Document:
-    """Change a link or hand it over. A new destination is checked again, and lifts no block."""
+    """Change, restore or hand over a link. A new destination is checked, and lifts no block."""
     by = caller(request)
     link = _permitted_link(slug, domain, by, may_change)
     changes = body.model_dump(exclude_unset=True, exclude={"owner", "group"})
-    changes |= {name: "" for name in ("title", "tags") if changes.get(name, "") is None}
+    emptiable = ("title", "tags", "ended_message", "password")
+    changes |= {name: "" for name in emptiable if changes.get(name, "") is None}
     team = None if body.group is None else team_named(by.user, body.group)
     recipient = team if body.owner is None else one_recipient(body.owner, team)
     if recipient:
@@ -102,7 +112,7 @@ def change(request: HttpRequest, slug: str, body: LinkChanges, domain: DomainNam
 
 @router.delete("/links/{path:slug}", response={204: None}, openapi_extra=NEEDS_TOKEN)
 def delete(request: HttpRequest, slug: str, domain: DomainName = "") -> Status[None]:
-    """Retire a link for ever. Its slug is never given to another."""
+    """Retire a link. If it is your own you can restore it, and no other link gets its slug."""
     by = caller(request)
     delete_link(_permitted_link(slug, domain, by, may_manage), by=by)
     return Status(204, None)
@@ -116,6 +126,14 @@ def check(request: HttpRequest, slug: str, domain: DomainName = "") -> Status[Do
     link = _permitted_link(slug, domain, by, may_change)
     check_again(link, by=by)
     return Status(202, owner_view(link))
+
+
+# A slug may hold slashes, so no path below /links/ is free for this.
+@router.get("/history/{path:slug}", response=HistoryPage, openapi_extra=NEEDS_TOKEN)
+def history(request: HttpRequest, slug: str, domain: DomainName = "", cursor: str = "") -> Document:
+    """Who changed what, newest first. To go back to an earlier destination, PATCH it as `url`."""
+    found = history_of(_permitted_link(slug, domain, caller(request), may_manage), cursor)
+    return {"items": list(map(asdict, found.entries)), "next_cursor": found.next_cursor}
 
 
 def _permitted_link(slug: str, domain: str, by: Actor, may: Callable[[Actor, Link], bool]) -> Link:

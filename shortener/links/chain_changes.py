@@ -65,6 +65,18 @@ def record_chain(link: Link, addresses: list[str]) -> None:
         audit.record(AUTOMATIC, "apply-rules", link=link, reason=reason)
 
 
+def judge_again(link: Link) -> None:
+    """Apply today's checks, rules and feeds to a link, and keep what was found earlier."""
+    known = set(link.dangers.split())
+    found = set(dangers_in([link.url, *link.known_hops]).split()) if link.url else set()
+    if news := found - known - set(link.excused.split()):
+        link.dangers = " ".join(sorted(known | news))
+        link.approved_at, link.revised_at = None, timezone.now()
+    stops = link.stops.filter(former=False).order_by("pk").values_list("url", flat=True)
+    _store_chain(link, chain_through([link.url, *stops]))
+    hold_carriers([link])
+
+
 def _keep_traced(link: Link, before: Link) -> list[Url]:
     """Keep what earlier traces found, and return their hops: the site may still lead there."""
     trace = Trace.objects.filter(link=link).first()

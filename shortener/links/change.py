@@ -1,33 +1,32 @@
-"""Changing and retiring a link. The caller has checked that the link is the actor's to change."""
+"""Changing, deleting and restoring a link. The caller has checked that it is the actor's."""
 
-from collections.abc import Callable, Iterable
-from datetime import datetime
-from typing import TypedDict, Unpack
+from collections.abc import Callable
+from typing import Unpack
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from shortener.core.refusals import Refusal
+from shortener.core.refusals import Refusal, invalid_field
 from shortener.identity.actors import Actor
-from shortener.links import audit, options
+from shortener.links import audit
 from shortener.links.chain_changes import is_suspect, move_link
 from shortener.links.create import require_creator
 from shortener.links.destinations import (
     clean_destination,
     destination_refusals,
 )
+from shortener.links.life.passwords import clean_password, hash_of, set_password_hash
+from shortener.links.life.restoring import outdated_destination, restore
 from shortener.links.models import Link
+from shortener.links.options import Options, clean_tags, require_known, set_plain_options
+from shortener.links.owners.access import owns
 from shortener.links.writing import LinkWriter, writing_links
 
 
-class Changes(TypedDict, total=False):
+class Changes(Options, total=False):
     url: str
-    title: str
-    tags: Iterable[str]
-    expires_at: datetime | None
-    max_visits: int | None
-    preview_first: bool
-    may_trace: bool
+    # False restores a deleted link.
+    deleted: bool
 
 
 def change_link(
@@ -41,61 +40,65 @@ def change_link(
 
     `check` gets the stored link while it is locked and unchanged, and may refuse too.
     """
+    require_known(changes, Changes.__optional_keys__)
     if by.is_anonymous:
         message = _("A link made without an account cannot be changed, only deleted.")
         raise Refusal("forbidden", message, status=403)
     require_creator(by)
-    with writing_links(by, "edit") as writer:
+    if changes.get("deleted"):
+        raise invalid_field("deleted", _("This can only be false. Use DELETE to delete a link."))
+    password_hash = hash_of(clean_password(changes.get("password", "")))
+    restores = "deleted" in changes and link.deleted_at is not None
+    with writing_links(by, "restore" if restores else "edit") as writer:
         writer.edit(link)
-        if link.deleted_at:
+        if link.deleted_at and restores:
+            restore(link, by)
+        elif link.deleted_at:
             raise Refusal("deleted", _("This link has been deleted."), status=410)
         if check:
             check(link)
         _change_options(writer, link, changes)
         if "url" in changes and changes["url"] != link.url:
             _change_destination(link, changes["url"], by)
+        elif restores and (refusal := outdated_destination(link)):
+            raise refusal
+        if "password" in changes:
+            set_password_hash(link, password_hash)
+        if changes.get("reserved", link.reserved) != link.reserved:
+            message = _("A link is reserved from its creation until it gets a destination.")
+            raise invalid_field("reserved", message)
         if writer.changes_to(link):
             link.edited_at = timezone.now()
     return link
 
 
 def delete_link(link: Link, *, by: Actor) -> None:
-    """Retire a link. Its row stays, so that its slug is never given to another."""
+    """Retire a link. Its row stays, so that its slug is never given to another.
+
+    Only a deletion by its owner can be taken back, and a moderator's second one makes it final.
+    """
     with writing_links(by, "delete") as writer:
         writer.edit(link)
+        is_owner = owns(by.user, link)
         if not link.deleted_at:
-            link.deleted_at = timezone.now()
+            link.deleted_at, link.restorable = timezone.now(), is_owner
             link.trace_due_at = None
+        elif not is_owner:
+            link.restorable = False
+        if writer.changes_to(link):
             audit.record(by, "delete", link=link)
 
 
 def _change_options(writer: LinkWriter, link: Link, changes: Changes) -> None:
-    if "title" in changes:
-        link.title = options.clean_title(changes["title"])
+    set_plain_options(link, changes)
     if "tags" in changes:
-        writer.set_tags({link: options.clean_tags(changes["tags"])})
-    if changes.get("expires_at", link.expires_at) != link.expires_at:
-        link.expires_at = options.clean_expiry(changes["expires_at"])
-    if "expires_at" in changes:
-        link.expiry_zone = options.zone_of(changes["expires_at"])
-    if changes.get("max_visits", link.max_visits) != link.max_visits:
-        _change_limit(link, options.clean_max_visits(changes["max_visits"]))
-    link.preview_first = changes.get("preview_first", link.preview_first)
+        writer.set_tags({link: clean_tags(changes["tags"])})
     if changes.get("may_trace", link.may_trace) != link.may_trace:
         if link.may_trace and is_suspect(link):
             message = _("This link has been flagged, so we must keep checking its redirects.")
-            raise Refusal("invalid-may-trace", message, field="may_trace")
+            raise invalid_field("may_trace", message)
         link.may_trace = changes["may_trace"]
         link.trace_due_at = timezone.now() if link.may_trace else None
-
-
-def _change_limit(link: Link, limit: int | None) -> None:
-    spent = (link.max_visits or 0) - (link.visits_left or 0)
-    if limit is not None and limit < spent:
-        message = _("The limit cannot be lower than the visits already used: %(spent)d.")
-        raise Refusal("invalid-max-visits", message % {"spent": spent}, field="max_visits")
-    link.max_visits = limit
-    link.visits_left = None if limit is None else limit - spent
 
 
 def _change_destination(link: Link, text: str, by: Actor) -> None:

@@ -1,23 +1,23 @@
 """Making new links. The form, both APIs, the admin, the commands and the import all use this."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
+from typing import Unpack
 
-from django.contrib.auth.models import Group
 from django.db import IntegrityError
 from django.utils.translation import gettext as _
 
 from shortener.core.bulk import any_of, insert_all
-from shortener.core.refusals import Refusal
+from shortener.core.refusals import Refusal, invalid_field
 from shortener.domains.access import forbidden_domains
 from shortener.domains.models import MAIN
 from shortener.identity.actors import Actor
 from shortener.links import pacing, slugs, waves
 from shortener.links.chains import screen_links, stop_rows
 from shortener.links.destinations import destination_refusals
-from shortener.links.drafts import Draft, draft_link
+from shortener.links.drafts import Draft, NewOptions, draft_link
 from shortener.links.drafts import require_creator as require_creator
+from shortener.links.life.passwords import hash_of
 from shortener.links.models import Link
 from shortener.links.names import LinkName
 from shortener.links.writing import LinkWriter, writing_links
@@ -25,50 +25,23 @@ from shortener.screening import ratelimits
 from shortener.screening.models import Verdict
 from urlcore import Url
 
+# Each takes a good part of a second to hash.
+MAX_PASSWORDS_A_BATCH = 20
+
 # For each draft, why it was refused, or the draft that was stored for it: itself unless reused.
 Outcomes = dict[Draft, Draft | Refusal]
 
 
-def create_link(
-    text: str,
-    *,
-    by: Actor,
-    slug: str = "",
-    domain: str = "",
-    title: str = "",
-    tags: Iterable[str] = (),
-    expires_at: datetime | None = None,
-    max_visits: int | None = None,
-    preview_first: bool = False,
-    may_trace: bool = True,
-    remove_tracking: bool = False,
-    group: Group | None = None,
-) -> Link:
-    """Check everything and store a new link, or raise a `Refusal`.
-
-    `domain` is the host of a short domain; without it, the link is on the main one.
-    """
-    draft = draft_link(
-        text,
-        by=by,
-        slug=slug,
-        domain=domain,
-        title=title,
-        tags=tags,
-        expires_at=expires_at,
-        max_visits=max_visits,
-        preview_first=preview_first,
-        may_trace=may_trace,
-        remove_tracking=remove_tracking,
-        group=group,
-    )
-    return create_one(draft, by=by)
+def create_link(text: str = "", *, by: Actor, **options: Unpack[NewOptions]) -> Link:
+    """Check everything and store a new link, or raise a `Refusal`. A reserved one has no `text`."""
+    return create_one(draft_link(text, by=by, **options), by=by)
 
 
 def create_one(draft: Draft, *, by: Actor) -> Link:
     ratelimits.spend(ratelimits.CREATE, by)
     if by.is_anonymous:
         waves.admit(draft.link)
+    draft.link.password_hash = hash_of(draft.password)
     if isinstance(outcome := _store([draft], by)[draft], Refusal):
         raise outcome
     return draft.link
@@ -79,8 +52,24 @@ def create_batch(drafts: Sequence[Draft], *, by: Actor) -> Outcomes:
     if not drafts:
         return {}
     ratelimits.spend(ratelimits.CREATE_IN_BULK, by, uses=len(drafts))
+    refused = _hash_passwords(drafts)
+    drafts = [draft for draft in drafts if draft not in refused]
     pacing.pace_traces([draft.link for draft in drafts], by)
-    return _store(drafts, by)
+    return _store(drafts, by) | refused
+
+
+def _hash_passwords(drafts: Sequence[Draft]) -> Outcomes:
+    """Hash each password once. Returns the drafts whose passwords are too many."""
+    passwords = list(dict.fromkeys(draft.password for draft in drafts if draft.password))
+    hashes = {each: hash_of(each) for each in ["", *passwords[:MAX_PASSWORDS_A_BATCH]]}
+    refused: Outcomes = {}
+    for draft in drafts:
+        if draft.password in hashes:
+            draft.link.password_hash = hashes[draft.password]
+        else:
+            message = _("A batch can hold %(max)d different passwords. Send this link in another.")
+            refused[draft] = invalid_field("password", message % {"max": MAX_PASSWORDS_A_BATCH})
+    return refused
 
 
 def name_link(link: Link, slug: str) -> None:
@@ -143,16 +132,18 @@ def _decide(drafts: Sequence[Draft], by: Actor) -> Outcomes:
         elif refusal := blocks.get(draft):
             outcomes[draft] = refusal
         else:
-            outcomes[draft] = newest[link.domain, link.url] = draft
+            outcomes[draft] = draft
+            if not link.is_withheld:
+                newest[link.domain, link.url] = draft
             used_names.add(link.name)
             used_claims.add(link.claim)
     return outcomes
 
 
 def _blocks(drafts: Sequence[Draft]) -> dict[Draft, Refusal | None]:
-    if not drafts:
+    if not (urls := {draft: draft.url for draft in drafts if draft.url}):
         return {}
-    return dict(zip(drafts, destination_refusals([draft.url for draft in drafts]), strict=True))
+    return dict(zip(urls, destination_refusals(list(urls.values())), strict=True))
 
 
 def _in_use(links: Sequence[Link]) -> tuple[set[LinkName], set[str | None]]:

@@ -53,7 +53,7 @@ def destination_refusals(urls: Sequence[Url]) -> list[Refusal | None]:
 
 def point_at(link: Link, url: Url, typed: str = "") -> None:
     """Set the destination and all that follows from it, without saving."""
-    link.url = url.href
+    link.url, link.reserved = url.href, False
     link.url_hash = address_hash(url.href)
     link.site = site_name(url)
     link.reversed_host = host_key(url)

@@ -1,21 +1,32 @@
 """The checks on a new link that need no query of their own."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
+from typing import Unpack
 
 from django.conf import settings
 from django.contrib.auth.models import Group
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.core.refusals import Refusal
+from shortener.core.refusals import Refusal, invalid_field
 from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
-from shortener.links import options
 from shortener.links.chosen_slugs import clean_slug
 from shortener.links.destinations import clean_destination, point_at
+from shortener.links.life.passwords import clean_password
 from shortener.links.models import Link
+from shortener.links.options import Options, clean_tags, require_known, set_plain_options
+
+MEMBERS_OPTIONS = ("reserved", "starts_at", "ended_message", "password")
+
+
+class NewOptions(Options, total=False):
+    # Random if absent.
+    slug: str
+    # The host of a short domain. Without it, the link is on the main one.
+    domain: str
+    remove_tracking: bool
+    group: Group | None
 
 
 @dataclass(eq=False)
@@ -23,49 +34,44 @@ class Draft:
     """A link that is not stored yet. A rule may still block it, and its slug may be taken."""
 
     link: Link
-    url: urlcore.Url
+    # None for a reserved link.
+    url: urlcore.Url | None
     # Empty for a random one.
     chosen_slug: str
     tags: list[str]
     # Whether a link to the same address, made earlier in the same batch, will do instead.
     reuse: bool = False
+    # It is hashed only once the rate limit has admitted the draft.
+    password: str = field(default="", repr=False)
 
 
-def draft_link(
-    text: str,
-    *,
-    by: Actor,
-    slug: str = "",
-    domain: str = "",
-    title: str = "",
-    tags: Iterable[str] = (),
-    expires_at: datetime | None = None,
-    max_visits: int | None = None,
-    preview_first: bool = False,
-    may_trace: bool = True,
-    remove_tracking: bool = False,
-    group: Group | None = None,
-) -> Draft:
+def draft_link(text: str = "", *, by: Actor, **options: Unpack[NewOptions]) -> Draft:
+    require_known(options, NewOptions.__optional_keys__)
     require_creator(by)
-    url = read_destination(text, remove_tracking=remove_tracking)
+    if by.is_anonymous and any(map(options.get, MEMBERS_OPTIONS)):
+        message = _("Only members can reserve a link, or give it a start, a message or a password.")
+        raise Refusal("members-only", message, status=401)
+    url, slug, group = None, options.get("slug", ""), options.get("group")
+    if not options.get("reserved"):
+        url = read_destination(text, remove_tracking=options.get("remove_tracking", False))
+    elif text.strip():
+        message = _("A reserved link has no destination yet. Leave it out, or give a start time.")
+        raise invalid_field("reserved", message)
     chosen = clean_slug(slug, by) if slug.strip() else ""
-    tag_names = options.clean_tags(tags)
+    tags = clean_tags(options.get("tags", ()))
     link = Link(
-        domain=domain_named(domain),
-        title=options.clean_title(title),
-        expires_at=options.clean_expiry(expires_at),
-        expiry_zone=options.zone_of(expires_at),
-        max_visits=options.clean_max_visits(max_visits),
-        visits_left=max_visits,
-        preview_first=preview_first,
-        may_trace=may_trace or by.is_anonymous,
+        domain=domain_named(options.get("domain", "")),
+        reserved=url is None,
+        may_trace=options.get("may_trace", True) or by.is_anonymous,
         owner=None if group else by.user,
         group=group,
         creator=by.user,
         made_anonymously=by.is_anonymous,
     )
-    point_at(link, url, text)
-    return Draft(link, url, chosen, tag_names)
+    set_plain_options(link, options)
+    if url:
+        point_at(link, url, text)
+    return Draft(link, url, chosen, tags, password=clean_password(options.get("password", "")))
 
 
 def read_destination(text: str, *, remove_tracking: bool) -> urlcore.Url:

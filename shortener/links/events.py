@@ -46,6 +46,9 @@ class Events:
 
     def add_change(self, ids: list[int] | list[None], changes: FieldChanges) -> None:
         recorded = {name: pair for name, pair in changes.items() if name not in UNRECORDED_FIELDS}
+        if hashes := recorded.pop("password_hash", None):
+            # Record that the password changed, and nothing from which it could be guessed.
+            recorded["has_password"] = (bool(hashes[0]), bool(hashes[1]))
         if recorded:
             self._links_by_change[json.dumps(recorded, default=_time_as_text)] += ids
 

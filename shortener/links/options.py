@@ -1,8 +1,9 @@
-"""Checks on what a link carries besides its slug and destination."""
+"""What a link carries besides its slug and destination, and the checks on it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from itertools import islice
+from typing import TypedDict
 
 from django.conf import settings
 from django.utils import timezone
@@ -10,14 +11,75 @@ from django.utils.translation import gettext as _
 
 from shortener.core.refusals import invalid_field
 from shortener.core.text import clean_line
+from shortener.links.models import Link
 
 MAX_TITLE_LENGTH = 500
+MAX_MESSAGE_LENGTH = 500
 MAX_TAG_LENGTH = 100
 MAX_TAGS = 50
 # Repeated and empty tags are dropped, but only from a list of at most this length.
 MAX_GIVEN_TAGS = 1000
 MAX_VISITS = 1_000_000_000
+EARLIEST_START = datetime(1970, 1, 1, tzinfo=UTC)
 LATEST_EXPIRY = datetime(9000, 1, 1, tzinfo=UTC)
+
+
+class Options(TypedDict, total=False):
+    """What can be given to a new link, and changed later."""
+
+    title: str
+    tags: Iterable[str]
+    starts_at: datetime | None
+    expires_at: datetime | None
+    ended_message: str
+    max_visits: int | None
+    # Empty for none.
+    password: str
+    preview_first: bool
+    may_trace: bool
+    reserved: bool
+
+
+def require_known(given: Mapping[str, object], known: frozenset[str]) -> None:
+    """A misspelt `password` must not quietly make a link that is open to all."""
+    if unknown := given.keys() - known:
+        raise TypeError(f"A link has no option “{min(unknown)}”.")
+
+
+def set_plain_options(link: Link, given: Options) -> None:
+    """Check and set the options that a new link and a stored one take in the same way."""
+    if "title" in given:
+        link.title = clean_title(given["title"])
+    if "ended_message" in given:
+        link.ended_message = clean_line(given["ended_message"], "ended_message", MAX_MESSAGE_LENGTH)
+    if "starts_at" in given or "expires_at" in given:
+        _set_times(link, given)
+    if given.get("max_visits", link.max_visits) != link.max_visits:
+        _set_limit(link, clean_max_visits(given["max_visits"]))
+    link.preview_first = given.get("preview_first", link.preview_first)
+
+
+def _set_times(link: Link, given: Options) -> None:
+    if given.get("starts_at", link.starts_at) != link.starts_at:
+        link.starts_at = clean_start(given["starts_at"])
+    if given.get("expires_at", link.expires_at) != link.expires_at:
+        link.expires_at = clean_expiry(given["expires_at"])
+    if link.starts_at and link.expires_at and link.expires_at <= link.starts_at:
+        field = "expires_at" if "expires_at" in given else "starts_at"
+        raise invalid_field(field, _("The expiry must lie after the start."))
+    if entered := given.get("expires_at") or given.get("starts_at"):
+        link.expiry_zone = zone_of(entered)
+    elif not (link.starts_at or link.expires_at):
+        link.expiry_zone = None
+
+
+def _set_limit(link: Link, limit: int | None) -> None:
+    spent = (link.max_visits or 0) - (link.visits_left or 0)
+    if limit is not None and limit < spent:
+        message = _("The limit cannot be lower than the visits already used: %(spent)d.")
+        raise invalid_field("max_visits", message % {"spent": spent})
+    link.max_visits = limit
+    link.visits_left = None if limit is None else limit - spent
 
 
 def clean_title(text: str) -> str:
@@ -30,6 +92,17 @@ def clean_tags(names: Iterable[str]) -> list[str]:
     if len(tags) > MAX_TAGS or len(given) > MAX_GIVEN_TAGS:
         raise invalid_field("tags", _("A link can have at most %(max)d tags.") % {"max": MAX_TAGS})
     return tags
+
+
+def clean_start(moment: datetime | None) -> datetime | None:
+    """A start in the past means that the link works at once."""
+    if moment is None:
+        return None
+    if timezone.is_naive(moment):
+        raise invalid_field("starts_at", _("The start needs a time zone, such as Z or +02:00."))
+    if not EARLIEST_START <= moment < LATEST_EXPIRY:
+        raise invalid_field("starts_at", _("The start is too far away. Check its year."))
+    return moment
 
 
 def clean_expiry(moment: datetime | None) -> datetime | None:
@@ -45,7 +118,7 @@ def clean_expiry(moment: datetime | None) -> datetime | None:
 
 
 def zone_of(moment: datetime | None) -> str | None:
-    """The zone that an expiry was given in, or None for our own zone or a bare offset."""
+    """The zone that a time was given in, or None for our own zone or a bare offset."""
     name = getattr(moment and moment.tzinfo, "key", None)
     return None if name == settings.TIME_ZONE else name
 

@@ -17,7 +17,7 @@ def trace_times(start: datetime) -> Iterator[datetime]:
 
 def pace_traces(links: Sequence[Link], by: Actor) -> None:
     """Schedule new links after those of the member's earlier batches, without saving."""
-    traced = [link for link in links if link.may_trace]
+    traced = [link for link in links if link.may_trace and link.url]
     start = ratelimits.book_time("bulk-traces", by, len(traced) * TRACE_SPACING)
     for link, moment in zip(traced, trace_times(start), strict=False):
         link.trace_due_at = moment

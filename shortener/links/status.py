@@ -19,6 +19,7 @@ class Status(TextChoices):
     BLOCKED = "blocked", _("blocked")
     EXPIRED = "expired", _("expired")
     PENDING = "pending", _("pending")
+    SCHEDULED = "scheduled", _("scheduled")
     WARNED = "warned", _("warned")
     ACTIVE = "active", _("active")
 
@@ -30,9 +31,15 @@ class StatusFields(Protocol):
     expires_at: datetime | None
     visits_left: int | None
     review_reason: str
+    reserved: bool
+    starts_at: datetime | None
     warned_at: datetime | None
     dangers: str
     approved_at: datetime | None
+
+
+def is_scheduled(link: StatusFields, now: datetime) -> bool:
+    return bool(link.reserved or (link.starts_at and link.starts_at > now))
 
 
 def status_of(link: StatusFields, now: datetime) -> Status:
@@ -44,6 +51,8 @@ def status_of(link: StatusFields, now: datetime) -> Status:
         return Status.EXPIRED
     if link.review_reason or (link.rule_verdict == Verdict.REVIEW and not link.approved_at):
         return Status.PENDING
+    if is_scheduled(link, now):
+        return Status.SCHEDULED
     if link.warned_at or (link.dangers and not link.approved_at):
         return Status.WARNED
     return Status.ACTIVE
@@ -55,6 +64,7 @@ def having_status(status: str, now: datetime) -> Q:
         Status.BLOCKED: Q(blocked_at__isnull=False) | Q(rule_verdict=Verdict.BLOCK),
         Status.EXPIRED: Q(expires_at__lte=now) | Q(visits_left=0),
         Status.PENDING: ~Q(review_reason="") | Q(rule_verdict=Verdict.REVIEW, approved_at=None),
+        Status.SCHEDULED: Q(reserved=True) | Q(starts_at__gt=now),
         Status.WARNED: Q(warned_at__isnull=False) | (~Q(dangers="") & Q(approved_at=None)),
     }
     no_stronger_cause = Q()

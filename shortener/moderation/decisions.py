@@ -42,7 +42,8 @@ def approve(
     seen_at = seen_at or now
     unfit = [ReviewReason.REPAIR] if singly else [ReviewReason.REPAIR, ReviewReason.PASSWORD]
     fit = unchanged_since(links, seen_at).filter(deleted_at=None, blocked_at=None)
-    fit = fit.exclude(Q(url="") | Q(review_reason__in=unfit) | Q(rule_verdict=Verdict.BLOCK))
+    fit = fit.exclude(url="", reserved=False)
+    fit = fit.exclude(Q(review_reason__in=unfit) | Q(rule_verdict=Verdict.BLOCK))
     return _decide(
         fit.exclude(overtaken(seen_at)),
         by,

@@ -33,6 +33,7 @@ _ORIGINS = {
 _VISITORS = {
     Status.ACTIVE: "visitors get through",
     Status.WARNED: "visitors see a warning first",
+    Status.SCHEDULED: "visitors are stopped until it starts",
     Status.PENDING: "visitors are stopped until a moderator approves",
     Status.EXPIRED: "visitors are stopped",
     Status.BLOCKED: "visitors are stopped",
@@ -53,9 +54,10 @@ class Kind:
 
 
 def relied_on() -> Q:
-    """Working links that are unlikely to belong to a wave, and may be in print."""
+    """Working or scheduled links that are unlikely to belong to a wave, and may be in print."""
     now = timezone.now()
     works = having_status(Status.ACTIVE, now) | having_status(Status.WARNED, now)
+    works |= having_status(Status.SCHEDULED, now)
     return works & (_OWNED | (Q(report_weight=0) & (Q(made_anonymously=False) | FLAGGED)))
 
 

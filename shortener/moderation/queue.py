@@ -33,7 +33,9 @@ def waiting(kind: str = "") -> QuerySet[Link]:
     links = Link.objects.filter(Q(urgency__gt=0) | FLAGGED).filter(conditions[kind])
     settled = having_status(Status.BLOCKED, now) | having_status(Status.DELETED, now)
     links = links.exclude(settled & Q(urgency=0))
-    return links.exclude(having_status(Status.EXPIRED, now)).order_by("-urgency", "-pk")
+    # An expired link can do no harm, unless its owner's message was reported.
+    harmless = having_status(Status.EXPIRED, now) & (Q(ended_message="") | Q(report_weight=0))
+    return links.exclude(harmless).order_by("-urgency", "-pk")
 
 
 def in_groups(links: QuerySet[Link], grouping: str, names: list[str]) -> QuerySet[Link]:

@@ -5,7 +5,8 @@ from shortener.preview.schedule import hasten_busy_links
 
 
 def prune_traces() -> None:
-    Trace.objects.filter(link__deleted_at__isnull=False).delete()
+    """A link that can be restored keeps its trace, so that it comes back with what was found."""
+    Trace.objects.filter(link__deleted_at__isnull=False, link__restorable=False).delete()
 
 
 JOBS = [

@@ -5,20 +5,34 @@ from urllib.parse import quote
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links.models import Link
-from shortener.links.owners.access import may_see_destination
+from shortener.links.owners.access import may_see_destination, may_see_site
 from shortener.links.status import Status
+from shortener.preview.finding_kinds import without_quotes
 from shortener.preview.frame import anonymous_frame
 from shortener.preview.verdict import link_verdict
 
+# The HTTP status for a link that does not work, unless it is 410.
+_NOT_YET = {Status.PENDING: 403, Status.SCHEDULED: 404}
 
-def link_page(request: HttpRequest, link: Link | None, *, for_anyone: bool = False) -> HttpResponse:
-    """A preview `for_anyone` depends on nothing of the visitor but the language."""
+
+def link_page(
+    request: HttpRequest,
+    link: Link | None,
+    *,
+    for_anyone: bool = False,
+    refusal: Refusal | None = None,
+) -> HttpResponse:
+    """A preview `for_anyone` depends on nothing of the visitor but the language.
+
+    `refusal` says why a password was not accepted.
+    """
     if link is None:
         return render(request, "preview/unknown.html", status=404)
-    if not may_see_destination(Actor(), link):
-        status = 403 if link.status == Status.PENDING else 410
+    if not may_see_site(Actor(), link):
+        status = _NOT_YET.get(link.status, 410)
         return render(request, "preview/closed.html", {"link": link}, status=status)
     verdict = link_verdict(link)
     # A moderator who approved the link has seen its dangers. They are still listed.
@@ -32,7 +46,15 @@ def link_page(request: HttpRequest, link: Link | None, *, for_anyone: bool = Fal
         "is_alarming": is_alarming,
         "frame": anonymous_frame() if for_anyone else {},
     }
-    return render(request, "preview/link.html", context)
+    if may_see_destination(Actor(), link):
+        return render(request, "preview/link.html", context)
+    context |= {"findings": without_quotes(verdict.findings), "refusal": refusal}
+    response = render(request, "preview/locked.html", context)
+    if refusal:
+        response.status_code = refusal.status
+        if refusal.retry_after:
+            response["Retry-After"] = refusal.retry_after
+    return response
 
 
 def with_referrer(preview: bytes, site: str) -> bytes:
@@ -40,7 +62,7 @@ def with_referrer(preview: bytes, site: str) -> bytes:
     if not site:
         return preview
     # Users' text is escaped, so it cannot imitate the button. The address is its last attribute.
-    start = preview.index(b'<a id="go"')
+    start = preview.index(b' id="go"')
     end = preview.index(b'">', start)
     separator = b"&amp;" if b"?" in preview[start:end] else b"?"
     return b"%b%bfrom=%b%b" % (preview[:end], separator, quote(site).encode(), preview[end:])

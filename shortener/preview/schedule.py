@@ -33,7 +33,10 @@ def pause_after_trace(link: Link, failing_since: datetime | None = None) -> time
             # Confirm a failure soon, and look less often the longer it has lasted.
             pause = min(pause, max(PAUSE_AFTER_FAILURE, timezone.now() - failing_since))
     if pause > BUSY_PAUSE and _busy_today().filter(link=link).exists():
-        return BUSY_PAUSE
+        pause = BUSY_PAUSE
+    # A page often appears only when its link starts, and must not count as gone after that.
+    if link.starts_at and (until_start := link.starts_at - timezone.now()) > timedelta(0):
+        return min(pause, until_start)
     return pause
 
 

@@ -9,11 +9,12 @@ import urlcore
 from shortener import fetcher
 from shortener.identity.actors import Actor
 from shortener.links.chains import chain_through
-from shortener.links.destinations import analyze, disguises_in, worst_first
+from shortener.links.destinations import analyze, disguises_in, link_findings, worst_first
 from shortener.links.lookup import find_link, name_at
 from shortener.links.models import TRACE_RULES, Link
-from shortener.links.owners.access import may_see_destination
+from shortener.links.owners.access import may_see_destination, may_see_site
 from shortener.links.status import Status
+from shortener.preview.finding_kinds import without_quotes
 from shortener.preview.shown_traces import ShownTrace
 from shortener.screening.rulebook import block_notice, carries_blocked, with_wrapped
 from urlcore import Finding, Level, Url
@@ -34,6 +35,8 @@ class ChainVerdict:
     block_notice: str | None = None
     # The whole chain and the carried addresses.
     addresses: Sequence[Url] = ()
+    # Whether traces once went on through one of our links that now hides where it leads.
+    is_cut_short: bool = False
 
     @property
     def level(self) -> str:
@@ -67,10 +70,10 @@ def link_verdict(link: Link) -> ChainVerdict:
     if not link.url:
         return ChainVerdict(None, None, [], [], None, [])
     # Rules have decided the link's status already, except about what newer checks have found.
-    verdict = _judge(
-        link.url, "", _stored_trace(link), _shown_part(link.known_hops), bool(link.excused)
-    )
-    return replace(verdict, findings=worst_first([*verdict.findings, *disguises_in(link)]))
+    hops = _shown_part(link.known_hops)
+    verdict = _judge(link.url, "", _stored_trace(link), hops, bool(link.excused))
+    findings = worst_first([*verdict.findings, *disguises_in(link)])
+    return replace(verdict, findings=findings, is_cut_short=hops != link.known_hops)
 
 
 def _judge(
@@ -98,6 +101,9 @@ def _judge(
     findings = list(analysis.findings)
     if last_trace and last_trace.download_finding:
         findings.append(last_trace.download_finding)
+    for url, locked in ours.items():
+        if url not in shown and may_see_site(Actor(), locked):
+            findings = [*_behind_password(locked), *findings]
     statuses = {link.status for link in ours.values()}
     if Status.WARNED in statuses:
         message = _("This leads to one of our own short links, which carries a warning.")
@@ -118,6 +124,14 @@ def _judge(
         notice,
         analysis.chain + analysis.carried,
     )
+
+
+def _behind_password(link: Link) -> list[Finding]:
+    message = _("This leads to one of our own short links, which needs a password for %(site)s.")
+    final_site = link.final_site if _shown_part(link.known_hops) == link.known_hops else ""
+    site = final_site or link.site or f"{urlcore.parse(link.url).scheme}:"
+    locked = Finding("locked-link", Level.NOTE, message % {"site": site})
+    return [locked, *without_quotes(link_findings(link))]
 
 
 def _own_link_at(url: Url) -> Link | None:

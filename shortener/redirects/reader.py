@@ -40,6 +40,7 @@ _COLUMNS = [
     "folded_slug",
     "url",
     "preview_first",
+    "password_hash",
     *get_annotations(StatusFields),
 ]
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM shortener_link WHERE "
@@ -165,7 +166,7 @@ class Reader:
 
 
 def _target_of(link: Any) -> Target | NoTarget:
-    needs_django = link.preview_first or link.visits_left is not None
+    needs_django = link.preview_first or link.password_hash or link.visits_left is not None
     if needs_django or status_of(link, timezone.now()) != Status.ACTIVE:
         return NoTarget.FOR_DJANGO
     return target_of(link)

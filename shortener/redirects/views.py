@@ -7,12 +7,16 @@ from typing import Any
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_http_methods, require_safe
 
+from shortener.core.refusals import Refusal
 from shortener.core.waiting import release_connection
+from shortener.identity.actors import Actor
+from shortener.links.life.passwords import require_password
 from shortener.links.lookup import asks_for_preview, find_link, previewed_slug
 from shortener.links.models import Link
 from shortener.links.names import LinkName, domain_of, name_in_page_path
+from shortener.links.owners.access import may_see_destination
 from shortener.links.status import Status
 from shortener.links.writing import spend_visit
 from shortener.preview.link_pages import link_page, with_referrer
@@ -21,6 +25,7 @@ from shortener.redirects.counts import count_click
 from shortener.redirects.previews import OFFER, Offer, RenderedPage
 from shortener.redirects.visitors import (
     AUTOMATED,
+    DIRECT,
     button_source,
     comes_from_our_page,
     site_to_pass_on,
@@ -43,19 +48,43 @@ def visit(request: HttpRequest, text: str) -> HttpResponse:
 
 
 @csrf_exempt
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 def go(request: HttpRequest, text: str) -> HttpResponse:
     """The preview's button. A link straight to it must not skip a warning."""
     link, headers = find_link(name_in_page_path(request, text)), _headers_of(request)
-    if not (link and link.works and comes_from_our_page(headers)):
+    if request.method == "POST":
+        return _unlock(request, link)
+    if not (link and may_see_destination(Actor(), link) and comes_from_our_page(headers)):
         return _show_page(request, link)
     _offer_to_lane(request, link, None)
     source = button_source(request.method or "", headers, request.GET.get("from", ""))
     return _send_on(request, link, source)
 
 
-def _shows_page_first(link: Link) -> bool:
+def _unlock(request: HttpRequest, link: Link | None) -> HttpResponse:
+    """The password form. It has no CSRF token, which would need a cookie."""
+    headers = _headers_of(request)
+    if not (link and link.works and link.has_password):
+        return _show_page(request, link)
+    # The author of a trick knows its password, and could send it from a page of their own.
+    if _must_be_previewed(link) and not comes_from_our_page(headers):
+        return _show_page(request, link)
+    source = button_source("GET", headers, request.GET.get("from", "")) or DIRECT
+    try:
+        require_password(link, request.POST.get("password", ""), Actor.visitor(request))
+    except Refusal as refusal:
+        response = link_page(request, link, for_anyone=True, refusal=refusal)
+        response.content = with_referrer(response.content, "" if source == AUTOMATED else source)
+        return response
+    return _send_on(request, link, source)
+
+
+def _must_be_previewed(link: Link) -> bool:
     return link.status != Status.ACTIVE or link.preview_first
+
+
+def _shows_page_first(link: Link) -> bool:
+    return _must_be_previewed(link) or link.has_password
 
 
 def _show_page(request: HttpRequest, link: Link | None) -> HttpResponse:
@@ -80,19 +109,22 @@ def _show_page(request: HttpRequest, link: Link | None) -> HttpResponse:
 
 def _offer_to_lane(request: HttpRequest, link: Link, page: RenderedPage | None) -> None:
     # The last visit of a limit closes the link, and the change log does not tell of visits.
-    if link.visits_left is None and hasattr(request, "scope"):
+    # The lane would also answer the button of a link with a password, without asking for it.
+    if link.visits_left is None and not link.has_password and hasattr(request, "scope"):
         request.scope[OFFER] = Offer(link.name, target_of(link), _shows_page_first(link), page)
 
 
 def _send_on(request: HttpRequest, link: Link, source: str | None) -> HttpResponse:
-    is_person = source not in (None, AUTOMATED)
-    if is_person and link.visits_left is not None and not spend_visit(link):
+    # Whoever gives the password uses up a visit, whatever their program calls itself.
+    uses_visit = link.has_password or source not in (None, AUTOMATED)
+    if uses_visit and link.visits_left is not None and not spend_visit(link):
         link.visits_left = 0
         return link_page(request, link)
     if source is not None:
         count_click(link.pk, source)
+    status = 303 if request.method == "POST" else 302
     # HttpResponseRedirect would escape the address again.
-    return HttpResponse(status=302, headers={"Location": link.url, "Content-Length": "0"})
+    return HttpResponse(status=status, headers={"Location": link.url, "Content-Length": "0"})
 
 
 def _headers_of(request: HttpRequest) -> dict[bytes, bytes]:

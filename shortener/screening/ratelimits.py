@@ -3,11 +3,13 @@
 import ipaddress
 import math
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import F
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -37,21 +39,26 @@ CHECK_AGAIN = Limit("check-again", 6)
 CHECK_MESSAGE = Limit("check-message", 120)
 REPORT = Limit("report", 60)
 SIGN_IN = Limit("sign-in", 100)
+UNLOCK = Limit("unlock", 600)
+WRONG_PASSWORDS = Limit("wrong-passwords", 40)
+# All visitors share this one. It is well above one visitor's, so that no one alone can use it up.
+WRONG_PASSWORDS_FOR_LINK = Limit("wrong-passwords-for-link", 200)
 
 
-def spend(limit: Limit, by: Actor, *, uses: int = 1) -> None:
-    """Count all the uses, or count none and raise `rate-limited`.
+def spend(limit: Limit, by: Actor, *, uses: int = 1, shared_as: str = "") -> str:
+    """Count all the uses and return the count's key, or count none and raise `rate-limited`.
 
+    `shared_as` names a count that all callers share, in place of one for each.
     Call outside a transaction that may roll back.
     """
     if by.system or not settings.PLAINLINK_RATE_LIMIT:
-        return
+        return ""
     now = int(time.time())
     expires = (now // limit.seconds + 1) * limit.seconds
     most = limit.count * (MEMBER_FACTOR if by.user else 1)
     # The time window is hashed into the key, so that stored rows cannot be used to follow a visitor
     # from one window to the next.
-    key = _key(limit.name, f"{expires} {_who(by)}")
+    key = _key(limit.name, f"{expires} {shared_as or _who(by)}")
     with connection.cursor() as cursor:
         cursor.execute(
             'INSERT INTO shortener_ratecount AS rate ("key", "count", expires) '
@@ -61,13 +68,19 @@ def spend(limit: Limit, by: Actor, *, uses: int = 1) -> None:
             [key, uses, expires, uses <= most, most],
         )
         if cursor.rowcount:
-            return
+            return key
     minutes = math.ceil((expires - now) / 60)
     if limit == CREATE_IN_BULK:
         message = _(
             "Your batches can hold %(max)d links in %(minutes)d minutes, and this one would go "
             "past that. None of its links was made. Send it again in %(seconds)d s."
         ) % {"max": most, "minutes": limit.seconds // 60, "seconds": expires - now}
+    elif limit == WRONG_PASSWORDS_FOR_LINK:
+        message = ngettext(
+            "Too many wrong passwords were tried for this link. Try again in %(minutes)d minute.",
+            "Too many wrong passwords were tried for this link. Try again in %(minutes)d minutes.",
+            minutes,
+        ) % {"minutes": minutes}
     else:
         message = ngettext(
             "There have been too many requests from you. Try again in %(minutes)d minute.",
@@ -75,6 +88,12 @@ def spend(limit: Limit, by: Actor, *, uses: int = 1) -> None:
             minutes,
         ) % {"minutes": minutes}
     raise Refusal("rate-limited", message, status=429, retry_after=expires - now)
+
+
+def give_back(keys: Collection[str]) -> None:
+    """Take back one use from each of these counts."""
+    for key in filter(None, keys):
+        RateCount.objects.filter(key=key).update(count=F("count") - 1)
 
 
 def book_time(name: str, by: Actor, length: timedelta) -> datetime:

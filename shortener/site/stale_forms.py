@@ -103,7 +103,7 @@ def _asks_to_sign_in(response: HttpResponse) -> bool:
 
 def _is_complete(request: HttpRequest) -> bool:
     """Whether `_fields` has all that was sent. We keep no file and no password."""
-    return not request.FILES and not any(map(_is_password, request.POST))
+    return not request.FILES and not any(request.POST[n] for n in request.POST if _is_password(n))
 
 
 def _is_password(name: str) -> bool:

@@ -57,13 +57,20 @@ COLUMNS = (
     "check_result",
     "checked_at",
     "broken_since",
+    "reserved",
+    "starts_at",
+    "ended_message",
+    "restorable",
+    "has_password",
+    "password_hash",
 )
-MODERATORS_NOTES = ("block_reason",)
+# A member's file is passed around, and a hash would let its readers guess without any limit.
+FOR_THE_OPERATOR = ("block_reason", "password_hash")
 
 
 def export_links(links: QuerySet[Link], format: str, *, with_notes: bool) -> Iterator[str]:
     """Yield the file in pieces. No cursor or transaction stays open between two of them."""
-    columns = [name for name in COLUMNS if with_notes or name not in MODERATORS_NOTES]
+    columns = [name for name in COLUMNS if with_notes or name not in FOR_THE_OPERATOR]
     if format == "csv":
         yield csv_text([columns])
     for page in _pages(links):

@@ -200,7 +200,7 @@ class _Import:
         report.stored += step.writes
         if step.refusal:
             self._refuse(row, step.refusal)
-            awaits_repair = not step.link.url if step.link else step.writes
+            awaits_repair = not (step.link.url or step.link.reserved) if step.link else step.writes
             report.kept_for_repair += awaits_repair
             return
         report.outcomes[step.outcome] += 1

@@ -18,6 +18,7 @@ from shortener.transfer.reading.rows import UNDATED
 CHANGEABLE_HERE = frozenset(
     {"blocked_at", "block_reason", "deleted_at", "review_reason", "warned_at", "approved_at"}
     | {"site_changed_at", "edited_at", "expires_at", "visits_left", "owner_id", "group_id"}
+    | {"restorable", "password_hash"}
 )
 
 
@@ -32,6 +33,8 @@ def new_restrictions(earlier: ImportedLink, fields: dict[str, Any]) -> dict[str,
         names += ["blocked_at", "block_reason"]
     if fields.get("review_reason") == ReviewReason.PASSWORD != earlier.facts.get("review_reason"):
         names.append("review_reason")
+    if fields.get("password_hash") and not earlier.facts.get("password_hash"):
+        names.append("password_hash")
     return {name: fields[name] for name in names}
 
 
@@ -62,4 +65,4 @@ def _is_as_imported(link: Link, earlier: ImportedLink, name: str) -> bool:
 def _as_text(value: object) -> str:
     if isinstance(value, datetime):
         return value.astimezone(UTC).isoformat()
-    return "" if value is None else str(value)
+    return "" if value is None or value is False else str(value)

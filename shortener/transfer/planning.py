@@ -137,7 +137,7 @@ def _plan_existing(entry: Entry, link: Link, update: bool) -> Step:
                 restricting, Outcome.UPDATED, link, True, remark=remark, only_restricts=True
             )
         known.remark = "" if is_unchanged else "edited-here"
-    elif (not link.url and not row.awaited_repair) or (update and not is_unchanged):
+    elif (not link.url and not row.had_no_destination) or (update and not is_unchanged):
         return Step(entry, Outcome.UPDATED, link, writes=True)
     elif is_unchanged:
         pass
@@ -162,7 +162,7 @@ def _check_destinations(steps: list[Step]) -> None:
     for step in steps:
         row = step.entry.row
         step.refusal = row.refusal
-        if row.refusal or row.awaited_repair:
+        if row.refusal or row.had_no_destination:
             continue
         try:
             passed.append((step, clean_destination(row.address)))

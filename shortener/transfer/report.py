@@ -40,7 +40,6 @@ ADVICE = {
     "slug-taken": "Another link has the slug, and stays as it is.",
     "duplicate-slug": "The file gives one slug to rows that differ. The first counts.",
     "two-domains": "Two source domains share this slug here. Add them as short domains first.",
-    "not-yet-valid": "Links here have no start date (validSince). Import again after that date.",
     "unread-slug": "A random slug would take the place of the one that these rows may have.",
     "unreadable-restriction": "Without the value, a closed link might open.",
 }
@@ -52,7 +51,7 @@ REMARKS = {
     "cut": (Weight.INCOMPLETE, "The link comes in with its title or tags cut to the limit."),
     "password": (
         Weight.NOTE,
-        "Links here have no passwords. These are pending until each is approved by itself.",
+        "Their passwords cannot be imported. Each is pending until its owner gives it a new one.",
     ),
     "redirect-rules": (
         Weight.NOTE,

@@ -126,7 +126,10 @@ def _move(link: Link, record: ImportedLink, url: urlcore.Url, row: Row, by: Acto
 def _apply(step: Step, link: Link, record: ImportedLink) -> None:
     row = step.entry.row
     fields = dict(row.fields)
-    if not link.url:
+    if link.url:
+        fields.pop("reserved", None)
+    if not link.url and (step.refusal or not fields.get("reserved")):
+        fields["reserved"] = False
         # Repairing the address clears REPAIR, so another reason to wait must not be replaced by it.
         reason = fields.get("review_reason", link.review_reason)
         fields["review_reason"] = reason or ReviewReason.REPAIR.value

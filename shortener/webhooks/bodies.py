@@ -10,10 +10,8 @@ from django.utils import translation
 from shortener.api.link_documents import Document, public_view
 from shortener.domains.known import host_of
 from shortener.domains.models import MAIN
-from shortener.identity.actors import Actor
 from shortener.links.models import Link, links_by_id
 from shortener.links.names import LinkName
-from shortener.links.owners.access import may_see_destination
 from shortener.webhooks.chat_text import chat_text
 from shortener.webhooks.models import WebhookMessage
 
@@ -49,7 +47,7 @@ def _documents(listed: list[Document]) -> list[Document]:
 
 def _public(link: Link) -> Document:
     """A receiver may be a channel that anyone reads, so it learns what an anonymous caller does."""
-    document = public_view(link, reveal=may_see_destination(Actor(), link))
+    document = public_view(link)
     return document | {"findings": [asdict(finding) for finding in document["findings"]]}
 
 

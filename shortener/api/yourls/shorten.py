@@ -33,7 +33,7 @@ def shorturl(parameters: Parameters, by: Actor) -> Answer:
 
 
 def _earlier_link(href: str, keyword: str, domain: str, by: Actor) -> Link | None:
-    """The caller's oldest working link to this destination that has no expiry or visit limit.
+    """The caller's oldest working link to this destination that has no limit or password.
 
     YOURLS clients shorten an address again instead of remembering its short link, and expect to get
     the same link back.
@@ -48,6 +48,7 @@ def _earlier_link(href: str, keyword: str, domain: str, by: Actor) -> Link | Non
         owner=by.user,
         expires_at=None,
         max_visits=None,
+        password_hash="",
     )
     return min(
         (link for link in links if keyword in ("", link.slug)),

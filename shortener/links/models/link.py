@@ -1,6 +1,7 @@
 from collections.abc import Collection
 
 from django.conf import settings
+from django.contrib.auth.hashers import is_password_usable
 from django.db import models
 from django.db.models import Case, F, Q, When
 from django.utils import timezone
@@ -9,7 +10,7 @@ import urlcore
 from shortener.core.bulk import any_of
 from shortener.domains.models import MAIN
 from shortener.links.names import LinkName
-from shortener.links.status import Status, status_of
+from shortener.links.status import Status, is_scheduled, status_of
 from shortener.screening.models import Verdict
 
 MAX_REPORT_WEIGHT = 100_000
@@ -70,7 +71,13 @@ class Link(models.Model):
     title = models.TextField(blank=True)
     preview_first = models.BooleanField("always show the preview first", default=False)
     max_visits = models.PositiveIntegerField("visit limit", null=True, blank=True)
-    # The time zone in which the expiry was entered, if that is not the service's own.
+    # What visitors are told once the link has expired.
+    ended_message = models.TextField(blank=True, default="", db_default="")
+    # Empty for a link that needs no password.
+    password_hash = models.TextField(default="", db_default="", editable=False)
+    # Whether the link was deleted by its owner, who may then restore it.
+    restorable = models.BooleanField(default=False, db_default=False, editable=False)
+    # The time zone in which the start and the expiry were entered, unless it is the service's own.
     expiry_zone = models.TextField(null=True, editable=False)  # noqa: DJ001
 
     owner = models.ForeignKey(
@@ -122,6 +129,9 @@ class Link(models.Model):
     review_reason = models.CharField(
         max_length=10, choices=ReviewReason, blank=True, editable=False
     )
+    # A reserved link has a slug, and gets its destination later.
+    reserved = models.BooleanField(default=False, db_default=False, editable=False)
+    starts_at = models.DateTimeField("starts", null=True, blank=True)
     warned_at = models.DateTimeField(null=True, editable=False)
     # Each danger finding in the chain as "code:host", separated by spaces.
     dangers = models.TextField(blank=True, editable=False)
@@ -161,7 +171,7 @@ class Link(models.Model):
             models.Index(
                 fields=["created_at"], name="link_anonymous", condition=Q(made_anonymously=True)
             ),
-            # Finds the links of any status but active without reading the others.
+            # These two find the links of any status but active without reading the others.
             models.Index(
                 fields=["id"],
                 name="link_unusual",
@@ -173,6 +183,11 @@ class Link(models.Model):
                 | ~Q(review_reason="")
                 | Q(warned_at__isnull=False)
                 | ~Q(dangers=""),
+            ),
+            models.Index(
+                fields=["id"],
+                name="link_scheduled",
+                condition=Q(reserved=True) | Q(starts_at__isnull=False),
             ),
             models.Index(fields=["trace_due_at"], name="link_trace_due"),
             models.Index(fields=["owner", "created_at", "id"], name="link_owner"),
@@ -211,8 +226,23 @@ class Link(models.Model):
     is_open = works
 
     @property
+    def has_password(self) -> bool:
+        return bool(self.password_hash)
+
+    @property
+    def needs_new_password(self) -> bool:
+        """Whether it had a password that did not come with its import."""
+        is_lost = not is_password_usable(self.password_hash)
+        return is_lost or self.review_reason == ReviewReason.PASSWORD
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether its owner keeps the destination from visitors, by a password or for now."""
+        return self.has_password or is_scheduled(self, timezone.now())
+
+    @property
     def destination(self) -> urlcore.Url | None:
-        """None while an imported link awaits repair."""
+        """None while a link is reserved, or was imported and awaits repair."""
         return urlcore.parse(self.url) if self.url else None
 
     @property

@@ -42,4 +42,9 @@ def may_see_destination(viewer: Actor, link: Link) -> bool:
 
     Ask with `Actor()` for anything that is the same for everyone, such as the preview.
     """
+    return (link.works and not link.has_password) or may_manage(viewer, link)
+
+
+def may_see_site(viewer: Actor, link: Link) -> bool:
+    """A password hides the address, but never the site or the kinds of finding."""
     return link.works or may_manage(viewer, link)

@@ -16,10 +16,14 @@ from shortener.links.status import having_status
 def newest_leading_to(
     links: QuerySet[Link], addresses: Collection[str]
 ) -> dict[tuple[str, str], Link]:
-    """For each short domain and address, the newest of these links that has not ended."""
+    """For each short domain and address, the newest of these links that has not ended.
+
+    One that has a password or has not started would not do what the member asks for.
+    """
     now = timezone.now()
     alive = Q(*(having_status(s, now) for s in ("active", "warned", "pending")), _connector=Q.OR)
-    same = links.filter(alive, url_hash__in=any_of([address_hash(each) for each in addresses]))
+    links = links.filter(alive, password_hash="").exclude(starts_at__gt=now)
+    same = links.filter(url_hash__in=any_of([address_hash(each) for each in addresses]))
     ranked = same.alias(
         place=Window(RowNumber(), partition_by=["domain", "url_hash"], order_by=NEWEST_FIRST)
     )

@@ -1,4 +1,4 @@
-"""An expiry as a form asks for it: a time on the wall clock, and whose clock that is."""
+"""A start or an expiry as a form asks for it: a time on the wall clock, and whose clock that is."""
 
 from datetime import datetime
 from functools import cache
@@ -13,7 +13,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
-from shortener.core.refusals import Refusal
+from shortener.core.refusals import Refusal, invalid_field
 from shortener.links.models import Link
 
 WALL_CLOCK = "%Y-%m-%dT%H:%M"
@@ -42,16 +42,25 @@ class ZoneSelect(forms.Widget):
 
 
 def expiry_zone(link: Link) -> str:
-    """The zone in which to show a link's expiry: the one in which it was entered."""
+    """The zone in which to show a link's start and expiry: the one in which they were entered."""
     return link.expiry_zone if link.expiry_zone in zones() else settings.TIME_ZONE
 
 
-def wall_clock(link: Link) -> str | None:
-    zone = ZoneInfo(expiry_zone(link))
-    return link.expires_at.astimezone(zone).strftime(WALL_CLOCK) if link.expires_at else None
+def wall_clock(moment: datetime | None, zone: str) -> str | None:
+    return moment.astimezone(ZoneInfo(zone)).strftime(WALL_CLOCK) if moment else None
 
 
 def read_expiry(text: str, zone: str) -> datetime | None:
+    unreadable = _("Write the expiry as a date and time, such as 2030-12-31 18:00.")
+    return _read_time(text, zone, "expires_at", unreadable)
+
+
+def read_start(text: str, zone: str) -> datetime | None:
+    unreadable = _("Write the start as a date and time, such as 2030-12-31 18:00.")
+    return _read_time(text, zone, "starts_at", unreadable)
+
+
+def _read_time(text: str, zone: str, field: str, unreadable: str) -> datetime | None:
     """A time that occurs twice, as clocks go back, means the first of the two."""
     if not text.strip():
         return None
@@ -60,7 +69,7 @@ def read_expiry(text: str, zone: str) -> datetime | None:
     except ValueError:
         moment = None
     if moment is None:
-        raise _invalid(_("Write the expiry as a date and time, such as 2030-12-31 18:00."))
+        raise invalid_field(field, unreadable)
     if moment.tzinfo:
         return moment
     zone = zone or settings.TIME_ZONE
@@ -70,9 +79,5 @@ def read_expiry(text: str, zone: str) -> datetime | None:
     moment = moment.replace(tzinfo=ZoneInfo(zone))
     if moment.timestamp() > moment.replace(fold=1).timestamp():
         message = _("Clocks in %(zone)s skip this time when they go forward. Choose another.")
-        raise _invalid(message % {"zone": zone})
+        raise invalid_field(field, message % {"zone": zone})
     return moment
-
-
-def _invalid(message: str) -> Refusal:
-    return Refusal("invalid-expires-at", message, field="expires_at")

@@ -8,13 +8,21 @@ from django.utils.translation import gettext_lazy as _
 
 from shortener.core.editing import EditsOnly
 from shortener.core.forms import LITERAL_INPUT, RawText
+from shortener.core.refusals import invalid_field
 from shortener.domains.access import usable_domains
 from shortener.domains.fields import domain_field, offer_domains
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.links.change import Changes
+from shortener.links.drafts import MEMBERS_OPTIONS
 from shortener.links.models import Link
-from shortener.links.pages.expiry_fields import ZoneSelect, expiry_zone, read_expiry, wall_clock
+from shortener.links.pages.expiry_fields import (
+    ZoneSelect,
+    expiry_zone,
+    read_expiry,
+    read_start,
+    wall_clock,
+)
 
 
 class OptionsForm(forms.Form):
@@ -24,12 +32,17 @@ class OptionsForm(forms.Form):
         label=_("Title"), help_text=_("To find the link again. Visitors do not see it.")
     )
     tags = RawText(label=_("Tags"), help_text=_("Separate them with commas."))
+    starts_at = RawText(
+        label=_("Starts"),
+        help_text=_("Until this time the link does not work, and does not show where it leads."),
+        widget=forms.TextInput({"type": "datetime-local"}),
+    )
     expires_at = RawText(
         label=_("Expires"),
         help_text=_("The link stops working at this time."),
         widget=forms.TextInput({"type": "datetime-local"}),
     )
-    time_zone = RawText(label=_("Time zone of the expiry"), widget=ZoneSelect)
+    time_zone = RawText(label=_("Time zone of the expiry and the start"), widget=ZoneSelect)
     max_visits = forms.IntegerField(
         label=_("Visit limit"),
         required=False,
@@ -39,6 +52,19 @@ class OptionsForm(forms.Form):
             "not use up the limit."
         ),
         widget=forms.NumberInput({"min": 1}),
+    )
+    ended_message = RawText(
+        label=_("Message after expiry"),
+        help_text=_("Visitors read it once the link’s time or its visits have run out."),
+    )
+    # A plain text field, because browsers would take a password field for the member's own.
+    password = RawText(
+        label=_("Password for visitors"),
+        help_text=_(
+            "Without it, visitors see which site the link goes to, but not the address. Note it "
+            "down: we cannot show it again."
+        ),
+        widget=forms.TextInput(LITERAL_INPUT),
     )
     preview_first = forms.BooleanField(label=_("Always show the preview first"), required=False)
     skip_trace = forms.BooleanField(
@@ -56,7 +82,10 @@ class OptionsForm(forms.Form):
         return {
             "title": given["title"],
             "tags": given["tags"].split(","),
+            "starts_at": read_start(given.get("starts_at", ""), given["time_zone"]),
             "expires_at": read_expiry(given["expires_at"], given["time_zone"]),
+            "ended_message": given.get("ended_message", ""),
+            "password": given.get("password", ""),
             "max_visits": given["max_visits"],
             "preview_first": given["preview_first"],
             "may_trace": not given.get("skip_trace"),
@@ -79,6 +108,11 @@ class ShortenForm(OptionsForm):
     remove_tracking = forms.BooleanField(
         label=_("Remove tracking parameters, such as utm_source"), required=False
     )
+    reserved = forms.BooleanField(
+        label=_("Only reserve the short name"),
+        required=False,
+        help_text=_("Leave the long address empty. You can print the link now and add it later."),
+    )
     group = forms.ModelChoiceField(
         Group.objects.none(), label=_("Belongs to"), empty_label=_("me alone"), required=False
     )
@@ -99,7 +133,9 @@ class ShortenForm(OptionsForm):
                 "for a random one."
             )
         else:
-            del self.fields["skip_trace"]
+            self.fields["time_zone"].label = _("Time zone of the expiry")
+            for name in ("skip_trace", *MEMBERS_OPTIONS):
+                del self.fields[name]
 
     def shown_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self.ALWAYS_SHOWN if name in self.fields]
@@ -121,6 +157,7 @@ class ShortenForm(OptionsForm):
             "domain": given.get("domain", ""),
             "remove_tracking": given["remove_tracking"],
             "group": given.get("group"),
+            "reserved": given.get("reserved", False),
         }
 
 
@@ -131,35 +168,55 @@ class EditForm(EditsOnly, OptionsForm):
         widget=forms.TextInput(LITERAL_INPUT | {"inputmode": "url"}),
     )
 
-    field_order = ["url"]
+    unprotect = forms.BooleanField(label=_("Remove the password"), required=False)
+
+    field_order = [
+        *("url", "title", "tags", "starts_at", "expires_at", "time_zone", "max_visits"),
+        *("ended_message", "password", "unprotect"),
+    ]
 
     def __init__(self, link: Link, data: QueryDict | None) -> None:
         super().__init__(data, initial=self.values_of(link))
+        if link.has_password and not link.needs_new_password:
+            self.fields["password"].label = _("New password for visitors")
+            self.fields["password"].help_text = _("Leave it empty to keep the present one.")
+        else:
+            del self.fields["unprotect"]
 
     def values_of(self, stored: Link) -> dict[str, Any]:
+        zone = expiry_zone(stored)
         return {
             "url": stored.url,
             "title": stored.title,
             "tags": ", ".join(tag.name for tag in stored.tags.all()),
-            "expires_at": wall_clock(stored),
-            "time_zone": expiry_zone(stored),
+            "starts_at": wall_clock(stored.starts_at, zone),
+            "expires_at": wall_clock(stored.expires_at, zone),
+            "time_zone": zone,
             "max_visits": stored.max_visits,
+            "ended_message": stored.ended_message,
             "preview_first": stored.preview_first,
             "skip_trace": not stored.may_trace,
         }
 
     @cached_property
     def changed_data(self) -> list[str]:
-        """The expiry and its zone count as one field."""
-        changed, expiry = super().changed_data, ["expires_at", "time_zone"]
-        others = [name for name in changed if name not in expiry]
+        """A time and its zone count as one field."""
+        changed = super().changed_data
         # A zone alone changes nothing. Our script preselects the browser's while there is no time.
-        is_changed = "expires_at" in changed or ("time_zone" in changed and self["expires_at"].data)
-        return others + expiry if is_changed else others
+        times = [
+            name
+            for name in ("starts_at", "expires_at")
+            if name in changed or ("time_zone" in changed and self[name].data)
+        ]
+        others = [name for name in changed if name not in (*times, "time_zone")]
+        return [*others, *times, "time_zone"] if times else others
 
     def changes(self) -> Changes:
         """Only the edited fields: saving the rest would drop an expiry's seconds or split tags."""
-        stands_for = {"time_zone": "expires_at", "skip_trace": "may_trace"}
-        edited = {stands_for.get(name, name) for name in self.changed_data}
+        if {"password", "unprotect"} <= set(self.changed_data):
+            message = _("Enter a new password or remove the present one, not both.")
+            raise invalid_field("password", str(message))
+        stands_for = {"skip_trace": "may_trace", "unprotect": "password"}
+        edited = {stands_for.get(name, name) for name in self.changed_data} - {"time_zone"}
         given = self.options() | {"url": self.cleaned_data["url"]}
         return cast(Changes, {name: given[name] for name in edited})

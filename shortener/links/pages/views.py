@@ -19,7 +19,7 @@ from shortener.domains.models import Domain
 from shortener.identity.actors import Actor
 from shortener.links.create import create_link
 from shortener.links.destinations import link_findings, policy
-from shortener.links.drafts import read_destination
+from shortener.links.drafts import MEMBERS_OPTIONS, read_destination
 from shortener.links.models import Link
 from shortener.links.names import domain_of
 from shortener.links.owners.access import links_of, owns
@@ -96,7 +96,7 @@ def _to_result(link: Link) -> HttpResponse:
 
 def _existing_link(form: ShortenForm, by: Actor) -> Link | None:
     given = form.cleaned_data
-    if by.user is None or given["slug"].strip():
+    if by.user is None or given["slug"].strip() or any(map(given.get, MEMBERS_OPTIONS)):
         return None
     href = read_destination(given["url"], remove_tracking=given["remove_tracking"]).href
     domain = domain_named(given.get("domain", ""))
@@ -108,7 +108,10 @@ def created(request: HttpRequest, token: str) -> HttpResponse:
         link = get_object_or_404(Link, pk=signing.loads(token, salt=RESULT_SALT))
     except signing.BadSignature:
         raise Http404 from None
-    if link.edited_at or link.status not in ("active", "warned", "pending"):
+    is_mine = owns(Actor.of(request).user, link)
+    # The address of this page may be passed on, so it must not show what the link withholds.
+    is_hidden = link.is_withheld and not is_mine
+    if is_hidden or link.edited_at or link.status in ("deleted", "blocked", "expired"):
         return redirect(link.preview_url)
     analysis = urlcore.analyze(link.typed or link.url, policy=policy())
     removed = analysis.url and analysis.url.href != link.url
@@ -119,7 +122,7 @@ def created(request: HttpRequest, token: str) -> HttpResponse:
         "removed": urlcore.tracking_parameters(analysis.url) if analysis.url and removed else [],
         "findings": link_findings(link),
         "is_local": qr.is_local(link),
-        "is_mine": owns(Actor.of(request).user, link),
+        "is_mine": is_mine,
         "manage_url": manage_url(secret) if secret and managed_link(secret) == link else None,
         "manage_minutes": MANAGE_COOKIE_MINUTES,
     }

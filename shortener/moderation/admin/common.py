@@ -125,7 +125,7 @@ def tell(
         links = links_concerned(entry) if entry else Link.objects.none()
     counts = statuses(links)
     text = f"{text} {what_visitors_meet(counts)}".strip()
-    fell_short = frees and counts.keys() - {Status.ACTIVE, Status.WARNED}
+    fell_short = frees and counts.keys() - {Status.ACTIVE, Status.WARNED, Status.SCHEDULED}
     level = messages.SUCCESS if entry and not fell_short else messages.WARNING
     if entry and can_undo(entry):
         text = format_html(

@@ -16,11 +16,12 @@ for (const button of document.querySelectorAll("button[data-copy]")) {
   });
 }
 
-// Preselect the browser's time zone for a new expiry. An expiry that is already set keeps its zone.
+// Preselect the browser's time zone for new times. A start or an expiry that is set keeps its zone.
 for (const select of document.querySelectorAll("select[name=time_zone]")) {
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const known = [...select.options].some((option) => option.value === zone);
-  if (known && !select.form.elements.expires_at.value) select.value = zone;
+  const { starts_at, expires_at } = select.form.elements;
+  if (known && !starts_at?.value && !expires_at.value) select.value = zone;
 }
 
 for (const button of document.querySelectorAll("button[data-tick-all]")) {

@@ -28,7 +28,7 @@ _NAMES = {
     "bot_clicks": "bot_clicks visits_summary.bots",
     "expires_at": """expires_at expire_in meta.valid_until valid_until expires expires_on expiry
         expiry_date expiration expiration_date expiration_at""",
-    "valid_since": "meta.valid_since valid_since valid_from",
+    "starts_at": "starts_at meta.valid_since valid_since valid_from",
     "max_visits": "max_visits meta.max_visits visit_limit max_clicks",
     "banned": "banned blocked is_banned is_blocked",
     "disabled": "disabled is_disabled inactive is_inactive deactivated suspended",
@@ -42,7 +42,8 @@ _NAMES = {
 }
 _OUR_COLUMNS = """status group typed visits_left preview_first may_trace made_anonymously edited_at
     destination_changed_at site_changed_at deleted_at blocked_at block_reason review_reason
-    warned_at dangers approved_at daily_clicks referrers check_result checked_at broken_since"""
+    warned_at dangers approved_at daily_clicks referrers check_result checked_at broken_since
+    reserved ended_message restorable password_hash"""
 
 # These columns give the slug and domain that a link had at its source.
 NAMING = frozenset({"slug", "vague_slug", "path", "short_url", "vague_short_url", "domain"})

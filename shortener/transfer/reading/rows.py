@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from django.utils import timezone
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 
 from shortener.core.refusals import Refusal
 from shortener.links import options
@@ -21,23 +21,27 @@ _LINK_DATES = (
     "destination_changed_at",
     "site_changed_at",
     "approved_at",
+    "starts_at",
     "expires_at",
     "deleted_at",
     "blocked_at",
     "warned_at",
 )
-DATE_COLUMNS = frozenset({*_LINK_DATES, "valid_since"})
+DATE_COLUMNS = frozenset(_LINK_DATES)
 # These columns restrict a link. If one cannot be read, the row is refused, because ignoring the
 # value could make a blocked or expired link work again.
 _RESTRICTIONS = frozenset(
-    {"expires_at", "deleted_at", "blocked_at", "warned_at", "valid_since"}
+    {"expires_at", "deleted_at", "blocked_at", "warned_at", "starts_at"}
     | {"max_visits", "visits_left", "review_reason"}
     | {"banned", "disabled", "active", "enabled", "deleted"}
 )
 _LINK_FIELDS = frozenset(
     {*_LINK_DATES, "title", "max_visits", "visits_left", "block_reason", "review_reason"}
     | {"preview_first", "may_trace", "made_anonymously"}
+    | {"reserved", "ended_message", "restorable", "password_hash"}
 )
+# Earlier releases did not read these. An empty one must not make an imported row look changed.
+_NEWER_FIELDS = frozenset({"starts_at", "reserved", "ended_message", "restorable", "password_hash"})
 _CLOSED_STATUSES = {
     "deleted_at": ("deleted",),
     "blocked_at": ("blocked", "banned", "disabled", "inactive"),
@@ -86,15 +90,21 @@ class Row:
     remarks: list[tuple[str, str]] = field(default_factory=list)
 
     def fingerprint(self) -> str:
-        fields = sorted(self.fields.items())
+        fields = sorted(
+            (name, value)
+            for name, value in self.fields.items()
+            if value or name not in _NEWER_FIELDS
+        )
         sums = (self.clicks, self.bot_clicks, self.days, self.referrers)
         return digest(self.slug, self.address, fields, self.dangers, self.tags, self.owner, sums)
 
     @property
-    def awaited_repair(self) -> bool:
-        """Whether this is our own export of a link that had no destination yet."""
+    def had_no_destination(self) -> bool:
+        """Whether this is our own export of a link that was reserved or awaited repair."""
         if self.address:
             return False
+        if self.fields.get("reserved"):
+            return True
         reason = self.fields.get("review_reason")
         return reason == ReviewReason.REPAIR or bool(reason and "made_anonymously" in self.fields)
 
@@ -120,6 +130,7 @@ def rows_in(record: Record, date_order: str) -> Iterator[Row]:
     row.owner, row.group = said.get("owner", ""), said.get("group", "")
     _fit_title_and_tags(row, said)
     _derive_status(row, said)
+    _keep_protected(row, said, record)
     others = [source_name({"short_url": each}) for each in said.get("other_short_urls", [])]
     if slug or not others:
         yield replace(row, misread_slug=wrong) if wrong is not None else row
@@ -155,6 +166,8 @@ def _read_note(text: str) -> str:
 
 _READERS: dict[str, Callable[[Any], Any]] = {
     "title": values.printable,
+    "ended_message": lambda text: values.printable(text)[: options.MAX_MESSAGE_LENGTH],
+    "password_hash": values.read_password_hash,
     "clicks": values.read_count,
     "bot_clicks": values.read_count,
     "max_visits": lambda text: _read_limit(text) or None,
@@ -162,7 +175,9 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "review_reason": _read_review_reason,
     **dict.fromkeys(["may_trace", "active", "enabled"], _read_flag_or_true),
     **dict.fromkeys(["banned", "disabled", "deleted"], values.read_flag),
-    **dict.fromkeys(["preview_first", "made_anonymously"], values.read_flag),
+    **dict.fromkeys(
+        ["preview_first", "made_anonymously", "reserved", "restorable"], values.read_flag
+    ),
     **dict.fromkeys(["password", "redirect_rules"], values.is_set),
     **dict.fromkeys(["owner", "group", "status", "block_reason", "dangers"], _read_note),
 }
@@ -232,11 +247,12 @@ def _derive_status(row: Row, said: dict[str, Any]) -> None:
     if "blocked_at" in fields and not fields.get("block_reason"):
         undated_block = fields["blocked_at"] == UNDATED
         fields["block_reason"] = "Blocked before it was imported." if undated_block else ""
-    if said.get("password"):
-        fields["review_reason"] = ReviewReason.PASSWORD.value
-        row.remarks.append(("password", ""))
-    elif "password" in said:
-        fields.setdefault("review_reason", "")
+    if status == "scheduled" and not (fields.get("starts_at") or fields.get("reserved")):
+        fields["review_reason"] = fields.get("review_reason") or ReviewReason.HELD.value
+    if row.address and fields.get("reserved"):
+        fields["reserved"] = False
+    if fields.get("restorable") and not fields.get("deleted_at"):
+        fields["restorable"] = False
     if row.address and fields.get("review_reason") == ReviewReason.REPAIR:
         fields["review_reason"] = ""
     if "max_visits" in fields:
@@ -248,6 +264,22 @@ def _derive_status(row: Row, said: dict[str, Any]) -> None:
         fields["expires_at"] = UNDATED
     if said.get("redirect_rules"):
         row.remarks.append(("redirect-rules", ""))
-    if (start := said.get("valid_since")) and start > timezone.now():
-        message = f"It opens on {start:%Y-%m-%d at %H:%M} UTC."
-        row.refusal = row.refusal or Refusal("not-yet-valid", message)
+
+
+def _keep_protected(row: Row, said: dict[str, Any], record: Record) -> None:
+    """A link whose password does not come with it waits until its owner gives it a new one."""
+    fields = row.fields
+    if fields.get("password_hash"):
+        return
+    if not (said.get("password") or values.is_set(str(record.cells.get("password_hash", "")))):
+        if "password" in said:
+            fields.setdefault("review_reason", "")
+        return
+    row.remarks.append(("password", ""))
+    if "made_anonymously" in record.cells:
+        # This is our own export. No password fits this hash, so not even an approval opens the
+        # link, and a moderator's hold can stay as it is.
+        fields["password_hash"] = UNUSABLE_PASSWORD_PREFIX
+        fields["review_reason"] = fields.get("review_reason") or ReviewReason.PASSWORD.value
+    else:
+        fields["review_reason"] = ReviewReason.PASSWORD.value

@@ -11,7 +11,10 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from django.contrib.auth.hashers import get_hasher, identify_hasher
+
 MAX_COUNT = 10**15
+MAX_HASH_ROUNDS = 10_000_000
 ABSENT = frozenset({"", "null", "NULL", "\\N"})
 
 _GROUPED = re.compile(r"([1-9]\d{0,2}(?:([,. '’_])\d{2,3})*([,. '’_])\d{3})(?:(?!\3)[.,]0+)?")
@@ -53,6 +56,17 @@ def is_flag(text: str) -> bool:
 def is_set(text: str) -> bool:
     """For a cell that holds either a flag or the thing itself, such as a password."""
     return text.lower() not in _NO
+
+
+def read_password_hash(text: str) -> str:
+    """The hash if we can check passwords against it in reasonable time. No report may quote it."""
+    with suppress(ValueError, TypeError):
+        hasher = identify_hasher(text)
+        if hasher.algorithm == get_hasher().algorithm and text.isprintable():
+            parts = hasher.decode(text)
+            if parts["salt"] and 0 < parts.get("iterations", 1) <= MAX_HASH_ROUNDS:
+                return text
+    return ""
 
 
 def printable(text: str) -> str:

@@ -39,7 +39,7 @@ def schema(db):
 def test_document_has_every_call_of_the_api():
     assert {path for _method, path in CALLS} == {
         f"/api/v1/{name}" for name in ("links", "links/{slug}", "batch", "expand", "reports")
-    } | {"/api/v1/check", "/api/v1/clicks", "/api/v1/checks/{slug}"}
+    } | {"/api/v1/check", "/api/v1/clicks", "/api/v1/checks/{slug}", "/api/v1/history/{slug}"}
 
 
 @pytest.mark.parametrize("examples", [20, pytest.param(60, marks=pytest.mark.slow)])
@@ -66,6 +66,9 @@ def test_no_request_gets_a_500_or_an_answer_outside_the_schema(
     )
     @given(strategies.one_of(cases), callers, strategies.data())
     def send(case, headers, data):
+        if (method, path) == ("POST", "/api/v1/links") and isinstance(case.body, dict):
+            # The schema leaves `url` optional, because a reserved link has none.
+            case.body.setdefault("url", None)
         for part in (case.path_parameters, case.body):
             for name in sorted(PLAUSIBLE.keys() & part.keys()) if isinstance(part, dict) else ():
                 plausible = BATCHES if path.endswith("/batch") else PLAUSIBLE[name]

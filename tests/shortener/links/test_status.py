@@ -17,12 +17,14 @@ def test_query_and_single_link_agree_on_every_combination_of_facts(db):
         "expires_at": [None, NOW, NOW + timedelta(days=1)],
         "visits_left": [None, 0, 1],
         "review_reason": ["", "new"],
+        "starts_at": [None, NOW, NOW + timedelta(days=1)],
         "warned_at": [None, NOW],
         "dangers": ["", "credentials:example.org"],
         "approved_at": [None, NOW],
     }
+    # `reserved` has the same place as `starts_at`, so it need not double the combinations.
     links = Link.objects.bulk_create(
-        Link(slug=str(number), **dict(zip(facts, values, strict=True)))
+        Link(slug=str(number), reserved=number % 7 == 3, **dict(zip(facts, values, strict=True)))
         for number, values in enumerate(product(*facts.values()))
     )
     for status in Status:

@@ -48,6 +48,9 @@ def every_kind(make_link, member, importlinks, monkeypatch):
     delete_link(make_link(), by=OPERATOR)
     change_link(make_link(), by=OPERATOR, url="https://example.com/")
     make_link("https://раураl.com/")
+    make_link("", reserved=True)
+    make_link(starts_at=now + timedelta(days=1), ended_message="=Over", password="sesame")
+    delete_link(make_link(by=Actor(member)), by=Actor(member))
     for facts in (
         {"max_visits": 5, "visits_left": 0},
         {"expires_at": now - timedelta(days=1)},
@@ -64,10 +67,10 @@ def every_kind(make_link, member, importlinks, monkeypatch):
 @pytest.mark.parametrize("format", FORMATS)
 def test_export_then_import_loses_nothing(every_kind, importlinks, format):
     before, file = (stored(), exported()), exportlinks(format)
-    assert "29 rows: 29 already here." in importlinks(file).text
+    assert "32 rows: 32 already here." in importlinks(file).text
     Link.objects.all().delete()
     run = importlinks(file)
-    assert (run.status, run.text.splitlines()[0]) == (0, "29 rows: 29 added.")
+    assert (run.status, run.text.splitlines()[0]) == (0, "32 rows: 32 added.")
     assert (stored(), exported()) == before
 
 

@@ -110,8 +110,8 @@ def test_shlink_json_keeps_limits_and_reports_what_we_lack(importlinks):
     limited, later, begun = exported().values()
     assert (limited["clicks"], limited["bot_clicks"], limited["visits_left"]) == (7, 3, 2)
     assert (limited["tags"], limited["expires_at"]) == (["a,b"], "2998-12-31T23:00:00+00:00")
-    assert (later["status"], begun["status"], run.status) == ("pending", "active", 1)
-    for said in ("validSince", "line 1, link 2: later", "redirect-rules", "forwardQuery"):
+    assert (later["status"], begun["status"], run.status) == ("scheduled", "active", 0)
+    for said in ("1 scheduled", "redirect-rules", "forwardQuery"):
         assert said in run.text
 
 

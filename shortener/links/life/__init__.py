@@ -1,0 +1,1 @@
+"""What a link needs over its life: a password, its history, and coming back after deletion."""

@@ -1,0 +1,72 @@
+"""The changes in a link's history, in words."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from django.utils.formats import date_format
+from django.utils.translation import gettext_lazy as _
+
+from shortener.domains.known import host_of
+from shortener.links.life.history import Change, Entry
+from shortener.links.models import Link
+from shortener.links.pages.expiry_fields import expiry_zone
+
+_LABELS = {
+    "url": _("Destination"),
+    "title": _("Title"),
+    "tags": _("Tags"),
+    "starts_at": _("Starts"),
+    "expires_at": _("Expires"),
+    "ended_message": _("Message after expiry"),
+    "max_visits": _("Visit limit"),
+    "domain": _("Short domain"),
+    "owner": _("Owner"),
+    "group": _("Group"),
+}
+# What to say when a flag is turned off, and when it is turned on.
+_SENTENCES = {
+    "has_password": (_("The password was removed."), _("A new password was set.")),
+    "preview_first": (_("The preview no longer comes first."), _("The preview now comes first.")),
+    "may_trace": (
+        _("Checking its redirects was turned off."),
+        _("Checking its redirects was turned on."),
+    ),
+    "deleted": (_("The link was restored."), _("The link was deleted.")),
+    "blocked": (_("A block was lifted."), _("The link was blocked.")),
+    "blocked_by_rule": (_("A rule or list no longer blocks it."), _("A rule or list blocked it.")),
+    "warned": (_("A warning was lifted."), _("A warning was put on the link.")),
+    "pending": (_("A hold was lifted."), _("The link was held for review.")),
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    """A sentence, or a field's label with its values."""
+
+    text: object
+    change: Change | None = None
+
+
+def lines_of(entry: Entry, link: Link) -> list[Line]:
+    return [_line(change, link) for change in entry.changes] or [Line(_("The link was made."))]
+
+
+def _line(change: Change, link: Link) -> Line:
+    field = change.field
+    if field in _SENTENCES:
+        return Line(_SENTENCES[field][change.new])
+    old, new = (_as_text(field, value, link) for value in (change.old, change.new))
+    return Line(_LABELS[field], Change(field, old, new))
+
+
+def _as_text(field: str, value: object, link: Link) -> str:
+    if field == "domain":
+        return host_of(str(value))
+    if isinstance(value, list):
+        return ", ".join(value)
+    if value and field in ("starts_at", "expires_at"):
+        zone = expiry_zone(link)
+        moment = datetime.fromisoformat(str(value)).astimezone(ZoneInfo(zone))
+        return f"{date_format(moment, 'DATETIME_FORMAT')} ({zone})"
+    return str(value or "")
