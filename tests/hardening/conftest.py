@@ -89,6 +89,9 @@ def world(db, settings):
     options = {"by": Actor(member), "title": MARKUP, "tags": [MARKUP], "group": team}
     blocked = create_link(address, slug="blocked", **options)
     create_link("https://exаmple.com/", slug="warned", **options)
+    create_link(address, slug="locked", password=MARKUP, **options)
+    ended = create_link(address, slug="ended", ended_message=MARKUP, **options)
+    Link.objects.filter(pk=ended.pk).update(expires_at=ended.created_at)
     link = create_link(address, slug="active", **options)
     hop = {"url": link.url, "status": 200, "via": "start"}
     Trace.objects.create(
@@ -105,6 +108,7 @@ def world(db, settings):
     trial_message(Webhook.objects.create(origin=MARKUP, problem=MARKUP)).save()
 
     slugs = [quote(slug) for slug in ("<zq9>'\"", "repair", "blocked", "warned")]
+    slugs += ["locked", "ended"]
     reset = f"{user_pk_to_url_str(member)}-{default_token_generator.make_token(member)}"
     samples = {
         **dict.fromkeys(["slug", "text"], link.slug),
