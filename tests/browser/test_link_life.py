@@ -23,7 +23,7 @@ def test_a_link_is_reserved_protected_deleted_and_restored(site, page, web):
 
     page.get_by_label("Short name (optional)").fill("fair")
     page.get_by_text("Options", exact=True).click()
-    page.get_by_label("Only reserve the short name").check()
+    page.get_by_label("Only reserve the link").check()
     page.get_by_role("button", name="Shorten").click()
     page.get_by_role("link", name="See its counts or change it").click()
     link_page = page.url

@@ -109,7 +109,7 @@ class ShortenForm(OptionsForm):
         label=_("Remove tracking parameters, such as utm_source"), required=False
     )
     reserved = forms.BooleanField(
-        label=_("Only reserve the short name"),
+        label=_("Only reserve the link"),
         required=False,
         help_text=_("Leave the long address empty. You can print the link now and add it later."),
     )
