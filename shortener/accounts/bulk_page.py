@@ -1,16 +1,17 @@
-"""Handing over or deleting the links that a member selected in their list."""
+"""The page for the links that a member selected. It hands them over or deletes them itself."""
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import Group
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from shortener.accounts.my_links import PAGE_SIZE, ListForm
+from shortener.accounts.my_links import PAGE_SIZE
+from shortener.accounts.selections.actions import ACTIONS, act_on
+from shortener.accounts.selections.selection import Selection
 from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
@@ -24,29 +25,28 @@ from shortener.links.pages.recipient_form import RecipientForm
 
 @login_required
 def selected_links(request: HttpRequest) -> HttpResponse:
-    """The query string holds the list's filters, and the body the action and the ticked links."""
-    user = signed_in(request)
-    back = redirect(f"{reverse('my-links')}?{request.GET.urlencode()}".rstrip("?"))
-    action = request.POST.get("action", "")
-    ids = [pk for pk in request.POST.getlist("link") if pk.isdecimal() and len(pk) < 19][:PAGE_SIZE]
-    links = ListForm(user, request.GET).links()
-    if action != "hand-over-all":
-        links = links.filter(pk__in=ids)
-    count = links.count()
-    if not count:
-        messages.warning(request, _("Tick at least one link first."))
-        return back
-
-    confirmed = "confirmed" in request.POST
-    form = RecipientForm(teams_of(user), request.POST if confirmed else None)
+    selection = Selection(request)
+    if not selection.count:
+        return selection.ask_for_ticks()
     # The filters may match other links by now than the member saw when they were asked.
-    is_as_shown = request.POST.get("count", str(count)) == str(count)
+    is_as_shown = request.POST.get("count", str(selection.count)) == str(selection.count)
     if not is_as_shown:
         messages.warning(request, _("The number of links has changed. Check them once more."))
-    elif confirmed and action == "delete":
+    page = act_on if selection.action in ACTIONS else _hand_over_or_delete
+    return page(request, selection, may_proceed=is_as_shown)
+
+
+def _hand_over_or_delete(
+    request: HttpRequest, selection: Selection, *, may_proceed: bool
+) -> HttpResponse:
+    user, back = signed_in(request), selection.back_to_list()
+    action, ids, links, count = selection.action, selection.ids, selection.links, selection.count
+    confirmed = "confirmed" in request.POST
+    form = RecipientForm(teams_of(user), request.POST if confirmed else None)
+    if may_proceed and confirmed and action == "delete":
         _delete(request, links)
         return back
-    elif form.is_valid():
+    if may_proceed and form.is_valid():
         try:
             _hand_over(request, links, form.recipient())
         except Refusal as refusal:

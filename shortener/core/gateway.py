@@ -41,6 +41,9 @@ MAX_MESSAGE_BYTES = 25 * 1024 * 1024
 MAX_API_MESSAGE_BYTES = 16 * 1024 * 1024
 MAX_UPLOAD_BYTES = 256 * 1024 * 1024
 UPLOAD_PATHS = ("/admin/shortener/importjob/add/", "/admin/shortener/feed/add/")
+# A member's sheet of 5 MiB, and the rest of its form.
+MAX_SHEET_BYTES = 5 * 1024 * 1024 + 64 * 1024
+SHEET_PATH = "/-/links/upload"
 
 
 def local_path(path: str, prefix: str) -> str:
@@ -105,8 +108,10 @@ class Gateway:
         if sum(len(name) + len(value) for name, value in headers) > MAX_HEADER_BYTES:
             return await _refuse_size(send, path, dict(headers), 431, MAX_HEADER_BYTES)
 
-        may_upload = path in UPLOAD_PATHS and await _comes_from_staff(headers)
+        may_upload = path in UPLOAD_PATHS and await _sender_has("counts_as_staff", headers)
         limit = MAX_UPLOAD_BYTES if may_upload else _limit_for_anyone(path, dict(headers))
+        if path == SHEET_PATH and await _sender_has("is_authenticated", headers):
+            limit = MAX_SHEET_BYTES
         if int(dict(headers).get(b"content-length", 0)) > limit:
             return await _refuse_size(send, path, dict(headers), 413, limit)
 
@@ -143,8 +148,8 @@ def _limit_for_anyone(path: str, headers: Mapping[bytes, bytes]) -> int:
 
 
 @sync_to_async
-def _comes_from_staff(headers: list[tuple[bytes, bytes]]) -> bool:
-    """Whether a staff member sent the request, judged by its session cookie.
+def _sender_has(flag: str, headers: list[tuple[bytes, bytes]]) -> bool:
+    """Whether this attribute is true of the account that sent the request, judged by its cookie.
 
     We must know before allowing a large upload, because Django writes the whole body to disk before
     it checks who sent it.
@@ -153,7 +158,7 @@ def _comes_from_staff(headers: list[tuple[bytes, bytes]]) -> bool:
     request = HttpRequest()
     request.session = SessionStore(cookies.get(settings.SESSION_COOKIE_NAME))
     try:
-        return getattr(get_user(request), "counts_as_staff", False)
+        return getattr(get_user(request), flag, False)
     except DatabaseError:
         return False
     finally:

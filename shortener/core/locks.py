@@ -12,6 +12,7 @@ class Lock(IntEnum):
     MIGRATIONS = 7_103
     SCHEMA_TRANSACTION = 7_104
     WEBHOOKS = 7_110
+    SHEETS = 7_116
 
 
 def hold(lock: Lock, *, shared: bool = False) -> None:

@@ -7,7 +7,7 @@ from typing import Unpack
 from django.db import IntegrityError
 from django.utils.translation import gettext as _
 
-from shortener.core.bulk import any_of, insert_all
+from shortener.core.bulk import any_of, batches, insert_all
 from shortener.core.refusals import Refusal, invalid_field
 from shortener.domains.access import forbidden_domains
 from shortener.domains.models import MAIN
@@ -70,6 +70,16 @@ def _hash_passwords(drafts: Sequence[Draft]) -> Outcomes:
             message = _("A batch can hold %(max)d different passwords. Send this link in another.")
             refused[draft] = invalid_field("password", message % {"max": MAX_PASSWORDS_A_BATCH})
     return refused
+
+
+def rehearse_batch(drafts: Sequence[Draft], *, by: Actor) -> Outcomes:
+    """What `create_batch` would answer now, if the quota allows it. Nothing is stored."""
+    for draft in drafts:
+        name_link(draft.link, draft.chosen_slug or slugs.random_slug())
+    # Screening takes memory for each address, so it gets a part at a time.
+    for part in batches(drafts, 500):
+        screen_links([draft.link for draft in part])
+    return _decide(drafts, by)
 
 
 def name_link(link: Link, slug: str) -> None:

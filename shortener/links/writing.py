@@ -8,7 +8,7 @@ last the change log. Because every writer takes its locks in this order, no two 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from typing import Any
@@ -104,6 +104,29 @@ class LinkWriter:
             if set(before[link.pk]) != set(tags[link]):
                 self._tag_changes[link] = {"tags": (sorted(before[link.pk]), sorted(tags[link]))}
         insert_all([Tag(link=link, name=name) for link, names in tags.items() for name in names])
+
+    def change_tags(
+        self, ids: Sequence[int], change: Callable[[list[str]], list[str]]
+    ) -> list[int]:
+        """For links that `lock` has returned. Returns the ids of those whose tags changed."""
+        stored: dict[int, dict[str, int]] = defaultdict(dict)
+        tags = Tag.objects.filter(link__in=any_of(ids)).order_by()
+        for link_id, name, pk in tags.values_list("link", "name", "pk"):
+            stored[link_id][name] = pk
+        changed: list[int] = []
+        added: list[Tag] = []
+        removed: list[int] = []
+        for link_id in ids:
+            old = stored.pop(link_id, {})
+            before = sorted(old)
+            if (after := sorted(change(before))) != before:
+                changed.append(link_id)
+                added += [Tag(link_id=link_id, name=name) for name in after if name not in old]
+                removed += [pk for name, pk in old.items() if name not in after]
+                self._events.add_change([link_id], {"tags": (before, after)})
+        Tag.objects.filter(pk__in=any_of(removed)).delete()
+        insert_all(added)
+        return changed
 
     def update(self, links: QuerySet[Link], **values: Any) -> list[int]:
         """Lock links and set values or expressions on them, in two queries. Returns their ids."""

@@ -33,6 +33,8 @@ class Limit:
 CREATE = Limit("create", 120)
 # This one counts links, not calls, and only members can use it.
 CREATE_IN_BULK = Limit("create-in-bulk", 2000)
+# Only members can upload a sheet, and each one is kept for a while.
+UPLOAD = Limit("upload", 6)
 FOLLOW = Limit("follow", 120)
 # Only members can use this one, so it allows 60.
 CHECK_AGAIN = Limit("check-again", 6)

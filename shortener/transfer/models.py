@@ -156,3 +156,20 @@ class UploadChunk(models.Model):
 
     def __str__(self) -> str:
         return f"Piece {self.pk}"
+
+
+class UploadedRow(models.Model):
+    """Which link a row of a member's sheet got, if the row has no slug to be recognised by."""
+
+    # There is no constraint, so that a node that is not upgraded yet can still remove a link.
+    link = models.OneToOneField(
+        "shortener.Link", models.CASCADE, db_constraint=False, related_name="+"
+    )
+    key = models.CharField(max_length=32)
+
+    class Meta:
+        default_permissions = ()
+        indexes = [models.Index(fields=["key"], name="uploaded_row_key")]
+
+    def __str__(self) -> str:
+        return self.key

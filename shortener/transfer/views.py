@@ -1,4 +1,4 @@
-"""The pages from which members download their own links, and their clicks."""
+"""The pages from which members download their own links, their clicks and their QR codes."""
 
 from collections.abc import AsyncIterator, Iterator
 
@@ -6,30 +6,68 @@ from asgiref.sync import sync_to_async
 from django.contrib.auth.decorators import login_required
 from django.core.handlers.asgi import ASGIRequest
 from django.db import connection
-from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_GET
+from django.views.decorators.http import require_GET, require_POST
 
 from shortener.accounts.monitoring.clicks_page import ClicksForm
+from shortener.accounts.selections.forms import QrForm
+from shortener.accounts.selections.selection import Selection
 from shortener.core.refusals import Refusal
+from shortener.core.waiting import release_connection
 from shortener.identity.members import signed_in
+from shortener.links.models import Link
 from shortener.links.owners.access import links_of
+from shortener.links.pages.qr import too_many_codes
 from shortener.transfer.click_sheet import click_sheet
+from shortener.transfer.downloads import attachment, large_job
 from shortener.transfer.exporting import CONTENT_TYPES, export_links
+from shortener.transfer.qr_archive import qr_archive
 
 
 @require_GET
 @never_cache
 @login_required
 def export(request: HttpRequest) -> StreamingHttpResponse:
-    format = request.GET.get("format", "csv")
+    return _export(request, links_of(signed_in(request)), request.GET.get("format", "csv"))
+
+
+@require_POST
+@login_required
+def export_selected(request: HttpRequest) -> HttpResponse | StreamingHttpResponse:
+    selection = Selection(request)
+    if not selection.count:
+        return selection.ask_for_ticks()
+    return _export(request, selection.links, request.POST.get("format", "csv"))
+
+
+@require_POST
+@login_required
+def qr_codes(request: HttpRequest) -> HttpResponse:
+    selection, form = Selection(request), QrForm(request.POST)
+    if not selection.count:
+        return selection.ask_for_ticks()
+    if refusal := too_many_codes(selection.count):
+        raise refusal
+    if not form.is_valid():
+        message = _("Choose a format and a level of error correction from the lists.")
+        raise Refusal("invalid-format", message, status=400)
+    with large_job():
+        links = list(selection.links.order_by("created_at", "pk").prefetch_related("tags"))
+        release_connection()
+        content = qr_archive(links, **form.cleaned_data)
+    return attachment(content, f"qr-codes-{timezone.localdate()}.zip", "application/zip")
+
+
+def _export(request: HttpRequest, links: QuerySet[Link], format: str) -> StreamingHttpResponse:
     if format not in CONTENT_TYPES:
         raise Refusal("invalid-format", _("The format must be csv or jsonl."), status=400)
-    pieces = export_links(links_of(signed_in(request)), format, with_notes=False)
+    pieces = export_links(links, format, with_notes=False)
     return _download(request, pieces, f"links-{timezone.localdate()}", format)
 
 

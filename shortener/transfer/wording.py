@@ -5,6 +5,8 @@ Advice is a template with these keys. It never holds text from a file.
 
 from collections.abc import Mapping
 
+from django.utils.translation import gettext as _
+
 Wording = Mapping[str, str]
 
 FLAGS: Wording = {
@@ -25,3 +27,13 @@ FIELDS: Wording = {
     "allow_random_slugs": "tick “Random slugs”",
     "name_domain": "enter it under “Short domain”",
 }
+
+
+def member_wording() -> Wording:
+    """For the form on which members upload a sheet, in their language."""
+    choose_order = _("Choose one under “Date order”")
+    return {
+        "choose_encoding": _("choose another under “Encoding”"),
+        "choose_day_or_month": choose_order,
+        "choose_year": choose_order,
+    }

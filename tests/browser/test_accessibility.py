@@ -155,6 +155,9 @@ def test_member_pages_have_no_serious_violation(inspector, owner):
 
     sign_in()
     inspector.press("Hand over all")
+    inspector.visit("/-/links/upload")
+    page.get_by_label("Or paste a list").fill("example.org/listed\njavascript:alert(1)")
+    inspector.press("Check the rows")
     inspector.visit(f"/-/links/{Link.objects.get(slug='open').pk}")
     inspector.press("Delete")
     inspector.visit("/?url=example.org/page")

@@ -9,6 +9,7 @@ from shortener.core.gateway import (
     MAX_BODY_BYTES,
     MAX_MESSAGE_BYTES,
     MAX_UPLOAD_BYTES,
+    SHEET_PATH,
     UPLOAD_PATHS,
 )
 from shortener.screening.ratelimits import CREATE
@@ -79,12 +80,12 @@ def test_metrics_are_not_public_even_with_the_token(nginx, node, path):
     assert (answer.status, "nginx" in answer.text) == (404, True)
 
 
-def test_only_the_import_page_takes_large_bodies(nginx):
+def test_only_the_upload_pages_take_large_bodies(nginx):
     near_miss = nginx.request("/api/v1/links", body=b"x" * (MAX_BODY_BYTES + 1))
     assert near_miss.json()["code"] == "too-large"
     assert nginx.request("/", body=b"", headers={"Content-Length": "3000000"}).status == 413
-    for path in UPLOAD_PATHS:
-        # nginx lets it through; the words are Plainlink's, which takes this much from staff only.
+    for path in (*UPLOAD_PATHS, SHEET_PATH):
+        # nginx lets it through; the words are Plainlink's, which takes this much from no visitor.
         assert "the limit for its body" in nginx.request(path, body=b"x" * 3_000_000).text
     sizes = re.findall(r"client_max_body_size (\d+)m", (ROOT / "deploy/nginx.conf").read_text())
     assert max(map(int, sizes)) * 2**20 >= MAX_UPLOAD_BYTES

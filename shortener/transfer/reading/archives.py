@@ -6,22 +6,26 @@ It also collects what openpyxl's streaming mode leaves out, such as hyperlinks.
 import posixpath
 import re
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from xml.parsers import expat
 from zipfile import ZipFile
 
-from shortener.transfer.reading.records import UnreadableFile
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from shortener.transfer.reading.records import UnreadableFile, figure
 
 MAX_UNPACKED_BYTES = 64 * 1024 * 1024
 MAX_PARTS = 2000
 # openpyxl keeps a little for each row and text, and much more for each of the other entries.
 LIMITS = {
-    "sheets": 50,
-    "rows": 110_000,
-    "different texts": 600_000,
-    "cells and values": 3_000_000,
-    "styles, hyperlinks and other entries": 200_000,
+    gettext_noop("sheets"): 50,
+    gettext_noop("rows"): 110_000,
+    gettext_noop("different texts"): 600_000,
+    gettext_noop("cells and values"): 3_000_000,
+    gettext_noop("styles, hyperlinks and other entries"): 200_000,
 }
 _KINDS = {
     "sheet": "sheets",
@@ -32,8 +36,24 @@ _KINDS = {
 _HYPERLINK_FORMULA = re.compile(r'\s*HYPERLINK\(\s*"((?:[^"]|"")*+)"\s*[,;)]', re.IGNORECASE)
 
 
-def too_large(limit: str) -> UnreadableFile:
-    return UnreadableFile(f"The workbook has more than {limit}. Save its links as CSV.")
+def too_large(most: int, of_what: str) -> UnreadableFile:
+    message = _("The workbook has more than %(max)s %(what)s. Save its links as CSV.")
+    return UnreadableFile(message % {"max": figure(most), "what": of_what})
+
+
+@contextmanager
+def library_errors() -> Iterator[None]:
+    """zipfile and openpyxl raise errors of almost every type for a damaged file."""
+    try:
+        yield
+    except UnreadableFile:
+        raise
+    except Exception as error:
+        message = _(
+            "The file is a ZIP archive, but not an .xlsx workbook that can be read. "
+            "Unpack it, or save it again as .xlsx or CSV."
+        )
+        raise UnreadableFile(message) from error
 
 
 @dataclass
@@ -46,18 +66,18 @@ class Extras:
     last_row: int = 0
 
 
-def inspect(archive: ZipFile) -> dict[str, Extras]:
+def inspect(archive: ZipFile, most_bytes: int = MAX_UNPACKED_BYTES) -> dict[str, Extras]:
     """Check the limits, and return the extras by the path of their sheet."""
     entries = archive.infolist()
     if len(entries) > MAX_PARTS:
-        raise too_large(f"{MAX_PARTS:,} parts")
+        raise too_large(MAX_PARTS, _("parts"))
     # zipfile never unpacks more than the size that an entry declares.
-    if sum(entry.file_size for entry in entries) > MAX_UNPACKED_BYTES:
-        raise too_large(f"{MAX_UNPACKED_BYTES >> 20} MiB when unpacked")
+    if sum(entry.file_size for entry in entries) > most_bytes:
+        raise too_large(most_bytes >> 20, _("MiB when unpacked"))
     counts: Counter[str] = Counter()
     parts = {entry.filename: _Part(archive, entry.filename, counts) for entry in entries}
     if sum(part.extras.last_row for part in parts.values()) > LIMITS["rows"]:
-        raise too_large(f"{LIMITS['rows']:,} rows")
+        raise too_large(LIMITS["rows"], _("rows"))
     for path, part in parts.items():
         folder, name = posixpath.split(path)
         if relations := parts.get(f"{folder}/_rels/{name}.rels"):
@@ -97,7 +117,7 @@ class _Part:
         kind = _KINDS.get(tag, "styles, hyperlinks and other entries")
         self.counts[kind] += 1
         if self.counts[kind] > LIMITS[kind]:
-            raise too_large(f"{LIMITS[kind]:,} {kind}")
+            raise too_large(LIMITS[kind], _(kind))
         if tag in ("v", "is", "f"):
             self.extras.last_row = max(self.extras.last_row, self._row)
         if tag == "row":

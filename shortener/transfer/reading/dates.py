@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 
 from dateutil import parser
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from shortener.transfer.models import DateOrder
 from shortener.transfer.reading.records import UnreadableFile, excerpt
@@ -66,18 +67,23 @@ class DateSurvey:
     def order(self) -> str:
         if self.year_doubt and self.year_may_lead:
             raise UnreadableFile(
-                f"The date {self.year_doubt} is ambiguous: it may start or end with the year.",
+                _("The date %(date)s is ambiguous: it may start or end with the year.")
+                % {"date": self.year_doubt},
                 "{choose_year}.",
             )
         if self.doubt and not self.evidence and self.usual_order:
             return self.usual_order
         if self.doubt and len(self.evidence) != 1:
-            others = " and ".join(self.evidence.values())
-            why = f"the file has both {others}" if others else "no other date in the file tells"
+            why = _("no other date in the file tells")
+            if self.evidence:
+                one, other = self.evidence.values()
+                why = _("the file has both %(one)s and %(other)s") % {"one": one, "other": other}
+            message = _(
+                "The date %(date)s is ambiguous: it may start with the day or the month, and "
+                "%(why)s."
+            )
             raise UnreadableFile(
-                f"The date {self.doubt} is ambiguous: it may start with the day or the month, and "
-                f"{why}.",
-                "{choose_day_or_month}.",
+                message % {"date": self.doubt, "why": why}, "{choose_day_or_month}."
             )
         return next(iter(self.evidence)) if len(self.evidence) == 1 else DateOrder.DAY_FIRST
 

@@ -4,6 +4,8 @@ import csv
 import re
 from dataclasses import dataclass
 
+from django.utils.translation import gettext as _
+
 from shortener.transfer.reading.columns import recognise, repeated_name
 from shortener.transfer.reading.records import UnreadableFile, excerpt
 
@@ -48,7 +50,8 @@ def find_header(top: list[tuple[int, str]]) -> Header | None:
     if len(best.positions) == 1 and any(_ADDRESS.match(line) for _n, line in top[: best.line - 1]):
         return None
     if name := repeated_name(best.names):
-        raise UnreadableFile(f"Line {best.line} names two columns “{excerpt(name)}”. Rename one.")
+        message = _("Line %(line)d names two columns “%(name)s”. Rename one.")
+        raise UnreadableFile(message % {"line": best.line, "name": excerpt(name)})
     return best
 
 
@@ -75,14 +78,15 @@ def start_of_list(top: list[tuple[int, str]]) -> int:
     """The first line of a bare list of addresses. Anything else needs a header."""
     filled = [(number, line.strip(BLANKS)) for number, line in top if line.strip(BLANKS)]
     if not filled:
-        raise UnreadableFile("The file is empty.")
+        raise UnreadableFile(_("The file is empty."))
     addresses = [line for _number, line in top if _ADDRESS.match(line.strip(BLANKS))]
     if not addresses or any(_has_columns(addresses, separator) for separator in SEPARATORS):
-        raise UnreadableFile(
+        message = _(
             "No column is named as the destination. Above the rows, put a header that calls it "
             "“url”, “long url”, “destination” or “target”, and any short name “slug”. "
-            f"Line {filled[0][0]} reads: {excerpt(filled[0][1])}"
+            "Line %(line)d reads: %(text)s"
         )
+        raise UnreadableFile(message % {"line": filled[0][0], "text": excerpt(filled[0][1])})
     # Lines before the first address are skipped as titles. A line such as `javascript:…` starts the
     # list too, so that it is reported as refused instead of skipped.
     return next(n for n, line in filled if _ADDRESS.match(line) or re.match(r"\w+:\S", line))

@@ -4,12 +4,18 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.utils.formats import number_format
+from django.utils.translation import gettext as _
+
 import urlcore
 from shortener.transfer.reading.products import Habits
 from shortener.transfer.wording import FLAGS, Wording
 
 # The limit is this high because one cell of our own export can hold years of daily sums.
 MAX_RECORD_LENGTH = 16 * 1024 * 1024
+# The limits of a workbook.
+MAX_COLUMNS = 100
+MAX_CELL_LENGTH = 32_767
 
 # This matches an IP address that stands alone, which may identify a person. It does not match the
 # host of a URL, which is part of a destination.
@@ -46,6 +52,22 @@ class Record:
     # True if a whole line of a list was taken as the address, with any separators in it.
     is_whole_line: bool = False
     habits: Habits = field(default_factory=Habits)
+    # The line at which a table's row starts.
+    line: int = 0
+
+
+@dataclass
+class Table:
+    """How a CSV file or one sheet of a workbook is laid out."""
+
+    title: str
+    # It is 0 for a list without a header.
+    header_line: int
+    names: tuple[str, ...]
+    positions: dict[str, int]
+    # A list of one column has no separator.
+    separator: str = ""
+    width: int = 1
 
 
 @dataclass
@@ -59,9 +81,12 @@ class Leftovers:
     notes: list[str] = field(default_factory=list)
     # Words such as " of “May”", while one of a workbook's several sheets is being read.
     sheet: str = ""
+    sheet_title: str = ""
+    # The last one is the table that is being read.
+    tables: list[Table] = field(default_factory=list)
 
     def place(self, line: int) -> str:
-        return f"line {line}{self.sheet}"
+        return _("line %(line)d") % {"line": line} + self.sheet
 
     def skip(self, line: int) -> None:
         if len(self.skipped_lines) < 100:
@@ -79,6 +104,10 @@ def excerpt(text: object, limit: int = 100) -> str:
     text = IP_ADDRESS.sub("[IP address]", whole[: limit + 50])
     is_whole = len(text) <= limit and len(whole) <= limit + 50
     return urlcore.visible(text if is_whole else f"{text[:limit]}…")
+
+
+def figure(number: int) -> str:
+    return number_format(number, use_l10n=True, force_grouping=True)
 
 
 def too_long(line: int) -> UnreadableFile:

@@ -9,21 +9,26 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
 from shortener.transfer.reading.documents import read_json
 from shortener.transfer.reading.records import Leftovers, Record, UnreadableFile, excerpt
 from shortener.transfer.reading.tables import read_table
 
 _JSON_START = re.compile(r'(?:\s*+(?:```|//|#).*+)*+\s*+(?:\{\s*["}]|\[\s*[\[{"\]])')
-_ZIP_START = b"PK\3\4"
+ZIP_START = b"PK\3\4"
 _OLD_OR_LOCKED_WORKBOOK_START = b"\xd0\xcf\x11\xe0"
 # The table reader would find a header in these formats, and then misread their rows.
 _OTHER_FORMATS = {
-    "an SQL dump": re.compile(
+    gettext_noop("an SQL dump"): re.compile(
         r"(?:\s*+(?:--|/\*|#).*+)*+\s*+(?:(?:INSERT|REPLACE)(?: IGNORE)? INTO \S+\s*(?:\(|VALUES)"
         r"|(?:CREATE|DROP) (?:TABLE|DATABASE) (?:IF |`|\S+ ?[(;])|SET \w+ ?=|PRAGMA \w+=)",
         re.IGNORECASE,
     ),
-    "XML or a web page": re.compile(r"\s*<(?:\?xml|!doctype|html|rss)", re.IGNORECASE),
+    gettext_noop("XML or a web page"): re.compile(
+        r"\s*<(?:\?xml|!doctype|html|rss)", re.IGNORECASE
+    ),
 }
 
 
@@ -44,9 +49,9 @@ def read_records(file: IO[bytes], encoding: str, leftovers: Leftovers) -> Iterat
     file.seek(0)
     if signature == _OLD_OR_LOCKED_WORKBOOK_START:
         raise UnreadableFile(
-            "The file is an .xls workbook, or has a password. Save it as .xlsx without one."
+            _("The file is an .xls workbook, or has a password. Save it as .xlsx without one.")
         )
-    if signature == _ZIP_START:
+    if signature == ZIP_START:
         # Loaded only now, so that web workers do not carry openpyxl.
         from shortener.transfer.reading.workbooks import read_workbook
 
@@ -63,12 +68,13 @@ def _read_text(file: IO[bytes], encoding: str, leftovers: Leftovers) -> Iterator
             raise UnicodeError
         for kind, pattern in _OTHER_FORMATS.items():
             if pattern.match(start):
-                raise UnreadableFile(f"The file is {kind}. Export the links as CSV or JSON.")
+                message = _("The file is %(kind)s. Export the links as CSV or JSON.")
+                raise UnreadableFile(message % {"kind": _(kind)})
         yield from (read_json if _JSON_START.match(start) else read_table)(text, leftovers)
     except UnicodeError as error:
         raise UnreadableFile(
-            f"The file is not text in the encoding {encoding}.",
-            "Save it as CSV in UTF-8, or {choose_encoding}.",
+            _("The file is not text in the encoding %(encoding)s.") % {"encoding": encoding},
+            _("Save it as CSV in UTF-8, or {choose_encoding}."),
         ) from error
     finally:
         if not file.closed:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TextIO
 
+from django.utils.translation import gettext as _
+
 from shortener.transfer import formulas
 from shortener.transfer.reading.columns import NAMING, recognise, unread_positions
 from shortener.transfer.reading.headers import (
@@ -24,7 +26,9 @@ from shortener.transfer.reading.records import (
     MAX_RECORD_LENGTH,
     Leftovers,
     Record,
+    Table,
     UnreadableFile,
+    figure,
     too_long,
 )
 
@@ -51,11 +55,23 @@ def read_table(text: TextIO, leftovers: Leftovers, sheet_width: int = 0) -> Iter
             leftovers.skip(number)
     text.seek(0)
     body = islice(numbered_lines(text), start - 1, None)
+    table = Table(leftovers.sheet_title, 0, (), {})
+    if header:
+        table = Table(leftovers.sheet_title, header.line, header.names, header.positions)
+    leftovers.tables.append(table)
     if header and max(len(header.names), sheet_width) > 1:
         if sheet_width > 1 and len(header.names) == 1:
             header.separator = "\t"
         header.names += ("",) * (sheet_width - len(header.names))
-        return _rows(body, header, leftovers, is_sheet=bool(sheet_width))
+        table.names, table.separator, table.width = (
+            header.names,
+            header.separator,
+            len(header.names),
+        )
+        # Text in a nameless last column may be the end of an address that contains the separator.
+        if not sheet_width and not any(header.names[header.positions["url"] + 1 :]):
+            table.width = header.positions["url"] + 1
+        return _rows(body, header, table.width, leftovers, is_sheet=bool(sheet_width))
     return _addresses(body, None if header else padding_of(top), leftovers)
 
 
@@ -89,22 +105,27 @@ def _addresses(
                 count += 1
                 if count <= MOST_NAMED_LINES:
                     doubtful.append(place)
-            yield Record(place, {"url": address}, is_whole_line=not is_sure)
+            yield Record(place, {"url": address}, is_whole_line=not is_sure, line=number)
     if doubtful:
-        more = f" and {count - len(doubtful):,} more" if count > len(doubtful) else ""
-        leftovers.notes.append(
-            f"Read as one address, but may hold a second cell: {', '.join(doubtful)}{more}. "
+        places = ", ".join(doubtful)
+        if more := count - len(doubtful):
+            places = _("%(places)s and %(more)s more") % {"places": places, "more": figure(more)}
+        note = _(
+            "Read as one address, but may hold a second cell: %(places)s. "
             "If that cell is a slug, put a header such as “url,slug” above the rows."
         )
+        leftovers.notes.append(note % {"places": places})
 
 
 def _rows(
-    lines: Iterator[tuple[int, str]], header: Header, leftovers: Leftovers, *, is_sheet: bool
+    lines: Iterator[tuple[int, str]],
+    header: Header,
+    width: int,
+    leftovers: Leftovers,
+    *,
+    is_sheet: bool,
 ) -> Iterator[Record]:
-    width, positions = len(header.names), header.positions
-    # Text in a nameless last column may be the end of an address that contains the separator.
-    if not is_sheet and not any(header.names[positions["url"] + 1 :]):
-        width = positions["url"] + 1
+    positions = header.positions
     unused = {n for n in range(width) if n not in positions.values()}
     labels = [name or f"column {n}" for n, name in enumerate(header.names, 1)]
     unread = [n for n in unread_positions(header.names) if n < width]
@@ -112,7 +133,7 @@ def _rows(
     is_our_export = {"made_anonymously", "typed"} <= positions.keys()
     named = max(n for n, name in enumerate(header.names, 1) if name)
     omits_cells = False
-    for number, raw, is_ended in _split_rows(lines, header.separator):
+    for number, raw, is_ended in split_rows(lines, header.separator):
         cells = [cell.strip() for cell in raw]
         if not any(cells):
             continue
@@ -127,11 +148,11 @@ def _rows(
         if any(cells[width:]):
             # Every cell after the stray separator has moved, so only the first can be trusted.
             first = {meaning: cells[0] for meaning, position in positions.items() if not position}
-            damage = (
-                f"It has {len(raw)} cells, but the header has {width}. "
-                f"Put quotation marks around a cell that contains {header.separator!r}."
-            )
-            yield Record(place, first, damage)
+            damage = _(
+                "It has %(cells)d cells, but the header has %(width)d. "
+                "Put quotation marks around a cell that contains %(separator)s."
+            ) % {"cells": len(raw), "width": width, "separator": repr(header.separator)}
+            yield Record(place, first, damage, line=number)
             continue
         if is_our_export:
             if positions["typed"] < len(raw):
@@ -140,12 +161,13 @@ def _rows(
         if len(raw) < named and not is_sheet:
             may_be_cut = not is_ended and not omits_cells
             if damaged := _lacking_cells(place, cells[: len(raw)], header, may_be_cut):
+                damaged.line = number
                 yield damaged
                 continue
             omits_cells = True
         read = {meaning: cells[n] for meaning, n in positions.items()}
         others = {labels[n]: cells[n] for n in unread if cells[n]}
-        yield Record(place, read, unread=others, habits=habits)
+        yield Record(place, read, unread=others, habits=habits, line=number)
 
 
 def _lacking_cells(place: str, cells: list[str], header: Header, may_be_cut: bool) -> Record | None:
@@ -155,17 +177,20 @@ def _lacking_cells(place: str, cells: list[str], header: Header, may_be_cut: boo
     """
     ip_column = next((n for n, name in enumerate(header.names) if _IP_COLUMN.search(name)), 0)
     if any(map(IP_ADDRESS.fullmatch, cells[:ip_column])):
-        trusted, cause = 1, "Its cells have moved to the left. Add the missing one."
+        trusted, cause = 1, _("Its cells have moved to the left. Add the missing one.")
     elif may_be_cut:
         trusted = len(cells) - 1
-        cause = "The file seems to be cut off here. If the row is whole, end it with a line break."
+        cause = _(
+            "The file seems to be cut off here. If the row is whole, end it with a line break."
+        )
     else:
         return None
     kept = {
         name: cells[n] for name, n in header.positions.items() if n < trusted and name in NAMING
     }
-    damage = f"It has {len(cells)} of the header's {len(header.names)} cells. {cause}"
-    return Record(place, kept, damage)
+    damage = _("It has %(cells)d of the header's %(width)d cells.")
+    counts = {"cells": len(cells), "width": len(header.names)}
+    return Record(place, kept, f"{damage % counts} {cause}")
 
 
 def _is_decoration(cells: list[str], header: Header) -> bool:
@@ -180,7 +205,7 @@ def _is_decoration(cells: list[str], header: Header) -> bool:
     )
 
 
-def _split_rows(
+def split_rows(
     lines: Iterator[tuple[int, str]], separator: str
 ) -> Iterator[tuple[int, list[str], bool]]:
     """Yield each row's line number, its cells, and whether a line break ends it.
@@ -207,10 +232,11 @@ def _split_rows(
             cells = next(reader, None)
         except csv.Error as error:
             if len(taken) > 1 or "end of data" in str(error):
-                raise UnreadableFile(
-                    f"Line {taken[0][0]} opens a quotation mark that is not closed where its cell "
+                message = _(
+                    "Line %(line)d opens a quotation mark that is not closed where its cell "
                     'ends. Close it, and write a quotation mark inside a cell as "".'
-                ) from error
+                )
+                raise UnreadableFile(message % {"line": taken[0][0]}) from error
             cells = split_line(taken[0][1], separator)
         if cells is None:
             return

@@ -4,13 +4,14 @@ import re
 import tempfile
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from datetime import date
 from itertools import islice
 from typing import IO, Any, TextIO
 from zipfile import ZipFile
 
 import openpyxl
+from django.utils.translation import gettext as _
 from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils import get_column_letter
 
@@ -22,11 +23,16 @@ from shortener.transfer.reading.headers import (
     Header,
     find_header,
 )
-from shortener.transfer.reading.records import Leftovers, Record, UnreadableFile, excerpt
+from shortener.transfer.reading.records import (
+    MAX_CELL_LENGTH,
+    MAX_COLUMNS,
+    Leftovers,
+    Record,
+    UnreadableFile,
+    excerpt,
+)
 from shortener.transfer.reading.tables import read_table
 
-MAX_COLUMNS = 100
-MAX_CELL_LENGTH = 32_767
 _LINKING = frozenset({"url", "short_url", "vague_short_url"})
 _WHOLE_ADDRESS = re.compile(r"https?://\S+(?<!…)(?<!\.\.\.)", re.IGNORECASE)
 
@@ -35,51 +41,45 @@ warnings.filterwarnings("ignore", module="openpyxl")
 
 
 def read_workbook(file: IO[bytes], leftovers: Leftovers) -> Iterator[Record]:
-    with _library_errors():
+    with archives.library_errors():
         with ZipFile(file) as archive:
             extras = archives.inspect(archive)
         book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
     with closing(book):
-        with _library_errors():
+        with archives.library_errors():
             # A sheet is taken once, however many names point at it.
-            by_path = {vars(each)["_worksheet_path"]: each for each in book.worksheets}
+            by_path = {sheet_path(each): each for each in book.worksheets}
             sheets = [_Sheet(each, extras[path]) for path, each in by_path.items()]
         filled = [sheet for sheet in sheets if not sheet.is_empty]
         visible = [sheet for sheet in filled if sheet.is_visible]
         chosen = [sheet for sheet in visible if sheet.header] or visible[:1]
         if not chosen:
-            raise UnreadableFile("The workbook has no visible sheet with anything in it.")
+            raise UnreadableFile(_("The workbook has no visible sheet with anything in it."))
         if skipped := [sheet.name for sheet in filled if sheet not in chosen]:
-            leftovers.notes.append(
-                f"Sheets skipped as hidden or without a destination column: {', '.join(skipped)}."
-            )
+            note = _("Sheets skipped as hidden or without a destination column: %(sheets)s.")
+            leftovers.notes.append(note % {"sheets": ", ".join(skipped)})
         room = archives.MAX_UNPACKED_BYTES
         for sheet in chosen:
-            leftovers.sheet = f" of {sheet.name}" if len(filled) > 1 else ""
+            of_sheet = _("of %(sheet)s") % {"sheet": sheet.name}
+            leftovers.sheet = f" {of_sheet}" if len(filled) > 1 else ""
+            leftovers.sheet_title = sheet.sheet.title
             with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as text:
-                with _library_errors():
+                with archives.library_errors():
                     room -= sheet.write(text, room)
                 text.seek(0)
                 yield from read_table(text, leftovers, sheet_width=sheet.width)
             if sheet.misleading:
-                leftovers.notes.append(
-                    f"In {sheet.name}, these cells show one address and link to another. The one "
-                    f"shown counts: {', '.join(sheet.misleading)}."
+                note = _(
+                    "In %(sheet)s, these cells show one address and link to another. The one "
+                    "shown counts: %(cells)s."
                 )
+                cells = ", ".join(sheet.misleading)
+                leftovers.notes.append(note % {"sheet": sheet.name, "cells": cells})
 
 
-@contextmanager
-def _library_errors() -> Iterator[None]:
-    """zipfile and openpyxl raise errors of almost every type for a damaged file."""
-    try:
-        yield
-    except UnreadableFile:
-        raise
-    except Exception as error:
-        raise UnreadableFile(
-            "The file is a ZIP archive, but not an .xlsx workbook that can be read. "
-            "Unpack it, or save it again as .xlsx or CSV."
-        ) from error
+def sheet_path(sheet: Any) -> str:
+    """Where a sheet lies in the archive."""
+    return str(vars(sheet)["_worksheet_path"])
 
 
 class _Sheet:
@@ -101,7 +101,7 @@ class _Sheet:
         for line in self._lines():
             written += text.write(line)
             if written > room:
-                raise archives.too_large(f"{archives.MAX_UNPACKED_BYTES:,} characters")
+                raise archives.too_large(archives.MAX_UNPACKED_BYTES, _("characters"))
         return written
 
     def _lines(self) -> Iterator[str]:
@@ -121,7 +121,8 @@ class _Sheet:
                     if header is None or meaning in _LINKING:
                         text = self._address(text, name)
                     if len(text) > MAX_CELL_LENGTH:
-                        raise archives.too_large(f"{MAX_CELL_LENGTH:,} characters in cell {name}")
+                        of_what = _("characters in cell %(cell)s") % {"cell": name}
+                        raise archives.too_large(MAX_CELL_LENGTH, of_what)
                     if text:
                         texts[column] = text
             width = max(texts, default=0) + 1
@@ -130,15 +131,17 @@ class _Sheet:
 
     def _check(self, cell: Any, name: str, meaning: str) -> None:
         if meaning not in ("", "clicks") and name in self.extras.uncomputed:
-            raise UnreadableFile(
-                f"Cell {name} of {self.name} holds a formula without its result. "
+            message = _(
+                "Cell %(cell)s of %(sheet)s holds a formula without its result. "
                 "Open the file in a spreadsheet program and save it again."
             )
+            raise UnreadableFile(message % {"cell": name, "sheet": self.name})
         if meaning in NAMING and cell.data_type in ("d", "e"):
-            raise UnreadableFile(
-                f"Cell {name} of {self.name} should name the link, but holds a date or an error. "
+            message = _(
+                "Cell %(cell)s of %(sheet)s should name the link, but holds a date or an error. "
                 "Format the column as text and enter the value again."
             )
+            raise UnreadableFile(message % {"cell": name, "sheet": self.name})
 
     def _address(self, shown: str, name: str) -> str:
         """A label gives way to its hyperlink. An address that is written out does not."""

@@ -1,0 +1,132 @@
+"""The pages that tag a selection of links, set its expiry, or offer it for download."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext_lazy
+
+from shortener.accounts.my_links import PAGE_SIZE
+from shortener.accounts.selections.forms import ExpiryForm, ExportForm, QrForm, TagForm
+from shortener.accounts.selections.selection import Selection
+from shortener.core.forms import show_refusal
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.links.models import Link
+from shortener.links.owners.bulk_changes import Effect, add_tag, remove_tag, set_expiry
+from shortener.links.owners.filtering import NEWEST_FIRST
+from shortener.links.pages import qr
+from shortener.links.status import Status, having_status
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+
+@dataclass(frozen=True)
+class Action:
+    title: "StrOrPromise"
+    lead: "StrOrPromise"
+    button: "StrOrPromise"
+    form: type[forms.Form]
+    change: Callable[[QuerySet[Link], Any, Actor], Counter[Effect]] | None = None
+    # A download changes nothing, and its form is sent to the route that makes the file.
+    route: str = "selected-links"
+
+
+ACTIONS = {
+    "add-tag": Action(
+        _("Add a tag"),
+        _("The links keep their other tags."),
+        _("Add the tag"),
+        TagForm,
+        lambda links, form, by: add_tag(links, form.cleaned_data["tag"], by=by),
+    ),
+    "remove-tag": Action(
+        _("Remove a tag"),
+        _("The links keep their other tags."),
+        _("Remove the tag"),
+        TagForm,
+        lambda links, form, by: remove_tag(links, form.cleaned_data["tag"], by=by),
+    ),
+    "expiry": Action(
+        _("Set the expiry"),
+        _("This replaces each link's expiry, also one that has passed."),
+        _("Save"),
+        ExpiryForm,
+        lambda links, form, by: set_expiry(links, form.expiry(), by=by),
+    ),
+    "export": Action(
+        _("Export"),
+        _("The file holds these links with their settings and counts."),
+        _("Download"),
+        ExportForm,
+        route="export-selected",
+    ),
+    "qr": Action(
+        _("QR codes"),
+        _("You get one ZIP file with the codes and a sheet that lists them."),
+        _("Download"),
+        QrForm,
+        route="qr-codes",
+    ),
+}
+REPORTS = {
+    Effect.CHANGED: ngettext_lazy(
+        "%(count)d link was changed.", "%(count)d links were changed.", "count"
+    ),
+    Effect.ALREADY_SO: ngettext_lazy(
+        "%(count)d link needed no change.", "%(count)d links needed no change.", "count"
+    ),
+    Effect.DELETED: ngettext_lazy(
+        "%(count)d link was skipped, because it is deleted.",
+        "%(count)d links were skipped, because they are deleted.",
+        "count",
+    ),
+    Effect.STARTS_LATER: ngettext_lazy(
+        "%(count)d link was skipped, because it would expire before its start.",
+        "%(count)d links were skipped, because they would expire before their start.",
+        "count",
+    ),
+    Effect.TOO_MANY_TAGS: ngettext_lazy(
+        "%(count)d link was skipped, because it has no room for another tag.",
+        "%(count)d links were skipped, because they have no room for another tag.",
+        "count",
+    ),
+}
+
+
+def act_on(request: HttpRequest, selection: Selection, *, may_proceed: bool) -> HttpResponse:
+    action = ACTIONS[selection.action]
+    form = action.form(request.POST if "confirmed" in request.POST else None)
+    if action.change and may_proceed and form.is_valid():
+        try:
+            _report(request, action.change(selection.links, form, Actor.of(request)))
+        except Refusal as refusal:
+            show_refusal(form, refusal)
+        else:
+            return selection.back_to_list()
+    sample = list(selection.links.order_by(*NEWEST_FIRST)[:PAGE_SIZE])
+    context: dict[str, Any] = {"action": action, "selection": selection, "sample": sample}
+    if action.form is QrForm:
+        if refusal_of_count := qr.too_many_codes(selection.count):
+            messages.error(request, refusal_of_count.message)
+            return selection.back_to_list()
+        now = timezone.now()
+        working = having_status(Status.ACTIVE, now) | having_status(Status.WARNED, now)
+        context["closed"] = selection.count - selection.links.filter(working).count()
+        context["is_local"] = any(map(qr.is_local, sample))
+    return render(request, "accounts/selection_action.html", context | {"form": form})
+
+
+def _report(request: HttpRequest, effects: Counter[Effect]) -> None:
+    text = " ".join(REPORTS[effect] % {"count": count} for effect, count in effects.items())
+    is_complete = effects.keys() <= {Effect.CHANGED, Effect.ALREADY_SO}
+    messages.add_message(request, messages.SUCCESS if is_complete else messages.WARNING, text)

@@ -1,0 +1,179 @@
+"""What becomes of each row: a new link, one that is there already, or a refusal."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+import urlcore
+from shortener.core.bulk import any_of, insert_all
+from shortener.core.locks import Lock, hold
+from shortener.core.refusals import Refusal
+from shortener.core.text import storable
+from shortener.domains.known import domain_named
+from shortener.identity.actors import Actor
+from shortener.identity.members import teams_of
+from shortener.identity.models import User
+from shortener.links.create import Outcomes, create_batch, rehearse_batch
+from shortener.links.drafts import Draft, draft_link
+from shortener.links.models import Link
+from shortener.links.owners.access import links_of
+from shortener.links.status import Status
+from shortener.transfer.models import UploadedRow
+from shortener.transfer.sheets.sheet import Row, Sheet
+from shortener.transfer.sheets.wishes import Defaults, Wish, wish_in
+
+SHOWN_LENGTH = 500
+
+
+@dataclass(slots=True)
+class Step:
+    """At most one of `draft`, `link` and `refusal` is set."""
+
+    row: Row
+    wish: Wish | None = None
+    draft: Draft | None = None
+    link: Link | None = None
+    refusal: str = ""
+
+    def settle(self, outcome: Link | Refusal) -> None:
+        self.draft = None
+        self.link = outcome if isinstance(outcome, Link) else None
+        self.refusal = outcome.message if isinstance(outcome, Refusal) else ""
+
+    @property
+    def address(self) -> str:
+        """The row's address as a page shows it, with its campaign parameters."""
+        text = self.wish.href if self.wish else self.row.cells.get("url", "")
+        return urlcore.visible(text if len(text) <= SHOWN_LENGTH else f"{text[:SHOWN_LENGTH]}…")
+
+    @property
+    def remark(self) -> str:
+        """Where a link that is there already falls short of what its row asks for."""
+        if not (self.link and self.wish):
+            return ""
+        said = []
+        if self.link.url != self.wish.href:
+            said.append(_("Its destination has been changed since."))
+        if self.link.status != Status.ACTIVE:
+            said.append(_("Its status is “%(status)s”.") % {"status": self.link.status.label})
+        settings = self.wish.settings.items()
+        if other := [self.row.column(n) for n, value in settings if getattr(self.link, n) != value]:
+            message = _("Not applied, because an upload changes no existing link: %(columns)s.")
+            said.append(message % {"columns": ", ".join(other)})
+        return " ".join(said)
+
+
+class Plan:
+    def __init__(self, sheet: Sheet, defaults: Defaults, member: User) -> None:
+        self._member, self._by = member, Actor(member)
+        self.steps = [Step(row) for row in sheet.rows]
+        teams, domains = {team.name: team for team in teams_of(member)}, cache(_domain_or_refusal)
+
+        def domain(text: str) -> str:
+            if isinstance(found := domains(text), Refusal):
+                raise found.with_traceback(None)
+            return found
+
+        for step in self.steps:
+            try:
+                step.wish = wish_in(step.row, defaults, sheet.date_order, teams, domain)
+            except Refusal as refusal:
+                step.settle(refusal)
+        self._find_existing()
+        for step in self.steps:
+            if step.wish and not step.link and not step.refusal:
+                self._draft(step, step.wish)
+
+    def rehearse(self) -> list[Step]:
+        self._note_refusals(rehearse_batch(self._drafts(), by=self._by))
+        return self.steps
+
+    def carry_out(self) -> int:
+        """Make the new links, and return how many. Only the quota refuses them all."""
+        with transaction.atomic():
+            # The same sheet may be on its way from another tab, so look again once we are alone.
+            hold(Lock.SHEETS)
+            self._find_existing()
+            self._note_refusals(create_batch(self._drafts(), by=self._by))
+            insert_all(
+                [
+                    UploadedRow(link=step.draft.link, key=step.wish.key(self._member.pk))
+                    for step in self.steps
+                    if step.draft and step.wish and not step.wish.name.slug
+                ]
+            )
+        return len(self._drafts())
+
+    def _drafts(self) -> list[Draft]:
+        return [step.draft for step in self.steps if step.draft]
+
+    def _draft(self, step: Step, wish: Wish) -> None:
+        try:
+            step.draft = draft_link(
+                wish.text,
+                by=self._by,
+                slug=wish.name.slug,
+                domain=wish.name.domain,
+                title=wish.title,
+                tags=wish.tags,
+                group=wish.group,
+                **wish.settings,
+            )
+        except Refusal as refusal:
+            step.settle(refusal)
+
+    def _note_refusals(self, outcomes: Outcomes) -> None:
+        for step in self.steps:
+            if step.draft and isinstance(outcome := outcomes[step.draft], Refusal):
+                step.settle(outcome)
+
+    def _find_existing(self) -> None:
+        wishes = [(step, step.wish) for step in self.steps if step.wish]
+        named = self._find_by_name([(step, wish) for step, wish in wishes if wish.name.slug])
+        keys = [(step, wish.key(self._member.pk)) for step, wish in wishes if not wish.name.slug]
+        earlier = UploadedRow.objects.filter(
+            key__in=any_of([key for _step, key in keys]), link__deleted_at=None
+        )
+        # Rows that are alike each have their own link, and get them in the order they were made.
+        unclaimed: dict[str, list[Link]] = defaultdict(list)
+        for made in earlier.select_related("link").order_by("-pk"):
+            if made.link.pk not in named:
+                unclaimed[made.key].append(made.link)
+        for step, key in keys:
+            if unclaimed[key]:
+                step.settle(unclaimed[key].pop())
+
+    def _find_by_name(self, wishes: Sequence[tuple[Step, Wish]]) -> set[int]:
+        """Settle the rows that name one of the member's links, and return those links' ids."""
+        slugs = any_of([storable(wish.name.slug) for _step, wish in wishes])
+        mine = {link.name: link for link in links_of(self._member).filter(slug__in=slugs)}
+        found = set()
+        for step, wish in wishes:
+            if link := mine.get(wish.name):
+                found.add(link.pk)
+                step.settle(_mismatch(link, wish) or link)
+        return found
+
+
+def _domain_or_refusal(text: str) -> str | Refusal:
+    """A value for either case, so that a cache saves the query for an unknown domain too."""
+    try:
+        return domain_named(text)
+    except Refusal as refusal:
+        return refusal
+
+
+def _mismatch(link: Link, wish: Wish) -> Refusal | None:
+    if link.deleted_at:
+        message = _("Your link “%(slug)s” is deleted, and no other link can have its name.")
+    elif link.url != wish.href:
+        message = _(
+            "Your link “%(slug)s” leads to another address, and an upload changes no existing link."
+        )
+    else:
+        return None
+    return Refusal("slug-taken", message % {"slug": link.label})
