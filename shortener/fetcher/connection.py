@@ -10,7 +10,7 @@ import ssl
 import zlib
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, suppress
 from functools import cache, partial
 from ipaddress import ip_address
 
@@ -38,6 +38,8 @@ MAX_HEADERS = 128
 # Besides the body, a server may send this much: headers, chunk sizes, and data we have yet to read.
 SPARE_WIRE_BYTES = 1024 * 1024
 CHUNK_BYTES = 64 * 1024
+# How long `open_stream` waits for one of a host's IP addresses before it tries the next.
+CONNECT_SECONDS = 4
 
 _REQUEST_ERRORS = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
 # These errors come from our own machine, and say nothing about the site.
@@ -158,6 +160,27 @@ async def request(
             yield Answer(response)
         finally:
             response.close()
+
+
+async def open_stream(
+    host: str, port: int, reach: Reach
+) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    """A plain TCP connection that has passed the same check as a request, or else a `Halt`."""
+    guard = _Guard(reach)
+    try:
+        addresses = await _Resolver().resolve(host, port)
+    except OSError as error:
+        raise Halt(Outcome.UNREACHABLE, "dns") from error
+    for found in addresses:
+        address, family = (found["host"], port), socket.AddressFamily(found["family"])
+        with suppress(OSError), ExitStack() as unless_connected:
+            opened = guard.open_socket((family, socket.SOCK_STREAM, 0, "", address))
+            unless_connected.enter_context(opened).setblocking(False)
+            async with asyncio.timeout(CONNECT_SECONDS):
+                await asyncio.get_running_loop().sock_connect(opened, address)
+            unless_connected.pop_all()
+            return await asyncio.open_connection(sock=opened)
+    raise guard.refusal or Halt(Outcome.UNREACHABLE, "connection")
 
 
 @cache

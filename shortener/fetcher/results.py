@@ -77,6 +77,7 @@ def explain(outcome: Outcome | str, reason: str = "", obstacle: str = "") -> str
         "connection": _("We could not connect to the site, or it closed the connection."),
         "dns": _("We could not find a server with this name."),
         "our-network": _("We could not connect to the site because of a fault on our side."),
+        "overloaded": _("The page asked too much of our browser, so we closed it."),
         "timeout": _("The site took too long to answer."),
         "tls": _(
             "We could not make a secure connection; the site's certificate may be "

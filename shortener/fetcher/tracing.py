@@ -73,29 +73,28 @@ async def _visit(follower: RedirectFollower, page_bytes: int) -> Trace | None:
     if page.asks_for_reload and follower.got_first_cookie:
         follower.move_to(url, "meta-refresh")
         return None
+    has_wall_header = any(map(answer.header, BOT_WALL_HEADERS))
     return Trace(
         tuple(follower.hops),
         Outcome.ARRIVED,
         title=page.title,
-        obstacle=_obstacle(url, answer, page),
+        obstacle=obstacle_at(url, answer.status, has_wall_header, page.obstacle),
         download=download if 200 <= answer.status < 300 and not is_empty else None,
     )
 
 
-def _obstacle(url: Url, answer: "Answer", page: Page) -> str:
-    """The most telling reason why this answer may not be where a visitor ends up."""
+def obstacle_at(url: Url, status: int, has_wall_header: bool, in_page: str) -> str:
+    """The most telling reason why an answer may not be where a visitor ends up."""
     # LinkedIn answers programs with the made-up status 999.
-    if answer.status in (429, 999) or any(map(answer.header, BOT_WALL_HEADERS)):
+    if status in (429, 999) or has_wall_header or in_page == "bot-wall":
         return "bot-wall"
-    if page.obstacle == "bot-wall":
-        return page.obstacle
-    if answer.status >= 500:
+    if status >= 500:
         return "server-error"
-    if answer.status == 401 or (page.obstacle == "sign-in" and answer.status in (200, 403)):
+    if status == 401 or (in_page == "sign-in" and status in (200, 403)):
         return "sign-in"
     if shortener_host(url):
         return "shortener"
-    return page.obstacle if 200 <= answer.status < 300 else "error-page"
+    return in_page if 200 <= status < 300 else "error-page"
 
 
 async def _beginning(answer: "Answer", size: int) -> tuple[bytes, bool]:

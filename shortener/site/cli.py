@@ -9,6 +9,12 @@ from django.core.management import execute_from_command_line
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["browser"]:
+        # Loading the settings would make a data folder and a key, which this program must not have.
+        from shortener.browser import command
+
+        command.main(sys.argv[2:])
+        return
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shortener.site.settings")
     try:
         # Load the settings now. Django would hide an error in them and fail later, less clearly.

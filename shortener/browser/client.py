@@ -1,0 +1,69 @@
+"""Asking the browser program. A page may have taken it over, so its answer is checked in full."""
+
+import io
+from dataclasses import dataclass
+
+import urlcore
+from shortener.core.text import storable
+from shortener.fetcher import Download, Hop, Trace
+
+from .protocol import MAX_ANSWER_BYTES, PATH, PICTURE_SIZE, Answer, Question
+
+
+class BrowserUnavailable(Exception):
+    """The program gave no usable answer, so we learnt nothing about the page."""
+
+
+@dataclass(frozen=True)
+class Sight:
+    trace: Trace
+    picture: bytes = b""
+
+
+async def ask(address: str, question: Question, seconds: float) -> Sight:
+    import aiohttp
+
+    timeout = aiohttp.ClientTimeout(total=max(seconds, 0.001))
+    try:
+        async with (
+            aiohttp.ClientSession(timeout=timeout, auto_decompress=False) as session,
+            session.post(
+                address.rstrip("/") + PATH, json=question.model_dump(), allow_redirects=False
+            ) as response,
+        ):
+            if response.status != 200:
+                raise ValueError(f"it answered with status {response.status}")
+            body = bytearray()
+            async for chunk in response.content.iter_any():
+                body += chunk
+                if len(body) > MAX_ANSWER_BYTES:
+                    raise ValueError("its answer is too large")
+    except (aiohttp.ClientError, OSError, ValueError) as error:
+        raise BrowserUnavailable(ascii(str(error) or "it took too long")[:300]) from error
+    try:
+        return _sight_in(Answer.model_validate_json(body), question.url)
+    except (ValueError, urlcore.InvalidUrl) as error:
+        # The error would quote the answer, which does not belong in our log.
+        raise BrowserUnavailable("its answer is not valid") from error
+
+
+def _sight_in(answer: Answer, start: str) -> Sight:
+    hops = tuple(Hop(urlcore.parse(hop.url).href, hop.status, hop.via) for hop in answer.hops)
+    if hops[0].url != start or any(len(hop.url) > urlcore.MAX_LENGTH for hop in hops):
+        raise ValueError("The hops are not those of this address.")
+    file = answer.download
+    download = file and Download(urlcore.visible(file.name), urlcore.visible(file.type))
+    title = storable(answer.title)
+    trace = Trace(hops, answer.outcome, answer.reason, title, answer.obstacle, download)
+    return Sight(trace, answer.picture if _is_small_jpeg(answer.picture) else b"")
+
+
+def _is_small_jpeg(picture: bytes) -> bool:
+    """Reads only the header, so that no image decoder runs on these bytes beside our secrets."""
+    from PIL.JpegImagePlugin import JpegImageFile
+
+    try:
+        width, height = JpegImageFile(io.BytesIO(picture)).size
+    except (SyntaxError, OSError, ValueError):
+        return False
+    return width <= PICTURE_SIZE[0] and height <= PICTURE_SIZE[1]

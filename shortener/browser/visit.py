@@ -1,0 +1,204 @@
+"""Opens one page in Chromium, watches where it goes, and takes a picture of where it ends."""
+
+import asyncio
+import base64
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+
+from playwright.async_api import Browser, CDPSession
+from playwright.async_api import Error as PlaywrightError
+
+import urlcore
+from shortener.core.addresses import path_under
+from shortener.fetcher import Limits, Outcome, Reach
+from shortener.fetcher.files import offered_download
+from shortener.fetcher.pages import Page, read_page
+from shortener.fetcher.results import Halt
+from shortener.fetcher.tracing import obstacle_at
+from shortener.fetcher.walls import BOT_WALL_HEADERS
+
+from .chromium import Chromium, fresh_chromium
+from .navigations import Event, Navigations
+from .protocol import (
+    MAX_PICTURE_BYTES,
+    MAX_TEXT_LENGTH,
+    PICTURE_SIZE,
+    Answer,
+    AnsweredFile,
+    Question,
+)
+from .proxy import Proxy
+
+MAX_MEMORY_BYTES = 1024**3
+POLL_SECONDS = 0.1
+WIDTH, HEIGHT = 1280, 800
+# A page that hides from checkers should take us for a visitor.
+USER_AGENT = (
+    "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) "
+    "Chrome/{}.0.0.0 Safari/537.36"
+)
+
+
+@dataclass(frozen=True)
+class Options:
+    chromium: str
+    reach: Reach
+    # The port on which the program takes questions.
+    port: int
+    seconds: float
+    watch_seconds: float
+
+
+async def visit(question: Question, options: Options) -> Answer:
+    """Whatever the page does, the result is an Answer. Only a Chromium that is broken raises."""
+    way = Navigations(urlcore.parse(question.url))
+    if options.reach.is_off:
+        return Answer(hops=way.hops, outcome=Outcome.NOT_FOLLOWED, reason="off")
+    async with (
+        Proxy(options.reach, options.port) as proxy,
+        fresh_chromium(options.chromium) as chromium,
+    ):
+        await _keep_away(chromium.browser, question.own_addresses)
+        tab = await _open_tab(chromium.browser, proxy, way)
+        looking = asyncio.create_task(_look(tab, way, proxy, options.watch_seconds))
+        try:
+            async with asyncio.timeout(options.seconds):
+                await _wait_within_limits(looking, chromium, proxy)
+            return looking.result()
+        except TimeoutError:
+            halt = Halt(Outcome.UNREACHABLE, "timeout")
+        except PlaywrightError:
+            halt = Halt(Outcome.UNREACHABLE, "overloaded")
+        except Halt as reached:
+            halt = reached
+        finally:
+            looking.cancel()
+        return Answer(hops=way.hops, outcome=halt.outcome, reason=halt.reason)
+
+
+async def _wait_within_limits(task: asyncio.Task[Answer], chromium: Chromium, proxy: Proxy) -> None:
+    while not task.done():
+        await asyncio.wait([task], timeout=POLL_SECONDS)
+        if proxy.is_exhausted or chromium.memory_bytes() > MAX_MEMORY_BYTES:
+            raise Halt(Outcome.UNREACHABLE, "overloaded")
+
+
+async def _keep_away(browser: Browser, addresses: list[str]) -> None:
+    """Fail every request under these addresses.
+
+    The proxy cannot do this, because it sees no paths. Unlike Playwright's routing, a session with
+    the whole browser also sees redirected requests and those of workers.
+    """
+    session = await browser.new_browser_cdp_session()
+
+    async def decide(event: Event) -> None:
+        request = {"requestId": event["requestId"]}
+        with suppress(PlaywrightError, urlcore.InvalidUrl):
+            if path_under(urlcore.parse(event["request"]["url"]), addresses) is None:
+                await session.send("Fetch.continueRequest", request)
+            else:
+                await session.send("Fetch.failRequest", request | {"errorReason": "BlockedByClient"})
+
+    session.on("Fetch.requestPaused", decide)
+    if hosts := {urlcore.parse(address).host.removeprefix("www.") for address in addresses}:
+        patterns = [{"urlPattern": f"*{host}*"} for host in hosts]
+        await session.send("Fetch.enable", {"patterns": patterns})
+
+
+async def _open_tab(browser: Browser, proxy: Proxy, way: Navigations) -> CDPSession:
+    context = await browser.new_context(
+        proxy={"server": f"socks5://127.0.0.1:{proxy.port}", "bypass": "<-loopback>"},
+        accept_downloads=False,
+        user_agent=USER_AGENT.format(browser.version.partition(".")[0]),
+        viewport={"width": WIDTH, "height": HEIGHT},
+    )
+    # Playwright dismisses dialogs by itself.
+    tab = await context.new_cdp_session(await context.new_page())
+    way.frame_id = (await tab.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+    tab.on("Page.frameRequestedNavigation", way.on_navigation_wanted)
+    tab.on("Page.domContentEventFired", way.on_content_loaded)
+    tab.on("Network.requestWillBeSent", way.on_request)
+    tab.on("Network.responseReceived", way.on_response)
+    tab.on("Network.loadingFailed", way.on_failure)
+    await tab.send("Page.enable")
+    await tab.send("Network.enable")
+    return tab
+
+
+async def _look(tab: CDPSession, way: Navigations, proxy: Proxy, watch_seconds: float) -> Answer:
+    await tab.send("Page.navigate", {"url": way.url.href})
+    while True:
+        while not (way.halt or way.has_rested(watch_seconds)):
+            await asyncio.sleep(POLL_SECONDS)
+        if way.halt:
+            raise way.halt
+        count = len(way.hops)
+        try:
+            answer = await _describe(tab, way, proxy)
+        except PlaywrightError:
+            if len(way.hops) == count:
+                raise
+        # The page may have moved on while we described it.
+        if len(way.hops) == count and not way.halt:
+            return answer
+
+
+async def _describe(tab: CDPSession, way: Navigations, proxy: Proxy) -> Answer:
+    url, status, headers = way.url, way.hops[-1].status, way.headers
+    if status is None:
+        raise _failure(way, proxy)
+    file = offered_download(
+        url, headers.get("content-type", ""), headers.get("content-disposition", "")
+    )
+    page = Page() if way.error else await _read_page(tab, way)
+    if way.error and not file and status == 200:
+        raise _failure(way, proxy)
+    has_wall_header = any(name.decode() in headers for name in BOT_WALL_HEADERS)
+    return Answer(
+        hops=way.hops,
+        outcome=Outcome.ARRIVED,
+        obstacle=obstacle_at(url, status, has_wall_header, _obstacle_in(page)),
+        title=page.title[:MAX_TEXT_LENGTH],
+        download=AnsweredFile(**asdict(file)) if file and status == 200 else None,
+        picture=b"" if way.error else await _take_picture(tab),
+    )
+
+
+def _failure(way: Navigations, proxy: Proxy) -> Halt:
+    url = way.url
+    if url.scheme not in ("http", "https"):
+        return Halt(Outcome.REFUSED, "scheme")
+    if "BLOCKED_BY_CLIENT" in way.error:
+        return Halt(Outcome.NOT_FOLLOWED)
+    if "_CERT_" in way.error or "_SSL_" in way.error:
+        return Halt(Outcome.UNREACHABLE, "tls")
+    port = url.port or (443 if url.scheme == "https" else 80)
+    return proxy.failure_at(url.host.strip("[]"), port)
+
+
+async def _read_page(tab: CDPSession, way: Navigations) -> Page:
+    """Read the page as its scripts have left it, from a context that they cannot tamper with."""
+    world = await tab.send("Page.createIsolatedWorld", {"frameId": way.frame_id})
+    expression = f"document.documentElement?.outerHTML.slice(0, {Limits().page_bytes})"
+    found = await tab.send(
+        "Runtime.evaluate", {"expression": expression, "contextId": world["executionContextId"]}
+    )
+    markup = found["result"].get("value", "").encode(errors="replace")
+    refresh = way.headers.get("refresh", "")
+    return read_page(markup, "text/html; charset=utf-8", way.url, True, refresh)
+
+
+def _obstacle_in(page: Page) -> str:
+    if page.via == "frame" and page.target:
+        return "frame"
+    # The page did not send us on, but it may do so later or for another visitor.
+    return "refresh" if page.target or page.obstacle == "script" else page.obstacle
+
+
+async def _take_picture(tab: CDPSession) -> bytes:
+    view = (await tab.send("Page.getLayoutMetrics"))["cssVisualViewport"]
+    clip = {"x": view["pageX"], "y": view["pageY"], "width": WIDTH, "height": HEIGHT}
+    clip["scale"] = PICTURE_SIZE[0] / WIDTH
+    shot = await tab.send("Page.captureScreenshot", {"format": "jpeg", "quality": 60, "clip": clip})
+    picture = base64.b64decode(shot["data"])
+    return picture if len(picture) <= MAX_PICTURE_BYTES else b""
