@@ -106,21 +106,25 @@ def _server(folder, preloaded, options):
     return (PreloadedServer if preloaded else Server)(folder, **TEST_SETTINGS | options)
 
 
+@pytest.fixture(scope="session")
+def chromium():
+    # The headless shell is the same engine without the browser's own interface, and much quicker.
+    names = ["chromium-headless-shell", "chromium", "chromium-browser"]
+    return next(filter(None, map(shutil.which, names)), None) or pytest.skip(
+        "Chromium is not on PATH."
+    )
+
+
 @pytest.fixture(scope="module")
-def browser():
+def browser(chromium):
     """Chromium, unable to reach anything but loopback."""
     from playwright.sync_api import sync_playwright
 
-    # The headless shell is the same engine without the browser's own interface, and much quicker.
-    names = ["chromium-headless-shell", "chromium", "chromium-browser"]
-    program = next(filter(None, map(shutil.which, names)), None)
-    if not program:
-        pytest.skip("Chromium is not on PATH.")
     loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # Playwright keeps an event loop in this thread, which Django takes for async code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
-        yield playwright.chromium.launch(executable_path=program, args=[loopback_only])
+        yield playwright.chromium.launch(executable_path=chromium, args=[loopback_only])
 
 
 @pytest.fixture

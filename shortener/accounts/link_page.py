@@ -23,6 +23,7 @@ from shortener.links.owners.needs_attention import with_trouble
 from shortener.links.pages import qr
 from shortener.links.pages.forms import EditForm
 from shortener.links.pages.history_lines import lines_of
+from shortener.preview.browsing.pictures import has_picture
 from shortener.preview.verdict import link_verdict
 
 
@@ -82,6 +83,7 @@ def _show(request: HttpRequest, link: Link, form: EditForm) -> HttpResponse:
     history = history_of(link, request.GET.get("cursor", ""))
     context = {
         "form": form,
+        "has_picture": has_picture(link),
         "entries": [(entry, lines_of(entry, link)) for entry in history.entries],
         "older": history.next_cursor,
         "outdated": link.restorable and outdated_destination(link),

@@ -5,7 +5,7 @@ from typing import Literal
 from django.http import HttpRequest
 from ninja import Field, Router, Schema
 
-from shortener.api.auth import caller
+from shortener.api.auth import caller, token_required
 from shortener.api.bodies import Body
 from shortener.api.schemas import FindingOut
 from shortener.fetcher import Outcome
@@ -18,6 +18,7 @@ class Question(Body):
     url: str
     base: str | None = None
     follow: bool = False
+    browser: bool = Field(False, description="Also run the page's scripts. It needs a token.")
 
 
 class HopOut(Schema):
@@ -51,10 +52,15 @@ class ExpansionOut(Schema):
     explanation: str | None
     title: str | None
     download: DownloadOut | None
+    browser: bool = Field(description="The hops are those of a real browser.")
+    picture: str | None = Field(description="The browser's last page, as a `data:` address.")
     summary: str = Field(description="Plain text for a ticket, with every address defanged.")
 
 
 @router.post("/expand", response=ExpansionOut, summary="Explain any address")
 def explain(request: HttpRequest, body: Question) -> dict[str, object]:
-    """Refused addresses too. Only `follow` makes requests, which can spend a one-time link."""
-    return as_json(expand(body.url, by=caller(request), base=body.base or "", follow=body.follow))
+    """Refused addresses too. `follow` and `browser` make requests, which can spend a link."""
+    by, base = caller(request), body.base or ""
+    if body.browser and by.is_anonymous:
+        raise token_required()
+    return as_json(expand(body.url, by=by, base=base, follow=body.follow, browser=body.browser))

@@ -94,15 +94,16 @@ async def _keep_away(browser: Browser, addresses: list[str]) -> None:
     async def decide(event: Event) -> None:
         request = {"requestId": event["requestId"]}
         with suppress(PlaywrightError, urlcore.InvalidUrl):
-            if path_under(urlcore.parse(event["request"]["url"]), addresses) is None:
+            if path_under(urlcore.parse(event["request"]["url"]), addresses, addresses[0]) is None:
                 await session.send("Fetch.continueRequest", request)
             else:
-                await session.send("Fetch.failRequest", request | {"errorReason": "BlockedByClient"})
+                await session.send(
+                    "Fetch.failRequest", request | {"errorReason": "BlockedByClient"}
+                )
 
     session.on("Fetch.requestPaused", decide)
-    if hosts := {urlcore.parse(address).host.removeprefix("www.") for address in addresses}:
-        patterns = [{"urlPattern": f"*{host}*"} for host in hosts]
-        await session.send("Fetch.enable", {"patterns": patterns})
+    if addresses:
+        await session.send("Fetch.enable")
 
 
 async def _open_tab(browser: Browser, proxy: Proxy, way: Navigations) -> CDPSession:
@@ -170,6 +171,8 @@ def _failure(way: Navigations, proxy: Proxy) -> Halt:
         return Halt(Outcome.REFUSED, "scheme")
     if "BLOCKED_BY_CLIENT" in way.error:
         return Halt(Outcome.NOT_FOLLOWED)
+    if "_REDIRECT" in way.error:
+        return Halt(Outcome.UNREACHABLE, "bad-location")
     if "_CERT_" in way.error or "_SSL_" in way.error:
         return Halt(Outcome.UNREACHABLE, "tls")
     port = url.port or (443 if url.scheme == "https" else 80)

@@ -29,13 +29,13 @@ def own_path(url: Url) -> str | None:
     return path_under(url, [settings.PLAINLINK_URL, *settings.PLAINLINK_ALIASES])
 
 
-def path_under(url: Url, addresses: Iterable[str]) -> str | None:
+def path_under(url: Url, addresses: Iterable[str], main: str = "") -> str | None:
     """What follows one of these addresses of ours in `url`, decoded; None if it leads elsewhere."""
     server, path = _server(url), unquote(url.path)
     prefixes = [prefix for own, prefix in map(_server_and_prefix, addresses) if own == server]
     if "/" in prefixes:
         # A host without a path answers under the main prefix too, since pages link there.
-        prefixes.append(_server_and_prefix(settings.PLAINLINK_URL)[1])
+        prefixes.append(_server_and_prefix(main or settings.PLAINLINK_URL)[1])
     # A proxy may merge slashes and resolve escaped dot segments before it passes a path on.
     for spelling in (path, posixpath.normpath("/" + path.lstrip("/"))):
         for prefix in sorted(prefixes, key=len, reverse=True):

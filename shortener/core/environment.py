@@ -83,6 +83,11 @@ def web_address(text: str) -> str:
     return urlcore.normalize(text, urlcore.Policy(allow_private=True)).href
 
 
+def server_address(text: str) -> str:
+    """A web address, or HOST:PORT as `--bind` takes it."""
+    return web_address(text if not text or "://" in text else f"http://{text}")
+
+
 def public_address(text: str) -> str:
     address = web_address(text)
     if not re.fullmatch(r"[A-Za-z0-9._~/-]*", address.removeprefix(urlcore.parse(address).origin)):

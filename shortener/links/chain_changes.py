@@ -80,7 +80,7 @@ def judge_again(link: Link) -> None:
 def _keep_traced(link: Link, before: Link) -> list[Url]:
     """Keep what earlier traces found, and return their hops: the site may still lead there."""
     trace = Trace.objects.filter(link=link).first()
-    hops = trace.known_addresses[1:] if trace else []
+    hops = trace.all_addresses[1:] if trace else []
     stored = chain_through(link.stops.filter(former=False).values_list("url", flat=True))
     wrapped = chain_through([before.url])
     traced = [url for url in stored if url not in wrapped] + chain_through(hops)

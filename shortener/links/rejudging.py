@@ -34,7 +34,7 @@ def rejudge_links() -> None:
     under_way = Rejudging.objects.filter(checks=checks, done_up_to__isnull=False)
     while progress := under_way.first():
         later = Link.objects.filter(pk__gt=progress.done_up_to or 0).order_by("pk")
-        traces = Prefetch("trace", Trace.objects.only("known_addresses"))
+        traces = Prefetch("trace", Trace.objects.only("known_addresses", "browser"))
         links = list(later.prefetch_related("stops", traces)[:LINKS_AT_ONCE])
         for link in links:
             if link.url and not link.deleted_at and any(_news_in(link, link.known_hops)):

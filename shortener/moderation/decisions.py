@@ -18,6 +18,7 @@ from shortener.links.models import AuditEntry, Link, ReviewReason, Stop, links_b
 from shortener.links.status import Status, having_status
 from shortener.links.writing import writing_links
 from shortener.moderation import verdicts
+from shortener.preview.browsing.waiting_links import ask_for_browser
 from shortener.screening.models import Verdict
 
 Links = QuerySet[Link]
@@ -116,7 +117,9 @@ def hold_since(moment: datetime, *, by: Actor, reason: str = "") -> AuditEntry |
 def force_trace(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
     now = timezone.now()
     traceable = links.filter(deleted_at=None).exclude(url="")
-    return _decide(traceable, by, "trace", reason, now, may_trace=True, trace_due_at=now)
+    with writing_links(by, "trace") as writer:
+        ask_for_browser(writer.lock(traceable), urgently=True)
+        return _decide(traceable, by, "trace", reason, now, may_trace=True, trace_due_at=now)
 
 
 def require_authority_over(user: User, by: Actor) -> None:

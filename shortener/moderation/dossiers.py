@@ -12,11 +12,14 @@ from django.utils import timezone
 from shortener.clicks.models import DailyClicks
 from shortener.links.chains import chain_through
 from shortener.links.destinations import findings_for, site_name, worst_first
-from shortener.links.models import Link, Stop
+from shortener.links.models import BrowserVisit, Link, Stop
 from shortener.links.status import Status
 from shortener.moderation.models import Report
 from shortener.moderation.targets import site_target
-from shortener.preview.verdict import ChainVerdict, link_verdict
+from shortener.preview.browsing.opening import has_browser
+from shortener.preview.browsing.pictures import has_picture
+from shortener.preview.shown_traces import ShownTrace
+from shortener.preview.verdict import ChainVerdict, browser_trace_of, link_verdict
 from shortener.screening.address_keys import AddressKey
 from shortener.screening.rulebook import Hit, Rulebook
 from urlcore import Finding, Url
@@ -70,6 +73,24 @@ class Dossier:
         return worst_first([*self.verdict.findings, *more])
 
     @property
+    def plain_trace(self) -> ShownTrace | None:
+        trace = self.verdict.trace
+        return trace and (trace.plain or trace)
+
+    @property
+    def browser_trace(self) -> ShownTrace | None:
+        return browser_trace_of(self.link)
+
+    @property
+    def awaits_browser(self) -> bool:
+        visit = getattr(self.link, "browser_visit", None)
+        return bool(visit and visit.due_at and self.link.may_trace and has_browser())
+
+    @property
+    def has_picture(self) -> bool:
+        return has_picture(self.link, for_moderator=True)
+
+    @property
     def other_links(self) -> str:
         others = max(0, self.site_links - 1)
         return f"over {MAX_COUNTED:,}" if others > MAX_COUNTED else f"{others:,}"
@@ -107,6 +128,7 @@ def dossiers(links: Sequence[Link]) -> list[Dossier]:
         "owner",
         "creator",
         "trace",
+        Prefetch("browser_visit", BrowserVisit.objects.defer("picture")),
         Prefetch("stops", Stop.objects.order_by("former", "pk")),
         # Apart from each other, so that new reports cannot push an appeal off the page.
         Prefetch("reports", written.exclude(reason=Report.APPEAL)[:MAX_QUOTED], "quoted_reports"),

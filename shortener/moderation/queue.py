@@ -14,6 +14,7 @@ GROUPINGS = {
     "site": Coalesce(NullIf(F("final_site"), Value("")), F("site")),
     "title": Coalesce(F("trace__title"), Value(""), output_field=Link._meta.get_field("title")),
 }
+_PICTURED = Q(browser_visit__pictured_at__gt=Coalesce("destination_changed_at", "created_at"))
 
 
 def waiting(kind: str = "") -> QuerySet[Link]:
@@ -47,6 +48,8 @@ def groups(links: QuerySet[Link], grouping: str) -> QuerySet[Link, Any]:
         size=Count("pk"),
         sites=Count(GROUPINGS["site"], distinct=True),
         example=Min("url"),
+        # One of the links that has a picture, if any has.
+        pictured=Max("pk", filter=_PICTURED),
         most_urgent=Max("urgency"),
     )
     return totals.order_by("-most_urgent", "-size", "heading")

@@ -17,6 +17,7 @@ from shortener.links.models import MAX_REPORT_WEIGHT, Link, links_by_id
 from shortener.links.status import Status
 from shortener.links.writing import writing_links
 from shortener.moderation.models import Report, ReportReason
+from shortener.preview.browsing.waiting_links import ask_after_report
 from shortener.screening import ratelimits
 
 MAX_LINKS = 500
@@ -51,6 +52,8 @@ def _file(ids: set[int], reason: str, details: str, **values: object) -> None:
     with writing_links(Actor(), "appeal" if reason == Report.APPEAL else "report") as writer:
         if found := writer.update(links_by_id(ids), **values):
             Report.objects.create(reason=reason, details=details).links.add(*found)
+            if reason != Report.APPEAL:
+                ask_after_report(found)
 
 
 def _clean_details(text: str) -> str:

@@ -17,7 +17,7 @@ from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links.destinations import policy
 from shortener.links.lookup import find_link, name_at
-from shortener.preview.expansion import expand
+from shortener.preview.expansion import expand, may_use_browser
 from shortener.preview.link_pages import link_page
 from shortener.preview.messages.checking import (
     check_message,
@@ -129,7 +129,9 @@ def _address_page(request: HttpRequest, form: ExpandForm, text: str, base: str) 
     refused = None
     visitor = Actor.visitor(request)
     try:
-        verdict = expand(text, by=visitor, base=base, follow="follow" in request.POST)
+        follow, browser = "follow" in request.POST, "browser" in request.POST
+        by = Actor.of(request) if browser else visitor
+        verdict = expand(text, by=by, base=base, follow=follow, browser=browser)
     except Refusal as refusal:
         show_refusal(form, refusal)
         refused = refusal
@@ -147,6 +149,7 @@ def _address_page(request: HttpRequest, form: ExpandForm, text: str, base: str) 
         "summary": summary(verdict, defang=True),
         "ignores_base": ignores_base,
         "can_follow": is_web and not settings.PLAINLINK_FETCH.is_off,
+        "can_use_browser": is_web and may_use_browser(Actor.of(request)),
     }
     response = render(request, "preview/expand.html", context)
     if refused:

@@ -1,34 +1,70 @@
 """Checking any address, for /expand, the API and the command."""
 
-from dataclasses import asdict
+import asyncio
+import logging
+from dataclasses import asdict, replace
 
 from asgiref.sync import async_to_sync
+from django.utils.translation import gettext as _
 
+from shortener.browser.client import BrowserUnavailable, Sight
+from shortener.core.refusals import Refusal
 from shortener.core.waiting import MAX_WAITING, Turns, release_connection
-from shortener.fetcher import Outcome
+from shortener.fetcher import Outcome, Trace
 from shortener.identity.actors import Actor
 from shortener.links.destinations import analyze, findings_for
 from shortener.preview import following
+from shortener.preview.browsing.opening import follow_in_browser, has_browser
 from shortener.preview.messages.checking import MessageVerdict
 from shortener.preview.shown_traces import ShownTrace
 from shortener.preview.summary import message_summary, summary
 from shortener.preview.verdict import ChainVerdict, verdict_on
 from shortener.screening import ratelimits
-from urlcore import Finding
+from urlcore import Finding, Url
 
-# Each trace keeps one of the worker's threads for up to ten seconds.
+# Each trace keeps one of the worker's threads for up to ten seconds, or a minute in the browser.
 _traces = Turns(at_once=MAX_WAITING, waiting=0)
 
+logger = logging.getLogger(__name__)
 
-def expand(text: str, *, by: Actor, base: str = "", follow: bool = False) -> ChainVerdict:
-    """Only `follow` uses the network, and only it can raise a `Refusal`, for too many traces."""
-    if not (follow and (url := analyze(text, base).url)):
+
+def expand(
+    text: str, *, by: Actor, base: str = "", follow: bool = False, browser: bool = False
+) -> ChainVerdict:
+    """Only `follow` and `browser` use the network, and only they can raise a `Refusal`."""
+    if browser:
+        _require_browser(by)
+    if not ((follow or browser) and (url := analyze(text, base).url)):
         return verdict_on(text, base)
     ratelimits.spend(ratelimits.FOLLOW, by)
     release_connection()
     with _traces.take():
-        found = async_to_sync(following.follow)(url)
-    return verdict_on(text, base, ShownTrace(found))
+        if not browser:
+            return verdict_on(text, base, ShownTrace(async_to_sync(following.follow)(url)))
+        plain, sight = async_to_sync(_follow_both_ways)(url)
+    verdict = verdict_on(text, base, ShownTrace(sight.trace, plain=ShownTrace(plain)))
+    return replace(verdict, picture=sight.picture)
+
+
+def may_use_browser(by: Actor) -> bool:
+    return has_browser() and not by.is_anonymous and not (by.user and by.user.suspended_at)
+
+
+def _require_browser(by: Actor) -> None:
+    if not may_use_browser(by):
+        if not has_browser():
+            raise Refusal("no-browser", _("This service has no browser to open links in."))
+        message = _("Only a member who is signed in, and not suspended, can use our browser.")
+        raise Refusal("forbidden", message, status=403)
+
+
+async def _follow_both_ways(url: Url) -> tuple[Trace, Sight]:
+    try:
+        return await asyncio.gather(following.follow(url), follow_in_browser(url))
+    except BrowserUnavailable as error:
+        logger.warning("The browser gave no trace: %s", error)
+        message = _("Our browser is busy or out of order, so we have no result. Try again later.")
+        raise Refusal("browser-unavailable", message, status=503, retry_after=30) from None
 
 
 def as_json(verdict: ChainVerdict) -> dict[str, object]:
@@ -56,6 +92,8 @@ def as_json(verdict: ChainVerdict) -> dict[str, object]:
         "explanation": trace and trace.explanation,
         "title": trace and trace.title,
         "download": trace and trace.download and asdict(trace.download),
+        "browser": bool(trace and trace.by_browser),
+        "picture": verdict.picture_address,
         "summary": summary(verdict, defang=True),
     }
 

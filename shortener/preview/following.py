@@ -1,7 +1,7 @@
 """Following redirects: the fetcher for other sites, the database for our own links."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from typing import ParamSpec, TypeVar
@@ -20,10 +20,13 @@ from urlcore import Url
 
 P = ParamSpec("P")
 T = TypeVar("T")
+_USUAL_LIMITS = Limits()
 
 
-async def follow(url: Url) -> Trace:
-    limits = Limits()
+async def follow(
+    url: Url, trace: Callable[..., Awaitable[Trace]] = trace, limits: Limits = _USUAL_LIMITS
+) -> Trace:
+    """`trace` covers each stretch of the way that lies between our own links."""
     deadline = time.monotonic() + limits.seconds
     earlier: list[Hop] = []
     # The fetcher asks about each hop from its event loop, where no query may run.

@@ -1,5 +1,7 @@
 from shortener.core.background_job import Job
 from shortener.links.models import Trace
+from shortener.preview.browsing.pictures import prune_pictures
+from shortener.preview.browsing.visits import open_due_links
 from shortener.preview.rechecks import trace_due_links
 from shortener.preview.schedule import hasten_busy_links
 
@@ -12,5 +14,7 @@ def prune_traces() -> None:
 JOBS = [
     Job(prune_traces, 24 * 3600),
     Job(trace_due_links, 1, patience_seconds=60),
+    Job(open_due_links, 1),
+    Job(prune_pictures, 3600),
     Job(hasten_busy_links, 600),
 ]

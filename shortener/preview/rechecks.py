@@ -5,6 +5,7 @@ import logging
 from contextlib import suppress
 from copy import copy
 from dataclasses import asdict
+from datetime import datetime
 
 from asgiref.sync import async_to_sync
 from django.conf import settings
@@ -20,6 +21,8 @@ from shortener.links.models import TRACE_RULES, Link, Trace
 from shortener.links.rejudging import excuse_news
 from shortener.links.writing import writing_links
 from shortener.preview import schedule
+from shortener.preview.browsing.opening import has_browser
+from shortener.preview.browsing.waiting_links import after_plain_trace
 from shortener.preview.following import follow, query_and_disconnect
 from shortener.preview.health import judge_health
 
@@ -73,21 +76,27 @@ def record_trace(link: Link, found: fetcher.Trace) -> None:
             _take_as_baseline(link, trace, found)
         else:
             _compare(link, trace, found)
-        # An error or a wall may stand where a redirect stood before, so it clears nothing.
-        earlier = [] if _is_whole(found) else trace.known_addresses
-        later = [address for address in dict.fromkeys(earlier + addresses) if address != link.url]
-        trace.known_addresses = [link.url, *later[-MAX_KNOWN_ADDRESSES:]]
+        trace.known_addresses = addresses_after(link, found, trace.known_addresses)
         trace.checked_at = timezone.now()
         trace.hops = [asdict(hop) for hop in found.hops]
         trace.outcome, trace.reason, trace.obstacle = found.outcome, found.reason, found.obstacle
         trace.title, trace.download = found.title, found.download and asdict(found.download)
         judge_health(link, trace, before, rules_before)
+        after_plain_trace(trace, found)
         trace.save()
-        record_chain(link, trace.known_addresses)
+        record_chain(link, trace.all_addresses)
         link.trace_due_at = trace.checked_at + schedule.pause_after_trace(link, trace.failing_since)
 
 
-def _is_whole(found: fetcher.Trace) -> bool:
+def addresses_after(link: Link, found: fetcher.Trace, known: list[str]) -> list[str]:
+    """The addresses that count after a trace, given those that counted before."""
+    # An error or a wall may stand where a redirect stood before, so it clears nothing.
+    addresses = [*([] if is_whole(found) else known), *(hop.url for hop in found.hops)]
+    later = [address for address in dict.fromkeys(addresses) if address != link.url]
+    return [link.url, *later[-MAX_KNOWN_ADDRESSES:]]
+
+
+def is_whole(found: fetcher.Trace) -> bool:
     arrived = found.outcome == fetcher.Outcome.ARRIVED
     return arrived and not found.obstacle and (found.hops[-1].status or 0) < 400
 
@@ -107,17 +116,19 @@ def _take_as_baseline(link: Link, trace: Trace, found: fetcher.Trace) -> None:
 
 def _compare(link: Link, trace: Trace, found: fetcher.Trace) -> None:
     """Note whether the link ends at another site than last time."""
-    is_telling = _is_whole(found) or found.final_url not in trace.known_addresses
+    is_telling = is_whole(found) or found.final_url not in trace.known_addresses
     if found.outcome == fetcher.Outcome.ARRIVED and is_telling:
         _note_final_site(link, trace, site_name(urlcore.parse(found.final_url)))
 
 
 def _note_final_site(link: Link, trace: Trace, site: str) -> None:
     if trace.final_site and trace.final_site != site:
-        link.site_changed_at = timezone.now()
-        link.approved_at = None
-        audit.record(
-            AUTOMATIC, "final-site-changed", link=link, reason=f"{trace.final_site} → {site}"
-        )
+        note_site_change(link, trace.final_site, site)
     trace.final_site = site
     trace.first_site = trace.first_site or site
+
+
+def note_site_change(link: Link, old: str, new: str) -> None:
+    link.site_changed_at = timezone.now()
+    link.approved_at = None
+    audit.record(AUTOMATIC, "final-site-changed", link=link, reason=f"{old} → {new}")

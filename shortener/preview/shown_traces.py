@@ -1,13 +1,17 @@
 """A trace as pages and summaries show it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
 import urlcore
 from shortener import fetcher
-from urlcore import Finding, Url
+from shortener.links.destinations import site_name
+from urlcore import Finding, Level, Url
 
 VIA_LABELS = {
     "start": _("Start"),
@@ -22,6 +26,25 @@ _ENDS_IN_WRAPPER = _(
     "the address inside it."
 )
 _BY_OLDER_RULES = _("We reached a page, but did not yet check whether it sends visitors further.")
+_IN_BROWSER = _(
+    "We opened the link in a browser and ran its scripts. The last page stayed for the few "
+    "seconds that we watched it."
+)
+_ENDS_ELSEWHERE = _(
+    "Our browser ended at %(browser)s, but our check without scripts ended at %(plain)s. Either a "
+    "script sends visitors on, or the site shows checkers something else, which is called cloaking."
+)
+
+
+def trace_from(stored: Mapping[str, Any]) -> fetcher.Trace:
+    return fetcher.Trace(
+        hops=tuple(fetcher.Hop(**hop) for hop in stored["hops"]),
+        outcome=fetcher.Outcome(stored["outcome"]),
+        reason=stored["reason"],
+        title=stored["title"],
+        obstacle=stored["obstacle"],
+        download=stored["download"] and fetcher.Download(**stored["download"]),
+    )
 
 
 @dataclass(frozen=True)
@@ -39,6 +62,15 @@ class ShownHop:
 class ShownTrace:
     found: fetcher.Trace
     by_older_rules: bool = False
+    checked_at: datetime | None = None
+    # Whether we left out what lies behind one of our own links that is hidden now.
+    is_cut: bool = False
+    # For a trace by the browser, the plain trace of the same address.
+    plain: "ShownTrace | None" = None
+
+    @property
+    def by_browser(self) -> bool:
+        return self.plain is not None
 
     @cached_property
     def hops(self) -> list[ShownHop]:
@@ -53,6 +85,8 @@ class ShownTrace:
         found = self.found
         if found.complete and self._doubt:
             return self._doubt
+        if found.complete and self.by_browser:
+            return str(_IN_BROWSER)
         return fetcher.explain(found.outcome, found.reason, found.obstacle)
 
     @property
@@ -67,6 +101,42 @@ class ShownTrace:
     def download_finding(self) -> Finding | None:
         file = self.download
         return urlcore.executable_file(file.name, file.type) if file else None
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What the trace shows beyond its addresses."""
+        plain_download = self.plain and self.plain.download_finding
+        return list(filter(None, [self.download_finding, plain_download, self._ends_elsewhere]))
+
+    @property
+    def end(self) -> Url:
+        return self.plain.end if self.plain and self._stopped_short else self.hops[-1].url
+
+    @property
+    def saw_more(self) -> bool:
+        """Whether the browser's trace says more about where visitors end than the plain one."""
+        if self.plain is None or self._stopped_short:
+            return False
+        return not (self.plain.found.complete and self.plain.end == self.end)
+
+    @property
+    def _stopped_short(self) -> bool:
+        """Whether the browser merely gave up somewhere on the way that the plain trace took."""
+        last = self.found.hops[-1]
+        statuses = {hop.url: hop.status for hop in self.plain.found.hops} if self.plain else {}
+        if last.url not in statuses or self.found.complete or self.found.obstacle == "sign-in":
+            return False
+        # A page for the browser, where the plain trace got a redirect or an error, is news too.
+        return last.status != 200 or statuses[last.url] == 200
+
+    @property
+    def _ends_elsewhere(self) -> Finding | None:
+        if not (self.plain and self.end.host and self.plain.end.host):
+            return None
+        sites = {"browser": site_name(self.end), "plain": site_name(self.plain.end)}
+        if sites["browser"] == sites["plain"]:
+            return None
+        return Finding("browser-ends-elsewhere", Level.WARNING, str(_ENDS_ELSEWHERE) % sites)
 
     @property
     def _doubt(self) -> str:

@@ -1,7 +1,9 @@
 """One verdict for a whole chain, shared by the preview, /expand, the queue and the API."""
 
+from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from django.utils.translation import gettext as _
 
@@ -15,7 +17,7 @@ from shortener.links.models import TRACE_RULES, Link
 from shortener.links.owners.access import may_see_destination, may_see_site
 from shortener.links.status import Status
 from shortener.preview.finding_kinds import without_quotes
-from shortener.preview.shown_traces import ShownTrace
+from shortener.preview.shown_traces import ShownTrace, trace_from
 from shortener.screening.rulebook import block_notice, carries_blocked, with_wrapped
 from urlcore import Finding, Level, Url
 
@@ -37,6 +39,14 @@ class ChainVerdict:
     addresses: Sequence[Url] = ()
     # Whether traces once went on through one of our links that now hides where it leads.
     is_cut_short: bool = False
+    # A JPEG of the last page, for the member who has just asked for the browser.
+    picture: bytes = b""
+
+    @property
+    def picture_address(self) -> str | None:
+        return (
+            f"data:image/jpeg;base64,{b64encode(self.picture).decode()}" if self.picture else None
+        )
 
     @property
     def level(self) -> str:
@@ -62,7 +72,8 @@ class ChainVerdict:
 
 def verdict_on(text: str, base: str = "", trace: ShownTrace | None = None) -> ChainVerdict:
     """For any input, with the result of following it if there is one. It needs no network."""
-    return _judge(text, base, trace, earlier_hops=[], with_rules=True)
+    plain_hops = [hop.url for hop in trace.plain.found.hops] if trace and trace.plain else []
+    return _judge(text, base, trace, earlier_hops=plain_hops, with_rules=True)
 
 
 def link_verdict(link: Link) -> ChainVerdict:
@@ -96,11 +107,11 @@ def _judge(
     if link := shown.get([start, *wrapped][-1]):
         wrapped += chain_through([link.url])
     last_trace = trace or (_stored_trace(link) if link else None)
-    end = with_wrapped(last_trace.hops[-1].url)[-1] if last_trace else [start, *wrapped][-1]
+    end = with_wrapped(last_trace.end)[-1] if last_trace else [start, *wrapped][-1]
 
     findings = list(analysis.findings)
-    if last_trace and last_trace.download_finding:
-        findings.append(last_trace.download_finding)
+    if last_trace:
+        findings += last_trace.findings
     for url, locked in ours.items():
         if url not in shown and may_see_site(Actor(), locked):
             findings = [*_behind_password(locked), *findings]
@@ -148,19 +159,33 @@ def _shown_part(addresses: list[str]) -> list[str]:
 
 
 def _stored_trace(link: Link) -> ShownTrace | None:
+    """The one of the link's traces that says most about where visitors end."""
+    browser = getattr(getattr(link, "trace", None), "browser", None)
+    return (browser_trace_of(link) if browser and browser["saw_more"] else None) or _plain(link)
+
+
+def _plain(link: Link) -> ShownTrace | None:
     stored = getattr(link, "trace", None)
-    # A suspect link keeps the trace of its earlier destination until it is traced again.
-    if not (stored and stored.hops and stored.hops[0]["url"] == link.url):
+    if not (stored and stored.hops):
         return None
-    hops = tuple(fetcher.Hop(**hop) for hop in stored.hops)
+    is_older = link.trace_rules < TRACE_RULES
+    return _shown(link, ShownTrace(trace_from(vars(stored)), is_older, stored.checked_at))
+
+
+def browser_trace_of(link: Link) -> ShownTrace | None:
+    if not ((plain := _plain(link)) and (browser := link.trace.browser_findings)):
+        return None
+    checked_at = datetime.fromisoformat(browser["checked_at"])
+    trace = ShownTrace(trace_from(browser["found"]), checked_at=checked_at, plain=plain)
+    return _shown(link, trace)
+
+
+def _shown(link: Link, trace: ShownTrace) -> ShownTrace | None:
+    hops = trace.found.hops
+    # A suspect link keeps the trace of its earlier destination until it is traced again.
+    if hops[0].url != link.url:
+        return None
     if (count := len(_shown_part([hop.url for hop in hops]))) < len(hops):
-        return ShownTrace(fetcher.Trace(hops[:count], fetcher.Outcome.NOT_FOLLOWED))
-    found = fetcher.Trace(
-        hops=hops,
-        outcome=fetcher.Outcome(stored.outcome),
-        reason=stored.reason,
-        title=stored.title,
-        obstacle=stored.obstacle,
-        download=stored.download and fetcher.Download(**stored.download),
-    )
-    return ShownTrace(found, by_older_rules=link.trace_rules < TRACE_RULES)
+        cut = fetcher.Trace(hops[:count], fetcher.Outcome.NOT_FOLLOWED)
+        return replace(trace, found=cut, is_cut=True)
+    return trace

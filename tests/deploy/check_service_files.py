@@ -22,7 +22,7 @@ def test_systemd_accepts_the_units(program, tmp_path):
         units[-1].write_text(
             unit.read_text().replace("/opt/plainlink/bin/plainlink", sys.executable)
         )
-    assert len(units) == 3
+    assert len(units) == 4
     assert not complaints(program("systemd-analyze"), "verify", "--recursive-errors=no", *units)
 
 
@@ -30,6 +30,12 @@ def test_systemd_accepts_the_units(program, tmp_path):
 def test_systemd_rates_the_exposure_at_most_two_of_ten(program, unit):
     command = [program("systemd-analyze"), "security", "--offline=yes", "--threshold=20"]
     subprocess.run([*command, ROOT / "deploy/systemd" / unit], check=True)
+
+
+def test_systemd_rates_the_browser_at_most_three_of_ten(program):
+    """Chromium's own sandbox needs namespaces and system calls that the other units forbid."""
+    command = [program("systemd-analyze"), "security", "--offline=yes", "--threshold=30"]
+    subprocess.run([*command, ROOT / "deploy/systemd/plainlink-browser.service"], check=True)
 
 
 def test_hadolint_accepts_the_dockerfile(program):

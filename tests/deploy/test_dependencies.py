@@ -39,6 +39,8 @@ def test_every_imported_package_is_declared(nodes):
         node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level
     }
     packages = {module.partition(".")[0] for module in modules}
+    # Only the browser program imports it, and it comes with the extra `browser`.
+    packages.remove(Requirement(*PROJECT["optional-dependencies"]["browser"]).name)
     packages -= {"shortener", "urlcore", *sys.stdlib_module_names}
     providers = packages_distributions()
     undeclared = [

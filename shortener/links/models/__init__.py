@@ -1,6 +1,7 @@
 """The tables of links, and of what is recorded about them."""
 
 from .audit import AuditEntry, Effect
+from .browser_visit import BrowserVisit
 from .changelog import Change, ChangeCounter
 from .controls import Controls, WaveMode
 from .event import LinkEvent
@@ -16,13 +17,15 @@ from .link import (
 )
 from .manage_key import ManageKey
 from .rejudging import Rejudging
-from .trace import Trace
+from .trace import BrowserFindings, Trace
 
 __all__ = [
     "FLAGGED",
     "MAX_REPORT_WEIGHT",
     "TRACE_RULES",
     "AuditEntry",
+    "BrowserFindings",
+    "BrowserVisit",
     "Change",
     "ChangeCounter",
     "Controls",

@@ -248,7 +248,7 @@ class Link(models.Model):
     @property
     def known_hops(self) -> list[str]:
         """The addresses beyond its destination that traces have come to."""
-        return self.trace.known_addresses[1:] if hasattr(self, "trace") else []
+        return self.trace.all_addresses[1:] if hasattr(self, "trace") else []
 
     @property
     def is_flagged(self) -> bool:

@@ -1,4 +1,16 @@
+from typing import Any, TypedDict, cast
+
 from django.db import models
+
+
+class BrowserFindings(TypedDict):
+    # The fields of a `fetcher.Trace`.
+    found: dict[str, Any]
+    checked_at: str
+    # Whether it says more than the plain trace did then. If so, pages show it instead.
+    saw_more: bool
+    # Like `Trace.known_addresses`.
+    known_addresses: list[str]
 
 
 class Trace(models.Model):
@@ -28,6 +40,8 @@ class Trace(models.Model):
     # the same time once a later trace has confirmed the failure.
     failing_since = models.DateTimeField(null=True)
     broken_since = models.DateTimeField(null=True)
+    # `BrowserFindings`, if the browser has opened the link. Plain traces leave them alone.
+    browser = models.JSONField(null=True)
 
     class Meta:
         indexes = [
@@ -42,3 +56,17 @@ class Trace(models.Model):
 
     def __str__(self) -> str:
         return f"{self.outcome} {self.final_site}"
+
+    @property
+    def browser_findings(self) -> BrowserFindings | None:
+        return cast("BrowserFindings | None", self.browser)
+
+    @property
+    def all_addresses(self) -> list[str]:
+        """The destination, then what either kind of trace came to. The link ends at the last."""
+        plain: list[str] = self.known_addresses
+        if not (browser := self.browser_findings):
+            return plain
+        addresses = list(dict.fromkeys([*plain, *browser["known_addresses"][1:]]))
+        end = browser["found"]["hops"][-1]["url"] if browser["saw_more"] else plain[-1]
+        return addresses if addresses[-1] == end else [*addresses, end]

@@ -1,0 +1,248 @@
+"""What the nodes make of the browser's answers, which a scripted server gives here."""
+
+import io
+import json
+from base64 import b64encode
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth.models import Group
+from django.utils import timezone
+from PIL import Image
+
+from shortener.identity.actors import OPERATOR, Actor
+from shortener.links.change import change_link
+from shortener.links.models import BrowserVisit, Link
+from shortener.moderation.decisions import force_trace
+from shortener.preview.browsing import pictures
+from shortener.preview.browsing.visits import open_due_links
+from shortener.preview.rechecks import trace_due_links
+from tests.shortener.moderation.steps import add_rule, only, report
+from tests.support.members import bearer
+from tests.support.webserver import Reply, WebServer
+
+pytestmark = pytest.mark.usefixtures("loopback")
+ELSEWHERE = "https://elsewhere.example/login"
+
+
+def jpeg(size=(640, 400)):
+    Image.new("RGB", size).save(file := io.BytesIO(), "JPEG")
+    return b64encode(file.getvalue()).decode()
+
+
+class ScriptedBrowser(WebServer):
+    def goes_to(self, *addresses, **changes):
+        def answer(request):
+            hops = [{"url": json.loads(request.body)["url"], "status": 200, "via": "start"}]
+            hops += [{"url": url, "status": 200, "via": "script"} for url in addresses]
+            fields = {"hops": hops, "outcome": "arrived", "picture": jpeg()}
+            return Reply(body=json.dumps(fields | changes))
+
+        self.route("/trace", answer)
+
+
+@pytest.fixture
+def scripted(settings):
+    with ScriptedBrowser() as server:
+        settings.PLAINLINK_BROWSER = server.url()
+        server.goes_to(ELSEWHERE)
+        yield server
+
+
+@pytest.fixture
+def link(make_link, member, web):
+    return make_link(web.page("/", "<title>Harmless</title>"), by=Actor(member))
+
+
+@pytest.fixture
+def expand(client, member):
+    def call(url, headers=None):
+        body = {"url": url, "browser": True}
+        headers = bearer(member) if headers is None else headers
+        return client.post("/api/v1/expand", body, "application/json", headers=headers)
+
+    return call
+
+
+def work(link):
+    trace_due_links()
+    open_due_links()
+    return Link.objects.get(pk=link.pk)
+
+
+def trace_now(link):
+    force_trace(only(link), by=OPERATOR)
+    return work(link)
+
+
+def test_browser_opens_reported_links_and_incomplete_traces(scripted, link, make_link, web):
+    work(link)
+    assert scripted.requests == []
+    report(link)
+    assert work(link).final_site == "elsewhere.example"
+    report(link)
+    work(link)
+    assert len(scripted.requests) == 1
+    assert work(make_link(web.page("/wall", "", 429))).final_site == "elsewhere.example"
+
+
+def test_only_a_moderator_overrides_an_opt_out(scripted, link, member):
+    change_link(work(link), by=Actor(member), may_trace=False)
+    report(link)
+    work(link)
+    assert scripted.requests == []
+    assert trace_now(link).final_site == "elsewhere.example"
+
+
+def test_nothing_waits_for_a_browser_that_is_not_set(link, expand, client, member):
+    report(link)
+    trace_now(link)
+    assert not BrowserVisit.objects.exists()
+    assert expand(link.url).json()["code"] == "no-browser"
+    client.force_login(member)
+    assert 'name="browser"' not in client.get("/expand", {"url": link.url}).text
+
+
+def test_preview_shows_the_hops_and_names_cloaking(scripted, link, client):
+    page = client.get(trace_now(link).preview_url).text
+    assert (
+        "Our browser ended at elsewhere.example, but our check without scripts ended at 1" in page
+    )
+    assert "Script in the page" in page
+    assert "We run no scripts" not in page
+    assert "<img" not in page
+
+
+def test_page_for_browsers_and_a_redirect_for_checkers_is_cloaking(
+    scripted, link, web, other, client
+):
+    web.redirect("/", other.page("/", ""))
+    scripted.goes_to(obstacle="refresh")
+    assert "Our browser ended at 127.0.0.1" in client.get(trace_now(link).preview_url).text
+
+
+def test_browser_that_gives_up_on_the_way_is_no_cloaking(scripted, link, web, other, expand):
+    web.redirect("/", other.page("/", ""))
+    hops = [{"url": link.url, "status": None, "via": "start"}]
+    scripted.goes_to(hops=hops, outcome="unreachable", reason="timeout")
+    assert trace_now(link).final_site == "127.0.0.2"
+    answer = expand(link.url).json()
+    assert (answer["final_url"], answer["complete"]) == (other.url(), False)
+    assert "cloaking" not in answer["summary"]
+
+
+def test_only_a_whole_trace_by_the_browser_clears_what_it_found(scripted, link):
+    add_rule("elsewhere.example")
+    assert trace_now(link).status == "blocked"
+    scripted.goes_to(outcome="unreachable", reason="timeout")
+    link = trace_now(link)
+    assert (link.status, link.final_site) == ("blocked", "elsewhere.example")
+    scripted.route("/trace", Reply(503))
+    link = trace_now(link)
+    assert (link.status, link.final_site) == ("blocked", "elsewhere.example")
+    assert link.site_changed_at is None
+    assert link.browser_visit.due_at > timezone.now()
+    scripted.goes_to()
+    assert trace_now(link).status == "active"
+
+
+def test_later_rule_reaches_the_browsers_hops_and_an_edit_escapes_nothing(scripted, link, web):
+    trace_now(link)
+    add_rule("elsewhere.example")
+    change_link(link, by=OPERATOR, url=web.page("/other", ""))
+    trace_due_links()
+    link = Link.objects.get()
+    assert link.status == "blocked"
+    assert not pictures.has_picture(link)
+
+
+def test_findings_of_a_browser_that_was_given_up_end_after_a_month(scripted, link, settings):
+    trace = trace_now(link).trace
+    settings.PLAINLINK_BROWSER = ""
+    assert trace_now(link).final_site == "elsewhere.example"
+    trace.browser["checked_at"] = (timezone.now() - timedelta(days=31)).isoformat()
+    trace.save()
+    assert trace_now(link).final_site == ""
+
+
+def test_another_end_in_the_browser_is_a_change_of_site(scripted, link):
+    assert trace_now(link).site_changed_at is None
+    scripted.goes_to("https://third.example/")
+    assert trace_now(link).site_changed_at
+
+
+def test_picture_is_for_moderators_and_the_owner(scripted, link, client, member, django_user_model):
+    report(link)
+    work(link)
+    address = f"/-/picture/{link.pk}"
+    assert client.get(address).status_code == 404
+    stranger = django_user_model.objects.create_user("stranger", is_staff=True)
+    client.force_login(stranger)
+    assert client.get(address).status_code == 404
+    stranger.groups.add(Group.objects.get(name="Moderators"))
+    assert client.get(address)["Content-Type"] == "image/jpeg"
+    assert address in client.get("/admin/").text
+    assert address in client.get("/admin/?by=site").text
+    client.force_login(member)
+    assert "no-store" in client.get(address)["Cache-Control"]
+    assert client.get(address).content.startswith(b"\xff\xd8")
+
+
+def test_old_and_surplus_pictures_are_pruned(make_link, monkeypatch):
+    for days in (1, 2, 31):
+        taken = timezone.now() - timedelta(days=days)
+        BrowserVisit.objects.create(link=make_link(), picture=b"x", pictured_at=taken)
+    for limit, left in ((5, 2), (1, 1)):
+        monkeypatch.setattr(pictures, "MAX_PICTURES", limit)
+        pictures.prune_pictures()
+        assert BrowserVisit.objects.exclude(picture=b"").count() == left
+
+
+def test_only_members_can_ask_for_the_browser(scripted, link, expand, client, member):
+    assert expand(link.url, headers={}).status_code == 401
+    assert client.post("/expand", {"url": link.url, "browser": "1"}).status_code == 403
+    assert scripted.requests == []
+    answer = expand(link.url).json()
+    assert (answer["final_url"], answer["browser"]) == (ELSEWHERE, True)
+    assert answer["picture"] == f"data:image/jpeg;base64,{jpeg()}"
+    client.force_login(member)
+    assert answer["picture"] in client.post("/expand", {"url": link.url, "browser": "1"}).text
+
+
+def test_our_own_link_is_read_from_the_database(scripted, link, expand, web):
+    assert [hop["url"] for hop in expand(link.short_url).json()["hops"]][1:] == [
+        link.url,
+        ELSEWHERE,
+    ]
+    [question] = [json.loads(request.body) for request in scripted.requests]
+    assert question == {"url": link.url, "own_addresses": ["http://short.example"]}
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"hops": []},
+        {"hops": [{"url": ELSEWHERE, "status": 200, "via": "start"}]},
+        {"hops": [{"url": "http://[", "status": 200, "via": "start"}]},
+        {"outcome": "safe"},
+        {"reason": "<b>"},
+        {"title": "\ud800"},
+        {"title": "x" * 1000},
+        {"picture": "A" * 200_000},
+        {"padding": "x" * 600_000},
+    ],
+    ids=lambda changes: str(changes)[:30],
+)
+def test_invalid_answer_is_no_result(scripted, link, expand, changes):
+    scripted.goes_to(**changes)
+    response = expand(link.url)
+    assert (response.status_code, response.json()["code"]) == (503, "browser-unavailable")
+
+
+@pytest.mark.parametrize(
+    "picture", [b64encode(b"<svg/>").decode(), jpeg((641, 8)), jpeg()[:40]], ids=len
+)
+def test_bad_picture_is_dropped_and_odd_text_is_stored(scripted, link, picture):
+    scripted.goes_to(ELSEWHERE, picture=picture, title="a\0b", download={"name": "\0", "type": ""})
+    link = trace_now(link)
+    assert (link.final_site, pictures.has_picture(link)) == ("elsewhere.example", False)

@@ -1,0 +1,164 @@
+"""`plainlink browser` as an operator starts it."""
+
+import asyncio
+import os
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from shortener.browser.client import BrowserUnavailable, ask
+from shortener.browser.protocol import Question
+from shortener.browser.server import MAX_WAITING
+from tests.support.browser_program import browser_program
+from tests.support.leftovers import temporary_folder
+from tests.support.server import ROOT
+from tests.support.waiting import eventually
+from tests.support.webserver import Reply
+
+
+def see(program, url):
+    return asyncio.run(ask(program, Question(url=url), 120))
+
+
+def test_each_navigation_is_a_hop_and_the_end_is_pictured(program, folder, web):
+    end = web.page("/end", "<script>document.title = 'E' + 'nd'</script>")
+    web.page("/c", "<script>setTimeout(() => location = atob('L2VuZA=='), 50)</script>")
+    web.page("/b", "<meta http-equiv=refresh content='0; url=/c'>")
+    sight = see(program, web.redirect("/a", "/b", 301))
+    way = [(hop.status, hop.via) for hop in sight.trace.hops]
+    assert way == [(301, "start"), (200, "redirect"), (200, "meta-refresh"), (200, "script")]
+    assert (sight.trace.final_url, sight.trace.title, sight.trace.complete) == (end, "End", True)
+    assert sight.picture.startswith(b"\xff\xd8")
+    assert [file.name for file in folder.iterdir()] == ["log"]
+
+
+@pytest.mark.slow
+def test_redirect_reaches_neither_a_refused_server_nor_the_program(program, web, other):
+    for target in (other.url(), f"{program}/trace"):
+        trace = see(program, web.redirect("/", target)).trace
+        assert (trace.outcome, trace.final_url) == ("refused", target)
+    assert other.targets == []
+
+
+@pytest.mark.slow
+def test_dialog_and_pop_up_hold_up_nothing_and_a_download_is_named(program, web):
+    web.route("/setup.exe", Reply(200, {"Content-Type": "application/octet-stream"}, "MZ"))
+    code = "alert(1); confirm(2); open('/pop-up'); location = '/setup.exe'"
+    trace = see(program, web.page("/", f"<script>{code}</script>")).trace
+    assert trace.download.name == "setup.exe"
+    assert "/pop-up" not in web.targets
+
+
+@pytest.mark.slow
+def test_page_that_may_lead_on_later_is_not_called_the_end(program, web):
+    url = web.page("/", "<script>setTimeout(() => location = '/later', 60000)</script>")
+    assert not see(program, url).trace.complete
+
+
+@pytest.mark.slow
+def test_no_cookie_outlives_a_page(program, web):
+    url = web.route("/", Reply(200, {"Set-Cookie": "seen=1; Max-Age=99"}, "Hello"))
+    see(program, url)
+    see(program, url)
+    assert {request.headers["Cookie"] for request in web.requests} == {None}
+
+
+@pytest.mark.slow
+def test_pages_beyond_the_queue_are_refused(program, web):
+    def hang(request):
+        web.stopping.wait()
+        return Reply()
+
+    async def crowd():
+        question = Question(url=web.route("/", hang))
+        asking = [asyncio.create_task(ask(program, question, 120)) for _ in range(MAX_WAITING + 2)]
+        await asyncio.wait(asking, return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.to_thread(eventually, lambda: web.targets)
+        assert web.targets == ["/"]
+        web.stopping.set()
+        return await asyncio.gather(*asking, return_exceptions=True)
+
+    assert sum(isinstance(each, BrowserUnavailable) for each in asyncio.run(crowd())) == 1
+
+
+def processes_of(marker):
+    """The group, command line and status of each process in the marked Chromium's group."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            command = (process / "cmdline").read_text()
+            group = os.getpgid(int(process.name))
+            found += [(group, command, (process / "status").read_text())] if command else []
+    groups = {group for group, command, _ in found if marker in command and "-pipe" in command}
+    return [(group, command, status) for group, command, status in found if group in groups]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ("for (;;);", "timeout"),
+        ("for (;;) alert(1)", "timeout"),
+        ("for (a = []; ; ) a.push(new Uint8Array(5e7).fill(1))", "overloaded"),
+    ],
+)
+def test_hostile_page_is_sandboxed_and_killed(chromium, web, tmp_path, code, reason):
+    # The wrapper marks our Chromium among the machine's, and reports its environment.
+    marker = f"--test-{web.port}"
+    running = []
+
+    def hostile(request):
+        running.extend(processes_of(marker))
+        return Reply(200, {"Content-Type": "text/html"}, f"<script>{code}</script>")
+
+    with temporary_folder("plainlink-chromium-") as place:
+        place.chmod(0o777)
+        wrapper = place / "chromium"
+        wrapper.write_text(f'#!/bin/sh\nenv > {place}/env\nexec {chromium} {marker} "$@"\n')
+        wrapper.chmod(0o755)
+        flags = ["--chromium", wrapper, "--seconds", "8", "--watch-seconds", "0.3"]
+        with browser_program(tmp_path, *flags) as program:
+            assert see(program, web.route("/", hostile)).trace.reason == reason
+            eventually(lambda: not processes_of(marker))
+            assert see(program, web.page("/next", "")).trace.complete
+        names = {line.partition("=")[0] for line in (place / "env").read_text().splitlines()}
+    assert names - {"PWD", "SHLVL", "_"} == {"HOME", "TMPDIR"}
+    assert not any(
+        "--no-sandbox" in command or "Uid:\t0" in status for _, command, status in running
+    )
+    renderers = [status for _, command, status in running if "--type=renderer" in command]
+    assert any("Seccomp:\t2" in status for status in renderers)
+    # A second process id means that the renderer lives in a namespace of its own.
+    assert all(re.search(r"NSpid:\t\d+\t\d+", status) for status in renderers)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--bind", "8100"], "use HOST:PORT"),
+        (["--chromium", "/nowhere"], "there is no program"),
+        (["--bind", "127.0.0.1:0", "--chromium", "/bin/false"], "because Chromium did not"),
+    ],
+)
+def test_wrong_start_names_its_cause(tmp_path, flags, message):
+    command = [sys.executable, ROOT / "manage.py", "browser", *flags]
+    environment = {"PLAINLINK_FETCH": "off"}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode
+    assert message in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+@pytest.mark.slow
+def test_nodes_never_import_playwright(tmp_path):
+    code = (
+        "import sys, shortener.site.urls; from shortener.site.background import all_jobs; "
+        "all_jobs(); assert 'playwright' not in sys.modules"
+    )
+    command = [sys.executable, ROOT / "manage.py", "shell", "-c", code]
+    subprocess.run(command, cwd=tmp_path, env={"PLAINLINK_FETCH": "off"}, check=True)
