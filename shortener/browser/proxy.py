@@ -11,10 +11,11 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address
 from typing import Self
 
+import urlcore
+from shortener.core.addresses import path_under
 from shortener.fetcher import Outcome, Reach
 from shortener.fetcher.connection import CHUNK_BYTES, open_stream
 from shortener.fetcher.results import Halt
-from urlcore import plain_address
 
 MAX_CONNECTIONS = 300
 MAX_BYTES = 32 * 1024 * 1024
@@ -32,7 +33,7 @@ class _ReachWithoutOurPorts(Reach):
     our_ports: frozenset[int] = frozenset()
 
     def allows(self, ip: IPv4Address | IPv6Address, port: int) -> bool:
-        is_ours = port in self.our_ports and _is_this_machine(plain_address(ip))
+        is_ours = port in self.our_ports and _is_this_machine(urlcore.plain_address(ip))
         return not is_ours and Reach.allows(self, ip, port)
 
 
@@ -46,10 +47,16 @@ def _is_this_machine(ip: IPv4Address | IPv6Address) -> bool:
     return True
 
 
+def is_under(address: str, own_addresses: list[str]) -> bool:
+    main = next(iter(own_addresses), "")
+    return path_under(urlcore.parse(address), own_addresses, main) is not None
+
+
 class Proxy:
     """Serves one page inside an `async with` block, within a budget of connections and bytes."""
 
-    def __init__(self, reach: Reach, program_port: int) -> None:
+    def __init__(self, reach: Reach, program_port: int, own_addresses: list[str]) -> None:
+        self._own_addresses = own_addresses
         # Why we did not connect to a host and port.
         self.failures: dict[tuple[str, int], Halt] = {}
         self.is_exhausted = False
@@ -78,9 +85,10 @@ class Proxy:
             self._connections.append(asyncio.create_task(self._serve(reader, writer)))
 
     async def _serve(self, reader: StreamReader, writer: StreamWriter) -> None:
-        with closing(writer), suppress(OSError, EOFError, ValueError):
+        with closing(writer), suppress(OSError, EOFError, ValueError, urlcore.InvalidUrl):
             target = await _requested_target(reader, writer)
             try:
+                self._refuse_own_host(*target)
                 far_reader, far_writer = await open_stream(*target, self._reach)
             except Halt as halt:
                 self.failures[target] = halt
@@ -89,6 +97,12 @@ class Proxy:
             with closing(far_writer):
                 writer.write(_CONNECTED)
                 await asyncio.gather(self._copy(reader, far_writer), self._copy(far_reader, writer))
+
+    def _refuse_own_host(self, host: str, port: int) -> None:
+        """Only this keeps WebSockets from our short links, since DevTools cannot stop them."""
+        authority = f"[{host}]" if ":" in host else host
+        if is_under(f"http://{authority}:{port}/", self._own_addresses):
+            raise Halt(Outcome.NOT_FOLLOWED)
 
     async def _copy(self, reader: StreamReader, writer: StreamWriter) -> None:
         with closing(writer), suppress(OSError):

@@ -9,7 +9,6 @@ from playwright.async_api import Browser, CDPSession
 from playwright.async_api import Error as PlaywrightError
 
 import urlcore
-from shortener.core.addresses import path_under
 from shortener.fetcher import Limits, Outcome, Reach
 from shortener.fetcher.files import offered_download
 from shortener.fetcher.pages import Page, read_page
@@ -27,7 +26,7 @@ from .protocol import (
     AnsweredFile,
     Question,
 )
-from .proxy import Proxy
+from .proxy import Proxy, is_under
 
 MAX_MEMORY_BYTES = 1024**3
 POLL_SECONDS = 0.1
@@ -55,7 +54,7 @@ async def visit(question: Question, options: Options) -> Answer:
     if options.reach.is_off:
         return Answer(hops=way.hops, outcome=Outcome.NOT_FOLLOWED, reason="off")
     async with (
-        Proxy(options.reach, options.port) as proxy,
+        Proxy(options.reach, options.port, question.own_addresses) as proxy,
         fresh_chromium(options.chromium) as chromium,
     ):
         await _keep_away(chromium.browser, question.own_addresses)
@@ -94,7 +93,7 @@ async def _keep_away(browser: Browser, addresses: list[str]) -> None:
     async def decide(event: Event) -> None:
         request = {"requestId": event["requestId"]}
         with suppress(PlaywrightError, urlcore.InvalidUrl):
-            if path_under(urlcore.parse(event["request"]["url"]), addresses, addresses[0]) is None:
+            if not is_under(event["request"]["url"], addresses):
                 await session.send("Fetch.continueRequest", request)
             else:
                 await session.send(
@@ -158,7 +157,7 @@ async def _describe(tab: CDPSession, way: Navigations, proxy: Proxy) -> Answer:
     return Answer(
         hops=way.hops,
         outcome=Outcome.ARRIVED,
-        obstacle=obstacle_at(url, status, has_wall_header, _obstacle_in(page)),
+        obstacle=obstacle_at(url, status, has_wall_header, page.obstacle),
         title=page.title[:MAX_TEXT_LENGTH],
         download=AnsweredFile(**asdict(file)) if file and status == 200 else None,
         picture=b"" if way.error else await _take_picture(tab),
@@ -188,14 +187,14 @@ async def _read_page(tab: CDPSession, way: Navigations) -> Page:
     )
     markup = found["result"].get("value", "").encode(errors="replace")
     refresh = way.headers.get("refresh", "")
-    return read_page(markup, "text/html; charset=utf-8", way.url, True, refresh)
-
-
-def _obstacle_in(page: Page) -> str:
-    if page.via == "frame" and page.target:
-        return "frame"
-    # The page did not send us on, but it may do so later or for another visitor.
-    return "refresh" if page.target or page.obstacle == "script" else page.obstacle
+    page = read_page(markup, "text/html; charset=utf-8", way.url, True, refresh)
+    obstacle = page.obstacle
+    if page.target:
+        obstacle = "frame" if page.via == "frame" else "refresh"
+    elif obstacle == "script":
+        # Its scripts have run. One that names `location` may still lead on later, or for others.
+        obstacle = "refresh" if b"location" in markup else ""
+    return Page(title=page.title, obstacle=obstacle)
 
 
 async def _take_picture(tab: CDPSession) -> bytes:

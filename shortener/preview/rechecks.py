@@ -5,7 +5,6 @@ import logging
 from contextlib import suppress
 from copy import copy
 from dataclasses import asdict
-from datetime import datetime
 
 from asgiref.sync import async_to_sync
 from django.conf import settings
@@ -21,7 +20,6 @@ from shortener.links.models import TRACE_RULES, Link, Trace
 from shortener.links.rejudging import excuse_news
 from shortener.links.writing import writing_links
 from shortener.preview import schedule
-from shortener.preview.browsing.opening import has_browser
 from shortener.preview.browsing.waiting_links import after_plain_trace
 from shortener.preview.following import follow, query_and_disconnect
 from shortener.preview.health import judge_health

@@ -110,7 +110,7 @@ def test_preview_shows_the_hops_and_names_cloaking(scripted, link, client):
     )
     assert "Script in the page" in page
     assert "We run no scripts" not in page
-    assert "<img" not in page
+    assert "picture" not in page
 
 
 def test_page_for_browsers_and_a_redirect_for_checkers_is_cloaking(

@@ -92,6 +92,13 @@ def test_nothing_is_requested_under_our_own_addresses(try_all, other, prefix, re
 
 
 @pytest.mark.slow
+def test_redirect_to_our_own_link_under_a_path_is_not_requested(chromium, web):
+    answer = look(chromium, web.redirect("/", "/go/abc"), own_addresses=[web.url("/go")])
+    assert (answer.outcome, answer.hops[-1].url) == ("not-followed", web.url("/go/abc"))
+    assert web.targets == ["/"]
+
+
+@pytest.mark.slow
 def test_chromium_connects_only_where_the_page_asks(chromium, web, monkeypatch):
     asked, open_stream = set(), proxy.open_stream
 
