@@ -52,7 +52,7 @@ def _sight_in(answer: Answer, start: str) -> Sight:
     if hops[0].url != start or any(len(hop.url) > urlcore.MAX_LENGTH for hop in hops):
         raise ValueError("The hops are not those of this address.")
     file = answer.download
-    download = file and Download(urlcore.visible(file.name), urlcore.visible(file.type))
+    download = Download(urlcore.visible(file.name), urlcore.visible(file.type)) if file else None
     title = storable(answer.title)
     trace = Trace(hops, answer.outcome, answer.reason, title, answer.obstacle, download)
     return Sight(trace, answer.picture if _is_small_jpeg(answer.picture) else b"")

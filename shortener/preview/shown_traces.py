@@ -105,7 +105,7 @@ class ShownTrace:
     @property
     def findings(self) -> list[Finding]:
         """What the trace shows beyond its addresses."""
-        plain_download = self.plain and self.plain.download_finding
+        plain_download = self.plain.download_finding if self.plain else None
         return list(filter(None, [self.download_finding, plain_download, self._ends_elsewhere]))
 
     @property
