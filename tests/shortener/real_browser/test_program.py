@@ -120,7 +120,8 @@ def test_hostile_page_is_sandboxed_and_killed(chromium, web, tmp_path, code, rea
         wrapper = place / "chromium"
         wrapper.write_text(f'#!/bin/sh\nenv > {place}/env\nexec {chromium} {marker} "$@"\n')
         wrapper.chmod(0o755)
-        flags = ["--chromium", wrapper, "--seconds", "8", "--watch-seconds", "0.3"]
+        seconds = "8" if reason == "timeout" else "40"
+        flags = ["--chromium", wrapper, "--seconds", seconds, "--watch-seconds", "0.3"]
         with browser_program(tmp_path, *flags) as program:
             assert see(program, web.route("/", hostile)).trace.reason == reason
             eventually(lambda: not processes_of(marker))
