@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("shortener", "0015_trace_indexes"),
+        ("shortener", "0017_webhook_index"),
     ]
 
     operations = [
