@@ -7,7 +7,7 @@ import asyncio
 import socket
 from asyncio import StreamReader, StreamWriter
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from ipaddress import IPv4Address, IPv6Address
 from typing import Self
 
@@ -63,7 +63,7 @@ class Proxy:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port: int = self._listener.getsockname()[1]
         ports = frozenset({program_port, self.port})
-        self._reach = _ReachWithoutOurPorts(reach.public, reach.networks, ports)
+        self._reach = _ReachWithoutOurPorts(**asdict(reach), our_ports=ports)
         self._connections: list[asyncio.Task[None]] = []
         self._bytes = 0
 

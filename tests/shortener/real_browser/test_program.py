@@ -36,7 +36,6 @@ def test_each_navigation_is_a_hop_and_the_end_is_pictured(program, folder, web):
     assert [file.name for file in folder.iterdir()] == ["log"]
 
 
-@pytest.mark.slow
 def test_redirect_reaches_neither_a_refused_server_nor_the_program(program, web, other):
     for target in (other.url(), f"{program}/trace"):
         trace = see(program, web.redirect("/", target)).trace
