@@ -36,7 +36,7 @@ KINDS = {
 }
 _ANY_OTHER_KIND = _("It passes an address that is faulty, or that we would not shorten.")
 # The messages of these quote nothing but a site.
-_DISCREET = {"warned-link", "locked-link", "carries-blocked-address"}
+_DISCREET = {"warned-link", "locked-link", "carries-blocked-address", "browser-ends-elsewhere"}
 
 
 def without_quotes(findings: Iterable[Finding]) -> list[Finding]:
