@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("shortener", "0019_scheduled_index"),
+        ("shortener", "0020_uploaded_rows"),
     ]
 
     operations = [
