@@ -4,6 +4,7 @@ from functools import cache
 
 import pytest
 from django.db import connection
+from django.utils import translation
 
 from shortener.domains import known
 from shortener.fetcher import Reach
@@ -19,6 +20,12 @@ def no_domain_left_over(monkeypatch):
     """Start without domains, and read them only after a change, so that query counts are steady."""
     monkeypatch.setattr(known, "FRESH_SECONDS", 10**6)
     known.remember([], known.FRESH_SECONDS)
+
+
+@pytest.fixture(autouse=True)
+def no_language_left_over():
+    """A request in German leaves that language active in the thread that the tests share."""
+    translation.deactivate()
 
 
 @pytest.fixture

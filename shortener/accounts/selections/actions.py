@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
+from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext_lazy
 
@@ -26,15 +27,12 @@ from shortener.links.owners.filtering import NEWEST_FIRST
 from shortener.links.pages import qr
 from shortener.links.status import Status, having_status
 
-if TYPE_CHECKING:
-    from django_stubs_ext import StrOrPromise
-
 
 @dataclass(frozen=True)
 class Action:
-    title: "StrOrPromise"
-    lead: "StrOrPromise"
-    button: "StrOrPromise"
+    title: str | Promise
+    lead: str | Promise
+    button: str | Promise
     form: type[forms.Form]
     change: Callable[[QuerySet[Link], Any, Actor], Counter[Effect]] | None = None
     # A download changes nothing, and its form is sent to the route that makes the file.
