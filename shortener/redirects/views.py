@@ -10,7 +10,6 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 
 from shortener.core.refusals import Refusal
-from shortener.core.waiting import release_connection
 from shortener.identity.actors import Actor
 from shortener.links.life.passwords import require_password
 from shortener.links.lookup import asks_for_preview, find_link, previewed_slug
@@ -96,8 +95,6 @@ def _show_page(request: HttpRequest, link: Link | None) -> HttpResponse:
         lifetime = DEPENDENT_PAGE_SECONDS
         return execute(*arguments)
 
-    # Rendering takes far longer than the query did, and seldom needs the database.
-    release_connection()
     with connection.execute_wrapper(note_query):
         response = link_page(request, link, for_anyone=True)
     if link and response.status_code == 200:

@@ -1,5 +1,7 @@
 from django.db import models
 
+from shortener.core.compiled import CompiledSelect
+
 
 class WaveMode(models.TextChoices):
     OPEN = "open", "work at once"
@@ -25,4 +27,8 @@ class Controls(models.Model):
 
     @classmethod
     def current(cls) -> "Controls":
-        return cls.objects.get_or_create(pk=1)[0]
+        stored = _CONTROLS.where("id = 1", [])
+        return stored[0] if stored else cls.objects.get_or_create(pk=1)[0]
+
+
+_CONTROLS = CompiledSelect(Controls)

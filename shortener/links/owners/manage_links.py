@@ -2,6 +2,7 @@
 
 import secrets
 
+from django.db import connection
 from django.db.models import QuerySet
 from django.urls import reverse
 
@@ -20,8 +21,14 @@ def issue_secret(link: Link) -> str | None:
     if not link.made_anonymously or link.owner_id or link.group_id:
         return None
     secret = secrets.token_urlsafe(24)
-    _key, is_new = ManageKey.objects.get_or_create(link=link, defaults={"digest": digest(secret)})
-    return secret if is_new else None
+    # `get_or_create` would take four round trips, for every anonymous link.
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO shortener_managekey (link_id, digest) VALUES (%s, %s) "
+            "ON CONFLICT (link_id) DO NOTHING",
+            [link.pk, digest(secret)],
+        )
+        return secret if cursor.rowcount else None
 
 
 def manage_url(secret: str) -> str:
