@@ -13,17 +13,26 @@ FULL_LINE = 60
 MAX_HOST_LENGTH = 300
 
 _QUOTATION = re.compile(r"^[> \t]++", re.MULTILINE)
-_START = re.compile(r"https?://|\bwww\.", re.IGNORECASE)
+# Without a scheme or `www.`, only a path or a hyphen at the line's end shows that more may follow.
+_START = re.compile(
+    r"https?://|\bwww\.|(?<![\w@./-])(?:[\w-]++\.)++(?:[a-z]{2,}+/|[\w-]++(?<=-)$)", re.IGNORECASE
+)
 _NEW_LINK = re.compile(r"[\W_]{0,3}(?:[a-z]{2,30}://|www\.|mailto:)", re.IGNORECASE)
+_LABEL = re.compile(r"^[^\W\d_]++:")
+# Bullets, emoji, opening quotation marks and the start of `text<target>` are no part of an address.
+_NO_PIECE = re.compile(r"[^\w/?#&=%.~+:@,;!*-]|[^<>/=%]*+<")
 _HOST = re.compile(r"(?:[\w-]++\.)+([\w-]++)(?=[/?#:]|[.,;>)]?$)")
 _ORDINARY = re.compile(
     r"""[(\["'*]*+(?:
         [^\W\d_][^\W\d_A-Z]*+(?:[-'’.][^\W\d_]++)*+ | [A-Z]++    # words and abbreviations
-      | [^\W\d_]{1,4}/[^\W\d_]{1,4} | \d{1,4}(?:[-./:,]\d{1,4})*+[a-zA-Z%]{0,2}    # and/or, 24/7
+      | (?:[A-Z][a-z]++|[ei])[A-Z][a-z]*+(?:-[^\W\d_]++)*+    # PayPal, GmbH, iPhone
+      | [^\W\d_]{3,}+:[\w-]++ | [-=_*#~]{3,}+[^\W\d_]++    # Order:4711, -----Original
+      | [^\W\d_]{1,4}/[^\W\d_]{1,4} | \+?\d{1,4}(?:[-./:,]\d{1,4})*+[a-zA-Z%]{0,2}    # and/or, 24/7
       | [\w.+-]++@[\w.-]++ | [-=_*#~]*+    # an e-mail address, a rule or a bullet
     )[.,;:!?)\]"'*]*+""",
     re.VERBOSE,
 )
+_POSTCODE_AND_TOWN = re.compile(r"\d{5} [A-ZÄÖÜ]")
 _GOES_ON = re.compile(r"[/&?.][\w%]|[^=%]*+(?:=\S|%[0-9A-F]{2})")
 _FILE_NAME = re.compile(r"\.(?:html?|php|aspx?|pdf|exe)\b")
 
@@ -34,7 +43,7 @@ def with_links_joined(text: str) -> str:
     # The start of the address with which the last line ended, if it did.
     link, is_bracketed, previous = "", False, ""
     for line in _QUOTATION.sub("", text).splitlines():
-        words = line.split()
+        words = line.replace("[.]", ".").split()
         joins = bool(link and words) and _continues(link, is_bracketed, previous, words)
         pieces += ["" if joins else "\n", line.rstrip()]
         last = words[-1] if words else ""
@@ -58,6 +67,8 @@ def _continues(link: str, is_bracketed: bool, previous: str, words: list[str]) -
         return "?" in link and previous.upper().endswith(("URL=", "?Q=", "?U=", "%2F"))
     if is_bracketed and "<" not in word and (">" in word or len(words) == 1):
         return True
+    if _NO_PIECE.match(word) or _POSTCODE_AND_TOWN.match(" ".join(words[:2])):
+        return False
     host = link.split("://", 1)[-1]
     if not re.search("[/?#]", host):
         if word.startswith("/"):
@@ -67,7 +78,7 @@ def _continues(link: str, is_bracketed: bool, previous: str, words: list[str]) -
             is_cut = len(previous) >= FULL_LINE and "/" in word and not _starts_with_host(word)
             return is_cut and not _ORDINARY.fullmatch(word) and _starts_with_host(host + word)
         return _starts_with_host(host + word)
-    if _starts_with_host(word) and "%" not in word:
+    if _starts_with_host(_LABEL.sub("", word)) and "%" not in word:
         return False
     if _ORDINARY.fullmatch(word) and not _FILE_NAME.search(word):
         is_cut = previous.endswith(("-", "_", "%", "&")) or previous[-2:-1] == "%"

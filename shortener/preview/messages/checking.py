@@ -145,11 +145,12 @@ def _mentions(parts: Sequence[Part], findings: list[Finding]) -> Iterator[Mentio
         for part in parts
         if part.kind not in READABLE
     )
+    has_attachments = any(part.kind not in (Kind.TEXT, Kind.HTML) for part in parts)
     for kind, content in parts:
         if kind == Kind.TEXT:
             yield from links_in_text(content)
         elif kind == Kind.HTML:
-            yield from (page := HtmlLinks(content))
+            yield from (page := HtmlLinks(content, has_attachments=has_attachments))
             findings += remarks.about_html(page)
         elif kind == Kind.QR_CODE:
             yield from (found := list(links_in_text(content)))

@@ -13,8 +13,8 @@ MAX_SHOWN = 3
 
 # Outlook shows what stands in these comments, and other programs do not.
 _CONDITION = re.compile(r"<!--\[if[^\]>]{0,200}\]>", re.IGNORECASE)
-# Pasted text can mix tags with `<https://…>`, which is no tag.
-_BRACKETED_ADDRESS = re.compile(r"<(?=h..ps?://|www\.)", re.IGNORECASE)
+# Pasted text can mix tags with `<https://…>` or `<example.org/…>`, which are no tags.
+_BRACKETED_ADDRESS = re.compile(r"<(?=h..ps?://|[\w-]++\[?\.)", re.IGNORECASE)
 # A mail program that drops this tag shows what is inside it.
 _TEMPLATE = re.compile(r"(?<=<)template", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*+:", re.IGNORECASE)
@@ -29,7 +29,9 @@ _BLOCKS = re.compile("/?(?:p|div|br|t[dhr]|table|li|h[1-6]|blockquote|pre|hr|cen
 class HtmlLinks:
     """Iterate over it for the links. Afterwards it says what else it came across."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, *, has_attachments: bool) -> None:
+        # A `cid:` picture is attached to the mail, so we have not seen it if we got only the HTML.
+        self._pictures_at_hand = ("data:", "cid:") if has_attachments else ("data:",)
         self._source = _TEMPLATE.sub("div", _BRACKETED_ADDRESS.sub("&lt;", source))
         self.has_script = self.has_remote_picture = self.has_relative_link = False
 
@@ -72,7 +74,7 @@ class HtmlLinks:
         is_script = name == "script" and "json" not in attributes.get("type", "")
         if is_script or any(each.startswith("on") or each == "srcdoc" for each in attributes):
             self.has_script = True
-        if name == "img" and not attributes.get("src", "").startswith(("cid:", "data:")):
+        if name == "img" and not attributes.get("src", "").startswith(self._pictures_at_hand):
             self.has_remote_picture = True
 
     def _resolved(self, written: str, base: str) -> str:

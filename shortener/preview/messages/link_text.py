@@ -34,6 +34,9 @@ def link_text_mismatch(verdict: ChainVerdict, shown: Iterable[Url]) -> Finding |
 def _borrows_trust(named: Url, end: Url) -> bool:
     if _is_protected(named):
         return not _is_protected(end)
+    # A name that is spelt with look-alike letters reads as the one that it imitates.
+    if any(each.code == "lookalike-host" for each in urlcore.analyze(named.href).findings):
+        return True
     # A brand may lead from `amazon.com` to its own `amazon.de`.
     is_same_name = site_name(named).partition(".")[0] == site_name(end).partition(".")[0]
     is_own = is_same_name and urlcore.belongs_to_a_brand(end.host)

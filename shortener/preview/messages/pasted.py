@@ -38,6 +38,9 @@ def is_one_address(text: str) -> bool:
     if len(lines) > 1:
         is_broken = all(line and " " not in line for line in lines)
         return is_broken and not any(map(_GREETING.fullmatch, lines))
+    # A browser takes `https://bank.com @evil.example` for one address, and goes to the second site.
+    if url.username and len(words) == 2 and (words[1].startswith("@") or "/" in words[1]):
+        return True
     # A file name or a search may have blanks in it.
     has_path = "/" in words[0].replace("//", "") or "?" in words[0]
     return (has_path and len(found) <= 1) and (

@@ -20,13 +20,16 @@ from shortener.preview.messages.broken_lines import with_links_joined
 FILE_ENDINGS = {"ai", "cc", "java", "md", "mov", "pl", "pm", "ps", "py", "rs", "sh", "so", "zip"}
 # In a message, these are more often sites than files.
 _SITE_ENDINGS = {"ai", "cc", "pl"}
+# Senders capitalise these endings too, and hardly a sentence starts with one of them.
+_CAPITALISED_ENDINGS = {"Biz", "Com", "De", "Eu", "Info", "Io", "Net", "Org", "Top", "Uk", "Xyz"}
+_ABBREVIATIONS = {"co.kg", "co.ltd", "dr.med", "pvt.ltd"}
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 _DEFANGED_DOT = re.compile(r" ?[\[({] ?(?:\.|dot) ?[\])}] ?", re.IGNORECASE)
 _DEFANGED_MARK = re.compile(r"[\[({](://|:|/|//|@)[\])}]")
 _DEFANGED_SCHEME = re.compile(r"h(?:xx|\*\*|__|\[tt\]|\[xx\])(?=ps?:)", re.IGNORECASE)
 
-_IN_LINK = r"""(?: (?!\]\() [^\s<>"“”«»，、；！？（）「」【】。] | 。(?=[a-z]) )"""
+_IN_LINK = r"""(?: (?!\]\() [^\s<>"“”„«»‹›，、；！？（）「」【】。] | 。(?=[a-z]) )"""
 # Chinese, Japanese and Korean put no blank between a word and an address.
 _IN_NAME = r"(?:[^\W\u3040-\u9fff\uac00-\ud7af]|[@%+-]|\ufffd(?=\w))"
 # Unlike `re`, `regex` counts combining accents and vowel signs as parts of a word.
@@ -46,6 +49,8 @@ _WEB_SCHEME = re.compile("https?://", re.IGNORECASE)
 _IP_ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")
 # What stands between a link's text and its target: `text<target>` or `[text](target)`.
 _BEFORE_TARGET = ("<", " <", "](")
+# After a slash, an emoji is the name of a short link.
+_CLOSING_EMOJI = regex.compile(r"(?<=[a-zA-Z0-9.!])[\p{Extended_Pictographic}\p{EMod}\ufe0f]++$")
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 
 
@@ -104,6 +109,7 @@ def _addresses(text: str) -> Iterator[tuple[int, int, str]]:
 
 def _without_punctuation(text: str, before: str) -> str:
     """Leave out what closes the sentence, the brackets or the emphasis around an address."""
+    text = _CLOSING_EMOJI.sub("", text)
     unopened = {end: text.count(end) - text.count(start) for end, start in _OPENERS.items()}
     length = len(text)
     for last in reversed(text):
@@ -126,8 +132,9 @@ def _is_link(written: str, rest: str) -> bool:
     if "@" in name:
         return rest.startswith("/")
     # "It was late.So we left" lacks a blank.
-    is_sentence = ending.istitle() and ending not in ("Com", "Net", "Org")
-    if not is_meant and (is_sentence or ending.lower() in FILE_ENDINGS - _SITE_ENDINGS):
+    is_sentence = ending.istitle() and ending not in _CAPITALISED_ENDINGS
+    is_file = ending.lower() in FILE_ENDINGS - _SITE_ENDINGS
+    if not is_meant and (is_sentence or is_file or name.lower() in _ABBREVIATIONS):
         return False
     return is_meant or bool(_linkify().match(name))
 

@@ -20,6 +20,7 @@ SAFE_LINK = "https://eur01.safelinks.protection.outlook.com/?url=https%3A%2F%2F{
         "<p>See <b>a.</b>org/x</p><p>Thanks</p>",
         "<p><b>a.org/x</b> <i>today</i></p>",
         "<p>See here<https://a.org/x></p>",
+        "<p>See here <a.org/x></p>",
         '<a href="a.org/x">go</a><a href="mailto:b@b.org">b@b.org</a><a href="#top">up</a>',
         '<html xmlns="http://www.w3.org/1999/xhtml"><img src="https://b.org/i"> a.org/x',
     ],
@@ -31,6 +32,10 @@ def test_link_is_found_wherever_html_can_hold_one(check_html, html):
 def test_dangerous_scheme_is_listed(check_html):
     [link] = check_html('<a href="java&#10;script:alert(1)">go</a>')["links"]
     assert levels(link)["dangerous-scheme"] == "danger"
+
+
+def test_picture_that_stayed_behind_in_the_mail_is_reported(check_html):
+    assert levels(check_html('Scan <img src="cid:code">')) == {"pictures-not-loaded": "note"}
 
 
 def test_script_is_never_an_all_clear(check_html):
@@ -48,6 +53,7 @@ def test_script_is_never_an_all_clear(check_html):
         ("paypal.com", "https://example.net/?next=https://paypal.com/", "danger"),
         ("paypal.com", SAFE_LINK.format("example.net"), "danger"),
         ("paypal.com", "javascript:go()", "danger"),
+        ("https://www.p\u0430ypal.com", "https://example.net/", "danger"),
         ("amazon.com", "https://amazon.de/", "warning"),
         ("paypal.com", SAFE_LINK.format("www.paypal.com"), None),
         (SAFE_LINK.format("example.net"), SAFE_LINK.format("example.net"), None),

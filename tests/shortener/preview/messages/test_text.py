@@ -30,6 +30,9 @@ def found(text):
         ("Open bank.com@evil.org/login", ["bank.com@evil.org/login"]),
         ("ev\u200bil.org/a and javascript:alert(1)", ["evil.org/a", "javascript:alert(1)"]),
         ("https://a.org/?x=3D1&y=\n=3D2 ok", ["https://a.org/?x=1&y=2"]),
+        ("Amazon.De or Netflix-Billing.Top", ["Amazon.De", "Netflix-Billing.Top"]),
+        ("👉https://a.org👈🏽 ›b.org/x‹ c.org/🎉", ["https://a.org", "b.org/x", "c.org/🎉"]),
+        ("Dr.med. Meier, Müller GmbH & Co.KG", []),
         ("report.pdf setup.py a.zip README.md v1.2.3 10.0.19041.1 1.2.3.4 e.g. 3.50", []),
         ("ann.de@example.org, <bo@mail.example.com>, mailto:cy@example.org", []),
         ("It was late.So we left. Data: none. C:\\tools\\run.com /etc/app.io https://", []),
@@ -48,6 +51,8 @@ def test_links_are_told_from_other_text(text, expected):
         ("https://example.org/a?x=1&\ny=2", "https://example.org/a?x=1&y=2"),
         ("https://example.org/sign-\nin", "https://example.org/sign-in"),
         ("Go to https://www.exam\nple.org/a", "https://www.example.org/a"),
+        ("Go to bank.com.sign-\nin.org/a", "bank.com.sign-in.org/a"),
+        ("Go to example[.]org/a?x=1&\ny=2", "example.org/a?x=1&y=2"),
         ("https://www.bank.com\n.evil.org/a", "https://www.bank.com.evil.org/a"),
         ("https://a.org/?url=\nhttps://b.org/", "https://a.org/?url=https://b.org/"),
     ],
@@ -59,7 +64,9 @@ def test_broken_link_is_joined(text, expected):
 @pytest.mark.parametrize("link", [LONG, f"{LONG}/", f"{LONG}?t=YQ==", "https://example.org"])
 @pytest.mark.parametrize(
     "line",
-    ["Thanks", "and more", "Grüße,", "and/or", "24/7 help", "12.03.2026", "-- ", "a@b.org", "NOW"],
+    ["Thanks", "and more", "Grüße,", "and/or", "24/7 help", "12.03.2026", "-- ", "a@b.org", "NOW"]
+    + ["© 2026", "• Two", "👉 Now", "„Danke“", "$25 off", "+49 30 1234", "20457 Hamburg", "MfG"]
+    + ["PayPal Service", "iPhone", "Kundennummer:4711", "-----Original Message-----", "[cid:a1]"],
 )
 def test_ordinary_next_line_is_not_joined(link, line):
     assert found(f"{link}\n{line}") == [link]
@@ -72,6 +79,13 @@ def test_link_on_the_next_line_stays_its_own(first, second):
 
 
 @pytest.mark.parametrize(
+    "line", ["b[.]org/a", "(b.org/a)", "Web:b.org/a", "Leave<b.org/a>", "[Leave](b.org/a)"]
+)
+def test_link_inside_the_first_word_of_the_next_line_is_not_swallowed(line):
+    assert list(links_in_text(f"{LONG}\n{line}")) == [(LONG, ()), ("b.org/a", ())]
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "",
@@ -80,6 +94,7 @@ def test_link_on_the_next_line_stays_its_own(first, second):
         "https://example.org/My Annual Report.pdf",
         "https://example.org/?q=two more words",
         "https://exa mple.org",
+        "https://bank.com   @evil.org/",
         "hxxps://example [.] org",
         "javascript:open('https://example.org', 1)",
         "tel:+1 555 0100",
@@ -99,6 +114,7 @@ def test_one_address_is_no_message(text):
         "info:pay at dhl-fee.top/x",
         "Data: see example.org",
         "https://example.org urgent",
+        "https://example.org ann@example.net",
         "https://example.org/a is your link",
         "https://example.org/a\nThanks",
         "https://a.org/ https://b.org/",
