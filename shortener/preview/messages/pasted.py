@@ -10,6 +10,7 @@ _SPACED_MARK = re.compile(r" ?([\[({]) ?(\.|dot|:|://|@|at) ?([\])}]) ?", re.IGN
 # Chinese and Japanese are written without blanks.
 _UNSPACED_SENTENCE = re.compile("[^/]*?[\u3040-\u9fff][^/]*?(?:https?://|www\\.)|.*[，、！]")
 _GREETING = re.compile(r"[A-ZÄÖÜ][a-zäöüß]+[,.!]?")
+_WORD_BEFORE_LINK = re.compile(r"[A-ZÄÖÜ][a-zäöüß]+:https?://")
 _ENDS_LIKE_AN_ADDRESS = re.compile(r"[/=&%]|\w\.\w{2,4}$")
 
 
@@ -21,10 +22,15 @@ def is_one_address(text: str) -> bool:
         return len(words) <= 1
     analysis = urlcore.analyze(text)
     url, problem = analysis.url, analysis.error and analysis.error.code
-    found = [each.address for each in islice(links_in_text(text), 2)]
+    mentions = list(islice(links_in_text(text), 2))
+    found = [each.address for each in mentions]
     if len(words) == 1:
         is_list = problem == "several-urls" and len(found) > 1
-        return not (is_list or (found and _UNSPACED_SENTENCE.match(words[0])))
+        # Examples are `bank.com<https://evil.example>` and `Pay:https://evil.example`.
+        has_text = not (url and url.host) and (
+            any(each.shown for each in mentions) or _WORD_BEFORE_LINK.match(words[0])
+        )
+        return not (is_list or has_text or (found and _UNSPACED_SENTENCE.match(words[0])))
     # "Data: see below" and "Note: your parcel…" only look as if they began with a scheme.
     if problem == "several-urls" or words[0].endswith(":"):
         return False
@@ -37,7 +43,9 @@ def is_one_address(text: str) -> bool:
         return len(lines) == 1 and has_scheme and not is_whole
     if len(lines) > 1:
         is_broken = all(line and " " not in line for line in lines)
-        return is_broken and not any(map(_GREETING.fullmatch, lines))
+        # After `=`, a second address is the one that the first wraps.
+        is_list = len(found) > 1 and not any(line.endswith("=") for line in lines[:-1])
+        return is_broken and not is_list and not any(map(_GREETING.fullmatch, lines))
     # A browser takes `https://bank.com @evil.example` for one address, and goes to the second site.
     if url.username and len(words) == 2 and (words[1].startswith("@") or "/" in words[1]):
         return True
