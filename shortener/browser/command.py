@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 
 def main(arguments: list[str]) -> None:
-    given = _parser().parse_args(arguments)
+    given = parser().parse_args(arguments)
     if not find_spec("playwright"):
         sys.exit("The browser needs Playwright. Install it with: pip install 'plainlink[browser]'")
     from aiohttp import web
@@ -58,16 +58,16 @@ def main(arguments: list[str]) -> None:
         )
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+def parser() -> argparse.ArgumentParser:
+    options = argparse.ArgumentParser(
         "plainlink browser", description="Open pages in a sandboxed Chromium for Plainlink's nodes."
     )
-    add = parser.add_argument
+    add = options.add_argument
     add("--bind", type=_host_and_port, default="127.0.0.1:8100", metavar="HOST:PORT")
     add("--chromium", type=_program, default="chromium-headless-shell", metavar="PATH")
     add("--seconds", type=_seconds, default=15, help="The time limit for one address.")
     add("--watch-seconds", type=_seconds, default=4, help="How long to wait for a page to move on.")
-    return parser
+    return options
 
 
 def _host_and_port(text: str) -> tuple[str, int]:

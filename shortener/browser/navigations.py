@@ -77,6 +77,12 @@ class Navigations:
         if self.answered_at:
             self.is_loading, self.answered_at = False, time.monotonic()
 
+    @property
+    def stayed_on_page(self) -> bool:
+        """A download, an empty answer or `tel:` leaves the page that led there on the screen."""
+        came_from_page = any(hop.via not in ("start", "redirect") for hop in self.hops)
+        return "ERR_ABORTED" in self.error and came_from_page
+
     def has_rested(self, seconds: float) -> bool:
         """Whether the last page has been there this long without sending us on."""
         is_there = not self.is_loading or self.error

@@ -30,6 +30,7 @@ from .proxy import Proxy, is_under
 
 MAX_MEMORY_BYTES = 1024**3
 POLL_SECONDS = 0.1
+PICTURE_SECONDS = 2
 WIDTH, HEIGHT = 1280, 800
 # A page that hides from checkers should take us for a visitor.
 USER_AGENT = (
@@ -146,7 +147,9 @@ async def _look(tab: CDPSession, way: Navigations, proxy: Proxy, watch_seconds: 
 async def _describe(tab: CDPSession, way: Navigations, proxy: Proxy) -> Answer:
     url, status, headers = way.url, way.hops[-1].status, way.headers
     if status is None:
-        raise _failure(way, proxy)
+        halt = _failure(way, proxy)
+        picture = await _picture_if_shown(tab, way)
+        return Answer(hops=way.hops, outcome=halt.outcome, reason=halt.reason, picture=picture)
     file = offered_download(
         url, headers.get("content-type", ""), headers.get("content-disposition", "")
     )
@@ -160,7 +163,7 @@ async def _describe(tab: CDPSession, way: Navigations, proxy: Proxy) -> Answer:
         obstacle=obstacle_at(url, status, has_wall_header, page.obstacle),
         title=page.title[:MAX_TEXT_LENGTH],
         download=AnsweredFile(**asdict(file)) if file and status == 200 else None,
-        picture=b"" if way.error else await _take_picture(tab),
+        picture=await _picture_if_shown(tab, way),
     )
 
 
@@ -195,6 +198,16 @@ async def _read_page(tab: CDPSession, way: Navigations) -> Page:
         # Its scripts have run. One that names `location` may still lead on later, or for others.
         obstacle = "refresh" if b"location" in markup else ""
     return Page(title=page.title, obstacle=obstacle)
+
+
+async def _picture_if_shown(tab: CDPSession, way: Navigations) -> bytes:
+    if not way.error:
+        return await _take_picture(tab)
+    if way.stayed_on_page:
+        # A page that was cut off before it was first drawn never gives a picture.
+        with suppress(TimeoutError, PlaywrightError):
+            return await asyncio.wait_for(_take_picture(tab), PICTURE_SECONDS)
+    return b""
 
 
 async def _take_picture(tab: CDPSession) -> bytes:

@@ -49,6 +49,11 @@ class Trace:
         answered = 200 <= (self.hops[-1].status or 0) < 300
         return self.outcome == Outcome.ARRIVED and answered and not self.obstacle
 
+    @property
+    def was_off(self) -> bool:
+        """Whether fetching was switched off, so that this says nothing about any page."""
+        return self.reason == "off"
+
 
 class Halt(Exception):
     """Raised to end a trace or a download before it has arrived at a page."""

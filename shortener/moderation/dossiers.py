@@ -19,7 +19,7 @@ from shortener.moderation.targets import site_target
 from shortener.preview.browsing.opening import has_browser
 from shortener.preview.browsing.pictures import has_picture
 from shortener.preview.shown_traces import ShownTrace
-from shortener.preview.verdict import ChainVerdict, browser_trace_of, link_verdict
+from shortener.preview.verdict import ChainVerdict, browser_trace_of, link_verdict, plain_trace_of
 from shortener.screening.address_keys import AddressKey
 from shortener.screening.rulebook import Hit, Rulebook
 from urlcore import Finding, Url
@@ -74,8 +74,7 @@ class Dossier:
 
     @property
     def plain_trace(self) -> ShownTrace | None:
-        trace = self.verdict.trace
-        return trace and (trace.plain or trace)
+        return plain_trace_of(self.link)
 
     @property
     def browser_trace(self) -> ShownTrace | None:

@@ -20,6 +20,7 @@ from shortener.links.models import TRACE_RULES, Link, Trace
 from shortener.links.rejudging import excuse_news
 from shortener.links.writing import writing_links
 from shortener.preview import schedule
+from shortener.preview.browsing.opening import has_browser
 from shortener.preview.browsing.waiting_links import after_plain_trace
 from shortener.preview.following import follow, query_and_disconnect
 from shortener.preview.health import judge_health
@@ -33,7 +34,8 @@ logger = logging.getLogger(__name__)
 
 def trace_due_links() -> None:
     """Return once no link is due."""
-    if not settings.PLAINLINK_FETCH.is_off:
+    # With the fetcher off, a trace requests nothing, and hands its link on to the browser.
+    if has_browser() or not settings.PLAINLINK_FETCH.is_off:
         async_to_sync(_trace_due_links)()
 
 
@@ -80,7 +82,7 @@ def record_trace(link: Link, found: fetcher.Trace) -> None:
         trace.outcome, trace.reason, trace.obstacle = found.outcome, found.reason, found.obstacle
         trace.title, trace.download = found.title, found.download and asdict(found.download)
         judge_health(link, trace, before, rules_before)
-        after_plain_trace(trace, found)
+        after_plain_trace(link, trace, found)
         trace.save()
         record_chain(link, trace.all_addresses)
         link.trace_due_at = trace.checked_at + schedule.pause_after_trace(link, trace.failing_since)
@@ -103,7 +105,7 @@ def _take_as_baseline(link: Link, trace: Trace, found: fetcher.Trace) -> None:
     """A trace by newer rules may see further than the last one, though the link is the same."""
     status = found.hops[-1].status or 0
     has_failed = found.obstacle == "bot-wall" or (status >= 400 and status not in GONE_STATUSES)
-    if has_failed or found.outcome == fetcher.Outcome.UNREACHABLE:
+    if has_failed or found.was_off or found.outcome == fetcher.Outcome.UNREACHABLE:
         # We read no page, so the baseline has to wait.
         return
     link.trace_rules = TRACE_RULES

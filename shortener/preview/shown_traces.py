@@ -122,8 +122,10 @@ class ShownTrace:
     @property
     def _stopped_short(self) -> bool:
         """Whether the browser merely gave up somewhere on the way that the plain trace took."""
+        if not self.plain or self.plain.found.was_off:
+            return False
         last = self.found.hops[-1]
-        statuses = {hop.url: hop.status for hop in self.plain.found.hops} if self.plain else {}
+        statuses = {hop.url: hop.status for hop in self.plain.found.hops}
         if last.url not in statuses or self.found.complete or self.found.obstacle == "sign-in":
             return False
         # A page for the browser, where the plain trace got a redirect or an error, is news too.
@@ -131,9 +133,10 @@ class ShownTrace:
 
     @property
     def _ends_elsewhere(self) -> Finding | None:
-        if not (self.plain and self.end.host and self.plain.end.host):
+        plain = self.plain
+        if not plain or plain.found.was_off or not (self.end.host and plain.end.host):
             return None
-        sites = {"browser": site_name(self.end), "plain": site_name(self.plain.end)}
+        sites = {"browser": site_name(self.end), "plain": site_name(plain.end)}
         if sites["browser"] == sites["plain"]:
             return None
         return Finding("browser-ends-elsewhere", Level.WARNING, str(_ENDS_ELSEWHERE) % sites)

@@ -161,10 +161,13 @@ def _shown_part(addresses: list[str]) -> list[str]:
 def _stored_trace(link: Link) -> ShownTrace | None:
     """The one of the link's traces that says most about where visitors end."""
     browser = getattr(getattr(link, "trace", None), "browser", None)
-    return (browser_trace_of(link) if browser and browser["saw_more"] else None) or _plain(link)
+    if browser and browser["saw_more"] and (seen := browser_trace_of(link)):
+        return seen
+    plain = plain_trace_of(link)
+    return None if plain and plain.found.was_off else plain
 
 
-def _plain(link: Link) -> ShownTrace | None:
+def plain_trace_of(link: Link) -> ShownTrace | None:
     stored = getattr(link, "trace", None)
     if not (stored and stored.hops):
         return None
@@ -173,7 +176,7 @@ def _plain(link: Link) -> ShownTrace | None:
 
 
 def browser_trace_of(link: Link) -> ShownTrace | None:
-    if not ((plain := _plain(link)) and (browser := link.trace.browser_findings)):
+    if not ((plain := plain_trace_of(link)) and (browser := link.trace.browser_findings)):
         return None
     checked_at = datetime.fromisoformat(browser["checked_at"])
     trace = ShownTrace(trace_from(browser["found"]), checked_at=checked_at, plain=plain)

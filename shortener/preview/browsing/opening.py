@@ -16,7 +16,7 @@ LIMITS = fetcher.Limits(seconds=50)
 
 
 def has_browser() -> bool:
-    return bool(settings.PLAINLINK_BROWSER) and not settings.PLAINLINK_FETCH.is_off
+    return bool(settings.PLAINLINK_BROWSER)
 
 
 async def follow_in_browser(url: Url) -> Sight:

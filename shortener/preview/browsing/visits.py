@@ -50,13 +50,17 @@ def record_sight(visit: BrowserVisit, sight: Sight) -> None:
         if _take_in(link, trace, sight):
             pictured_at = timezone.now() if sight.picture else None
             row.update(picture=sight.picture, pictured_at=pictured_at)
-        trace.save(update_fields=["browser"])
+        trace.save(update_fields=["browser", "known_addresses"])
         record_chain(link, trace.all_addresses)
 
 
 def _take_in(link: Link, trace: Trace, sight: Sight) -> bool:
     """Add a sight to the trace. Returns False if it broke off where an earlier one got further."""
     found, earlier = sight.trace, trace.browser_findings
+    plain = trace_from(vars(trace))
+    if plain.was_off and is_whole(found):
+        # No plain trace will ever clear what the fetcher found before it was switched off.
+        trace.known_addresses = [link.url]
     known = earlier["known_addresses"] if earlier else []
     addresses = addresses_after(link, found, known)
     if earlier and earlier["found"]["hops"][0]["url"] == link.url:
@@ -68,12 +72,12 @@ def _take_in(link: Link, trace: Trace, sight: Sight) -> bool:
         if is_whole(found) and is_whole(before):
             old, new = (site_name(urlcore.parse(each.final_url)) for each in (before, found))
             # Where the plain trace ends there too, it has reported the change already.
-            if new not in (old, trace.final_site):
+            if new != old and (plain.was_off or new != trace.final_site):
                 note_site_change(link, old, new)
     trace.browser = BrowserFindings(
         found=asdict(found),
         checked_at=timezone.now().isoformat(),
-        saw_more=ShownTrace(found, plain=ShownTrace(trace_from(vars(trace)))).saw_more,
+        saw_more=ShownTrace(found, plain=ShownTrace(plain)).saw_more,
         known_addresses=addresses,
     )
     return True

@@ -8,7 +8,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from shortener import fetcher
-from shortener.links.models import BrowserVisit, Trace, links_by_id
+from shortener.links.models import BrowserVisit, Link, Trace, links_by_id
 from shortener.links.writing import schedule_traces
 from shortener.preview.browsing.opening import has_browser
 from shortener.preview.schedule import LEASE, LONGEST_PAUSE
@@ -42,7 +42,7 @@ def ask_after_report(ids: Collection[int]) -> None:
     schedule_traces(links_by_id(wanted), timezone.now())
 
 
-def after_plain_trace(trace: Trace, found: fetcher.Trace) -> None:
+def after_plain_trace(link: Link, trace: Trace, found: fetcher.Trace) -> None:
     """Ask for the browser if it may see more. Call before saving the trace."""
     browser = trace.browser_findings
     if browser and not has_browser():
@@ -52,8 +52,20 @@ def after_plain_trace(trace: Trace, found: fetcher.Trace) -> None:
     # What only the browser found, only the browser can confirm or clear.
     knows_more = browser and (browser["saw_more"] or trace.all_addresses != trace.known_addresses)
     is_no_page = found.outcome == fetcher.Outcome.NOT_FOLLOWED or found.reason == "scheme"
-    if knows_more or not (found.complete or is_no_page):
+    if found.was_off:
+        is_no_page = not found.final_url.startswith(("http:", "https:"))
+    if knows_more or not (found.complete or is_no_page) or _was_edited_since_visit(link, trace):
         ask_for_browser([trace.pk])
+
+
+def _was_edited_since_visit(link: Link, trace: Trace) -> bool:
+    """An edit discards what the browser saw, which must not rid a cloaked link of its warning."""
+    if not (has_browser() and link.destination_changed_at):
+        return False
+    browser = trace.browser_findings
+    if browser and browser["found"]["hops"][0]["url"] == link.url:
+        return False
+    return BrowserVisit.objects.filter(link=link).exists()
 
 
 def lease_due_visit() -> BrowserVisit | None:

@@ -10,6 +10,7 @@ from django.contrib.auth.models import Group
 from django.utils import timezone
 from PIL import Image
 
+from shortener.fetcher import Reach
 from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.change import change_link
 from shortener.links.models import BrowserVisit, Link
@@ -246,3 +247,109 @@ def test_bad_picture_is_dropped_and_odd_text_is_stored(scripted, link, picture):
     scripted.goes_to(ELSEWHERE, picture=picture, title="a\0b", download={"name": "\0", "type": ""})
     link = trace_now(link)
     assert (link.final_site, pictures.has_picture(link)) == ("elsewhere.example", False)
+
+
+def test_edit_does_not_rid_a_cloaked_link_of_its_warning(scripted, link, member, client):
+    link = change_link(trace_now(link), by=Actor(member), url=f"{link.url}?again")
+    assert "browser-ends-elsewhere" in client.get(work(link).preview_url).text
+
+
+def test_browser_does_all_tracing_if_the_fetcher_is_off(
+    scripted, link, make_link, web, client, expand, settings
+):
+    settings.PLAINLINK_FETCH = Reach.parse("off")
+    make_link(web.url("/once"), may_trace=False)
+    trace_due_links()
+    assert "We have not checked where it ends" in client.get(link.preview_url).text
+    page = client.get(work(link).preview_url).text
+    assert "It ends at elsewhere.example" in page
+    assert len(scripted.requests) == BrowserVisit.objects.count() == 1
+    answer = expand(link.url).json()
+    assert (answer["final_url"], answer["complete"]) == (ELSEWHERE, True)
+    assert "cloaking" not in page + answer["summary"]
+    scripted.goes_to(outcome="unreachable", reason="timeout")
+    assert "too long" in client.get(work(make_link(web.url("/slow"))).preview_url).text
+    assert web.requests == []
+
+
+def test_browser_clears_what_the_fetcher_found_before_it_was_off(
+    scripted, link, web, other, client, settings
+):
+    web.redirect("/", other.page("/", ""))
+    add_rule("127.0.0.2")
+    assert work(link).status == "blocked"
+    settings.PLAINLINK_FETCH = Reach.parse("off")
+    scripted.goes_to(outcome="unreachable", reason="timeout")
+    assert trace_now(link).status == "blocked"
+    scripted.goes_to()
+    link = trace_now(link)
+    assert link.status == "active"
+    assert "ends at 127.0.0.2" not in client.get(link.preview_url).text
+
+
+HIDDEN = "https://hidden.example/secret-path"
+HIDING = {"password": {"password": "open"}, "start": {"starts_at": timezone.now() + timedelta(9)}}
+
+
+@pytest.mark.parametrize("hiding", [*HIDING, "reserved"])
+def test_browser_stops_at_a_link_that_hides_its_address(
+    scripted, link, make_link, client, expand, hiding
+):
+    if hiding == "reserved":
+        hidden = make_link("", reserved=True)
+    else:
+        hidden = make_link(HIDDEN, may_trace=False, **HIDING[hiding])
+    scripted.goes_to(hidden.short_url, outcome="not-followed", picture="")
+    answers = [expand(link.url), expand(hidden.short_url), client.get(trace_now(link).preview_url)]
+    assert {answer.json()["final_url"] for answer in answers[:2]} == {hidden.short_url}
+    for answer in answers:
+        assert "secret-path" not in answer.text
+        assert ("hidden.example" in answer.text) == (hiding == "password")
+    assert {json.loads(request.body)["url"] for request in scripted.requests} == {link.url}
+
+
+@pytest.mark.parametrize("hiding", HIDING)
+def test_hidden_link_keeps_what_the_browser_saw_from_visitors(
+    scripted, link, client, expand, hiding
+):
+    change_link(link, by=OPERATOR, **HIDING[hiding])
+    scripted.goes_to(HIDDEN, title="secret-title", download={"name": "secret.exe", "type": ""})
+    link = trace_now(link)
+    assert link.final_site == "hidden.example"
+    for answer in (
+        client.get(link.preview_url),
+        client.get(f"/{link.slug}"),
+        client.get(f"/api/v1/links/{link.slug}"),
+        client.get("/expand", {"url": link.short_url}),
+        expand(link.short_url),
+    ):
+        assert "secret" not in answer.text
+        assert hiding == "password" or "hidden.example" not in answer.text
+    assert client.get(f"/-/picture/{link.pk}").status_code == 404
+
+
+@pytest.mark.parametrize("hiding", HIDING)
+def test_link_that_is_hidden_later_hides_hops_and_picture_of_another(
+    scripted, link, make_link, web, member, client, expand, hiding
+):
+    inner = make_link(web.page("/secret-path", ""))
+
+    def answer(request):
+        url = json.loads(request.body)["url"]
+        hops = [{"url": url, "status": 200, "via": "start"}]
+        fields = {"outcome": "arrived", "title": "secret-title", "picture": jpeg()}
+        if url == link.url:
+            hops.append({"url": inner.short_url, "via": "script"})
+            fields = {"outcome": "not-followed"}
+        return Reply(body=json.dumps({"hops": hops, **fields}))
+
+    scripted.route("/trace", answer)
+    client.force_login(member)
+    picture = f"/-/picture/{link.pk}"
+    assert "secret-path" in client.get(trace_now(link).preview_url).text
+    assert client.get(picture).status_code == 200
+    change_link(inner, by=OPERATOR, **HIDING[hiding])
+    for _before_and_after_a_new_trace in range(2):
+        assert "secret" not in client.get(link.preview_url).text + expand(link.short_url).text
+        assert client.get(picture).status_code == 404
+        trace_now(link)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from django.core.management import execute_from_command_line
 
 from shortener.browser.client import BrowserUnavailable, ask
 from shortener.browser.protocol import Question
@@ -50,6 +51,25 @@ def test_dialog_and_pop_up_hold_up_nothing_and_a_download_is_named(program, web)
     trace = see(program, web.page("/", f"<script>{code}</script>")).trace
     assert trace.download.name == "setup.exe"
     assert "/pop-up" not in web.targets
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("target", ["/empty", "/file", "tel:123"])
+def test_page_that_stays_on_the_screen_is_pictured(program, web, target):
+    web.route("/empty", Reply(204))
+    web.route("/file", Reply(200, {"Content-Disposition": "attachment"}))
+    code = f"requestAnimationFrame(() => setTimeout(() => location = '{target}', 50))"
+    sight = see(program, web.page("/", f"<h1>Your bank</h1><script>{code}</script>"))
+    assert sight.trace.final_url.endswith(target)
+    assert sight.picture
+    assert not see(program, web.redirect("/direct", target)).picture
+
+
+def test_help_names_the_browser(capsys):
+    execute_from_command_line(["plainlink", "help"])
+    assert "    browser\n" in capsys.readouterr().out
+    execute_from_command_line(["plainlink", "help", "browser"])
+    assert "--chromium PATH" in capsys.readouterr().out
 
 
 @pytest.mark.slow
