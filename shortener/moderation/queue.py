@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from django.db.models import Count, F, Max, Min, Q, QuerySet, Value
+from django.db.models import Count, F, Max, Min, Q, QuerySet, TextField, Value
+from django.db.models.fields.json import KeyTextTransform, KeyTransform
 from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
@@ -12,7 +13,12 @@ from shortener.links.status import Status, having_status
 KINDS = ["reported", "warned", "pending", "changed", "appealed", "flagged"]
 GROUPINGS = {
     "site": Coalesce(NullIf(F("final_site"), Value("")), F("site")),
-    "title": Coalesce(F("trace__title"), Value(""), output_field=Link._meta.get_field("title")),
+    "title": Coalesce(
+        NullIf(F("trace__title"), Value(""), output_field=TextField()),
+        KeyTextTransform("title", KeyTransform("found", "trace__browser")),
+        Value(""),
+        output_field=TextField(),
+    ),
 }
 _PICTURED = Q(browser_visit__pictured_at__gt=Coalesce("destination_changed_at", "created_at"))
 

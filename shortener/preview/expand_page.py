@@ -154,7 +154,8 @@ def _address_page(request: HttpRequest, form: ExpandForm, text: str, base: str) 
     response = render(request, "preview/expand.html", context)
     if refused:
         response.status_code = refused.status
-        response["Retry-After"] = refused.retry_after
+        if refused.retry_after:
+            response["Retry-After"] = refused.retry_after
     return response
 
 

@@ -10,12 +10,13 @@ from django.contrib.auth.models import Group
 from django.utils import timezone
 from PIL import Image
 
-from shortener.fetcher import Reach
+from shortener.fetcher import Limits, Reach
 from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.change import change_link
 from shortener.links.models import BrowserVisit, Link
+from shortener.moderation import queue
 from shortener.moderation.decisions import force_trace
-from shortener.preview.browsing import pictures
+from shortener.preview.browsing import opening, pictures
 from shortener.preview.browsing.visits import open_due_links
 from shortener.preview.rechecks import trace_due_links
 from tests.shortener.moderation.steps import add_rule, only, report
@@ -189,6 +190,16 @@ def test_picture_is_for_moderators_and_the_owner(scripted, link, client, member,
     assert client.get(address).content.startswith(b"\xff\xd8")
 
 
+def test_wave_is_grouped_by_the_title_that_only_the_browser_saw(scripted, make_link, web):
+    scripted.goes_to(title="Your bank")
+    for path in ("/a", "/b"):
+        report(link := make_link(web.page(path, "")))
+        work(link)
+    [group] = queue.groups(queue.waiting(), "title")
+    assert (group["heading"], group["size"], group["pictured"]) == ("Your bank", 2, link.pk)
+    assert queue.in_groups(queue.waiting(), "title", ["Your bank"]).count() == 2
+
+
 def test_old_and_surplus_pictures_are_pruned(make_link, monkeypatch):
     for days in (1, 2, 31):
         taken = timezone.now() - timedelta(days=days)
@@ -217,6 +228,17 @@ def test_our_own_link_is_read_from_the_database(scripted, link, expand, web):
     ]
     [question] = [json.loads(request.body) for request in scripted.requests]
     assert question == {"url": link.url, "own_addresses": ["http://short.example"]}
+
+
+def test_browser_that_is_slow_or_down_is_no_result(scripted, link, expand, monkeypatch):
+    monkeypatch.setattr(opening, "LIMITS", Limits(seconds=0.2))
+    scripted.route("/trace", lambda request: scripted.stopping.wait() and Reply())
+    assert expand(link.url).json()["code"] == "browser-unavailable"
+    scripted.__exit__()
+    assert expand(link.url).json()["code"] == "browser-unavailable"
+    link = trace_now(link)
+    assert (link.trace.title, link.trace.browser) == ("Harmless", None)
+    assert link.browser_visit.due_at > timezone.now()
 
 
 @pytest.mark.parametrize(
