@@ -20,6 +20,7 @@ from shortener.links.life.restoring import outdated_destination, restore
 from shortener.links.models import Link
 from shortener.links.options import Options, clean_tags, require_known, set_plain_options
 from shortener.links.owners.access import owns
+from shortener.links.pacing import trace_at_start
 from shortener.links.writing import LinkWriter, writing_links
 
 
@@ -51,6 +52,8 @@ def change_link(
     restores = "deleted" in changes and link.deleted_at is not None
     with writing_links(by, "restore" if restores else "edit") as writer:
         writer.edit(link)
+        if not owns(by.user, link):
+            writer.record_as_staff()
         if link.deleted_at and restores:
             restore(link, by)
         elif link.deleted_at:
@@ -79,7 +82,8 @@ def delete_link(link: Link, *, by: Actor) -> None:
     """
     with writing_links(by, "delete") as writer:
         writer.edit(link)
-        is_owner = owns(by.user, link)
+        if not (is_owner := owns(by.user, link)):
+            writer.record_as_staff()
         if not link.deleted_at:
             link.deleted_at, link.restorable = timezone.now(), is_owner
             link.trace_due_at = None
@@ -91,6 +95,8 @@ def delete_link(link: Link, *, by: Actor) -> None:
 
 def _change_options(writer: LinkWriter, link: Link, changes: Changes) -> None:
     set_plain_options(link, changes)
+    if "starts_at" in writer.changes_to(link):
+        trace_at_start(link)
     if "tags" in changes:
         writer.set_tags({link: clean_tags(changes["tags"])})
     if changes.get("may_trace", link.may_trace) != link.may_trace:

@@ -19,6 +19,9 @@ UNRECORDED_FIELDS = frozenset(
     | {"edited_at", "revised_at", "destination_changed_at", "reported_at"}
 )
 
+# `LinkEvent.system` when an account used the rights of staff for something that owners also do.
+AS_STAFF = "staff"
+
 # Asking for a webhook inside the statement saves every new link a query.
 _INSERT = (
     "INSERT INTO shortener_linkevent "
@@ -37,6 +40,7 @@ class Events:
 
     def __init__(self, by: Actor, action: str) -> None:
         self._by, self._action = by, action
+        self.system = "anonymous" if by.is_anonymous else by.system
         # A bulk action changes most links in the same way, so each change is held only once.
         self._links_by_change: dict[str, list[int | None]] = defaultdict(list)
 
@@ -56,9 +60,8 @@ class Events:
         if not self._links_by_change:
             return
         user_id = self._by.user.pk if self._by.user else None
-        system = "anonymous" if self._by.is_anonymous else self._by.system
         now = connection.ops.adapt_datetimefield_value(timezone.now())
-        shared = [user_id, system, now, self._action, secrets.token_hex(16)]
+        shared = [user_id, self.system, now, self._action, secrets.token_hex(16)]
         with connection.cursor() as cursor:
             cursor.execute(
                 _INSERT + _ROWS[connection.vendor], [*shared, json.dumps(self._links_by_change)]

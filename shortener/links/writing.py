@@ -23,7 +23,7 @@ from shortener.domains.known import unknown_domain
 from shortener.domains.models import MAIN, Domain
 from shortener.identity.actors import Actor
 from shortener.links.changelog import EVERYTHING, MAX_NAMED_LINKS, announce
-from shortener.links.events import Events, FieldChanges
+from shortener.links.events import AS_STAFF, Events, FieldChanges
 from shortener.links.models import Link, Tag, links_by_id
 from shortener.links.names import LinkName
 
@@ -163,6 +163,13 @@ class LinkWriter:
     def record(self, link: Link, changes: FieldChanges) -> None:
         """Store an event about something that is kept beside a locked link, such as its trace."""
         self._events.add_change([link.pk], changes)
+
+    def record_as_staff(self) -> None:
+        """Note that the actor does not own these links, so that their history names no one.
+
+        This cannot be worked out later, when owners, groups and rights may have changed.
+        """
+        self._events.system = self._events.system or AS_STAFF
 
     def announce_everything(self) -> None:
         """Make the workers forget all links, and read the domains again."""

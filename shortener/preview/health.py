@@ -11,8 +11,9 @@ from shortener.identity.actors import AUTOMATIC, Actor
 from shortener.links.create import require_creator
 from shortener.links.models import TRACE_RULES, Link, Trace
 from shortener.links.owners.last_check import CheckResult, result_of
+from shortener.links.pacing import LEASE
+from shortener.links.status import is_scheduled
 from shortener.links.writing import schedule_traces, writing_links
-from shortener.preview.schedule import LEASE
 from shortener.screening import ratelimits
 
 # An outage or a firewall on our side gives these results too.
@@ -28,6 +29,9 @@ def judge_health(link: Link, trace: Trace, before: Trace, rules_before: int) -> 
     `before` is the previous trace, which is blank if there was none. The link must be locked.
     """
     result, now = result_of(trace), trace.checked_at
+    if result in {CheckResult.GONE, *FAILURES} and is_scheduled(link, now):
+        # The page may appear only when the link starts.
+        return
     if result == CheckResult.GONE:
         trace.failing_since = None
         # The first trace by newer rules is only a baseline, and must not cause a mail.

@@ -1,5 +1,6 @@
 """The page for a short link: its preview, or why it does not work."""
 
+import secrets
 from urllib.parse import quote
 
 from django.http import HttpRequest, HttpResponse
@@ -49,6 +50,9 @@ def link_page(
     if may_see_destination(Actor(), link):
         return render(request, "preview/link.html", context)
     context |= {"findings": without_quotes(verdict.findings), "refusal": refusal}
+    if link.max_visits:
+        # It tells a double tap from a second visit.
+        context["page_key"] = secrets.token_urlsafe(24)
     response = render(request, "preview/locked.html", context)
     if refusal:
         response.status_code = refusal.status

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from shortener.clicks.models import DailyClicks
 from shortener.links.models import Link, links_by_id
+from shortener.links.pacing import LEASE
 from shortener.links.writing import schedule_traces
 
-LEASE = timedelta(minutes=2)
 # Up to this age, this long between traces.
 PAUSES = [
     (timedelta(hours=1), timedelta(minutes=15)),

@@ -10,6 +10,9 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 
 from shortener.core.refusals import Refusal
+from shortener.core.submissions.once import earlier_result, finish
+from shortener.core.submissions.repeats import DOUBLE_TAP_SECONDS
+from shortener.core.submissions.store import Slot
 from shortener.identity.actors import Actor
 from shortener.links.life.passwords import require_password
 from shortener.links.lookup import asks_for_preview, find_link, previewed_slug
@@ -52,12 +55,32 @@ def go(request: HttpRequest, text: str) -> HttpResponse:
     """The preview's button. A link straight to it must not skip a warning."""
     link, headers = find_link(name_in_page_path(request, text)), _headers_of(request)
     if request.method == "POST":
-        return _unlock(request, link)
+        return _unlock_once(request, link)
     if not (link and may_see_destination(Actor(), link) and comes_from_our_page(headers)):
         return _show_page(request, link)
     _offer_to_lane(request, link, None)
     source = button_source(request.method or "", headers, request.GET.get("from", ""))
     return _send_on(request, link, source)
+
+
+def _unlock_once(request: HttpRequest, link: Link | None) -> HttpResponse:
+    """A browser shows only the answer to a double tap's second request, so it must get the first's.
+
+    Otherwise it would use two visits of a limit, or find that the first took the last one.
+    """
+    page_key = request.POST.get("page_key")
+    if not (page_key and link and link.has_password and link.max_visits):
+        return _unlock(request, link)
+    is_stopped = link.status in (Status.BLOCKED, Status.DELETED, Status.PENDING)
+    slot = Slot(page_key, request.POST.get("password"), link.password_hash, is_stopped)
+    if address := earlier_result(slot):
+        return _redirect(request, address)
+    try:
+        response = _unlock(request, link)
+        address = response.get("Location")
+    finally:
+        finish(slot, address, DOUBLE_TAP_SECONDS)
+    return response
 
 
 def _unlock(request: HttpRequest, link: Link | None) -> HttpResponse:
@@ -119,9 +142,13 @@ def _send_on(request: HttpRequest, link: Link, source: str | None) -> HttpRespon
         return link_page(request, link)
     if source is not None:
         count_click(link.pk, source)
+    return _redirect(request, link.url)
+
+
+def _redirect(request: HttpRequest, address: str) -> HttpResponse:
     status = 303 if request.method == "POST" else 302
     # HttpResponseRedirect would escape the address again.
-    return HttpResponse(status=status, headers={"Location": link.url, "Content-Length": "0"})
+    return HttpResponse(status=status, headers={"Location": address, "Content-Length": "0"})
 
 
 def _headers_of(request: HttpRequest) -> dict[bytes, bytes]:

@@ -46,7 +46,8 @@ def keep_form_during_sign_in(get_response: View) -> View:
         response = get_response(request)
         if request.method != "POST" or not _asks_to_sign_in(response):
             return response
-        if request.user.is_authenticated or not _is_complete(request):
+        is_complete = _is_complete(request)
+        if request.user.is_authenticated or not (is_complete or _shown(_fields(request))):
             return response
         try:
             # Anyone can send such a form, so limit how many we store.
@@ -56,7 +57,8 @@ def keep_form_during_sign_in(get_response: View) -> View:
         # The session binds the form to this browser, so that no one can pass theirs to a member.
         key = secrets.token_urlsafe(24)
         browser = request.session.setdefault(BROWSER_KEY, secrets.token_urlsafe(24))
-        Slot(browser, key).take((_path(request), _fields(request)), UNSENT_MINUTES * 60)
+        kept = (_path(request), _fields(request), is_complete)
+        Slot(browser, key).take(kept, UNSENT_MINUTES * 60)
         query = urlencode({"next": reverse("unsent-form", args=[key])})
         response["Location"] = f"{urlsplit(response['Location']).path}?{query}"
         return response
@@ -70,7 +72,8 @@ def unsent_form(request: HttpRequest, key: str) -> HttpResponse:
     if kept is None:
         message = _("The form that you sent is no longer kept. Go back to it and send it again.")
         raise Refusal("not-found", message, status=404)
-    return _offer(request, *kept, can_send=True, is_expired=False)
+    path, fields, is_complete = kept
+    return _offer(request, path, fields, can_send=is_complete, is_expired=False)
 
 
 def _offer(
@@ -79,11 +82,15 @@ def _offer(
     context = {
         "path": path,
         "fields": fields,
-        "shown": [(name, text) for name, text in fields if text and "initial-" not in name],
+        "shown": _shown(fields),
         "can_send": can_send,
         "is_expired": is_expired,
     }
     return render(request, "site/send_again.html", context, status=403 if is_expired else 200)
+
+
+def _shown(fields: Fields) -> Fields:
+    return [(name, text) for name, text in fields if text and "initial-" not in name]
 
 
 def _comes_from_another_site(request: HttpRequest) -> bool:

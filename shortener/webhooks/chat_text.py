@@ -42,6 +42,8 @@ def _line(link: dict[str, Any]) -> str:
     parts = [f"{_inert(link['short_url'], keep=':/%')} is {link['status']}"]
     if link["url"]:
         parts.append(f"points to {_inert(urlcore.parse(link['url']).host or '')}")
+    elif site := link.get("site"):
+        parts.append(f"points to {_inert(site)}, behind a password")
     if codes := [each["code"] for each in link["findings"] if each["level"] != urlcore.Level.NOTE]:
         parts.append(f"findings: {', '.join(codes)}")
     if "changed" in link:

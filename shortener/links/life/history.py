@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from shortener.core.refusals import invalid_field
 from shortener.identity.models import User
+from shortener.links.events import AS_STAFF
 from shortener.links.models import Link, LinkEvent
 from shortener.screening.models import Verdict
 
@@ -27,10 +28,14 @@ _AS_FLAGS = {
     "blocked_at": "blocked",
     "warned_at": "warned",
     "review_reason": "pending",
+    "dangers": "danger_found",
 }
 _HOLDERS = ("owner_id", "group_id")
-_SHOWN = [*_AS_STORED, *_AS_FLAGS, *_HOLDERS, "rule_verdict"]
+_SHOWN = [*_AS_STORED, *_AS_FLAGS, *_HOLDERS, "rule_verdict", "check_result", "restorable"]
 _OWNERS_ACTIONS = {"create", "edit", "delete", "restore", "claim", "hand-over"}
+
+# For each of `_HOLDERS`, the names by id.
+_Names = dict[str, dict[int, str]]
 
 
 class Role(TextChoices):
@@ -74,12 +79,12 @@ def history_of(link: Link, cursor: str = "") -> History:
             raise invalid_field("cursor", str(message))
         events = events.filter(pk__lt=number)
     found = list(events.select_related("user").order_by("-pk")[: PAGE_SIZE + 1])
-    holders = _Holders(link)
+    holders = _holder_names(found)
     entries = []
     for event in found[:PAGE_SIZE]:
         changes = list(_changes_in(event, holders))
         if changes or not event.changes:
-            role = _role_in(event, holders)
+            role = _role_in(event)
             name = event.user.username if event.user and role == Role.MEMBER else None
             entries.append(Entry(event.pk, event.at, role, name, changes))
     return History(entries, str(found[PAGE_SIZE - 1].pk) if len(found) > PAGE_SIZE else None)
@@ -97,61 +102,48 @@ def _event_number(text: str) -> int:
     return int(text) if text.isdecimal() and len(text) < 19 else 0
 
 
-class _Holders:
-    """The members and groups to which a link belongs or has belonged."""
-
-    def __init__(self, link: Link) -> None:
-        ids = {field: {getattr(link, field)} for field in _HOLDERS}
-        moves = link.events.filter(changes__has_any_keys=_HOLDERS)
-        for changes in moves.values_list("changes", flat=True):
-            for field in _HOLDERS:
-                ids[field].update(changes.get(field, ()))
-        owners = User.objects.filter(pk__in=ids["owner_id"]).values_list("pk", "username")
-        groups = Group.objects.filter(pk__in=ids["group_id"]).values_list("pk", "name")
-        self.names = {"owner_id": dict(owners), "group_id": dict(groups)}
-        self._has_had_group = any(ids["group_id"])
-        self._included: dict[User, bool] = {}
-
-    def include(self, user: User) -> bool:
-        """Whether this account acted as an owner, and not with the rights of staff."""
-        if user not in self._included:
-            self._included[user] = user.pk in self.names["owner_id"] or self._is_of_group(user)
-        return self._included[user]
-
-    def _is_of_group(self, user: User) -> bool:
-        # We do not record who has left a group, but no one else without staff rights could act.
-        return self._has_had_group and (
-            not user.counts_as_staff or user.groups.filter(pk__in=self.names["group_id"]).exists()
-        )
+def _holder_names(events: list[LinkEvent]) -> _Names:
+    """The names of the members and groups between which these events moved a link."""
+    owners, groups = (
+        [pk for event in events for pk in event.changes.get(field, ()) if pk] for field in _HOLDERS
+    )
+    return {
+        "owner_id": dict(User.objects.filter(pk__in=owners).values_list("pk", "username")),
+        "group_id": dict(Group.objects.filter(pk__in=groups).values_list("pk", "name")),
+    }
 
 
-def _role_in(event: LinkEvent, holders: _Holders) -> Role:
+def _role_in(event: LinkEvent) -> Role:
     if event.action == "import":
         return Role.IMPORT
-    if event.system == "anonymous":
-        return Role.ANONYMOUS
     if event.system:
-        return Role.SERVICE
-    if event.action not in _OWNERS_ACTIONS:
-        return Role.MODERATOR
-    is_member = event.user is None or event.action == "create" or holders.include(event.user)
-    return Role.MEMBER if is_member else Role.MODERATOR
+        by_system = {"anonymous": Role.ANONYMOUS, AS_STAFF: Role.MODERATOR}
+        return by_system.get(event.system, Role.SERVICE)
+    return Role.MEMBER if event.action in _OWNERS_ACTIONS else Role.MODERATOR
 
 
-def _changes_in(event: LinkEvent, holders: _Holders) -> Iterator[Change]:
+def _changes_in(event: LinkEvent, holders: _Names) -> Iterator[Change]:
     for field in _SHOWN:
         if field not in event.changes:
             continue
         old, new = event.changes[field]
         if field in _AS_STORED:
             yield Change(field, old, new)
-            continue
-        if field in _HOLDERS:
-            names = holders.names[field]
-            change = Change(field.removesuffix("_id"), names.get(old), names.get(new))
-        elif field in _AS_FLAGS:
-            change = Change(_AS_FLAGS[field], bool(old), bool(new))
         else:
-            change = Change("blocked_by_rule", old == Verdict.BLOCK, new == Verdict.BLOCK)
-        if change.old != change.new:
-            yield change
+            derived = _derived_from(Change(field, old, new), event, holders)
+            yield from (change for change in derived if change.old != change.new)
+
+
+def _derived_from(stored: Change, event: LinkEvent, holders: _Names) -> Iterator[Change]:
+    field, old, new = stored.field, stored.old, stored.new
+    if field in _HOLDERS:
+        yield Change(field.removesuffix("_id"), holders[field].get(old), holders[field].get(new))
+    elif field in _AS_FLAGS:
+        yield Change(_AS_FLAGS[field], bool(old), bool(new))
+    elif field == "rule_verdict":
+        yield Change("blocked_by_rule", old == Verdict.BLOCK, new == Verdict.BLOCK)
+        yield Change("review_by_rule", old == Verdict.REVIEW, new == Verdict.REVIEW)
+    elif field == "check_result":
+        yield Change("broken", event.action == "mended", event.action == "broken")
+    elif field == "restorable" and "deleted_at" not in event.changes:
+        yield Change(field, old, new)

@@ -18,7 +18,7 @@ class LinkEvent(models.Model):
         db_index=False,
         related_name="+",
     )
-    # Who acted, if no account did.
+    # Who acted if no account did, or `AS_STAFF`.
     system = models.CharField(max_length=40, blank=True)
     at = models.DateTimeField()
     action = models.CharField(max_length=40)

@@ -1,6 +1,7 @@
 """Whose links are whose. Every page and call that shows or changes a link asks here."""
 
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
@@ -14,6 +15,11 @@ def links_of(user: User) -> QuerySet[Link]:
     # Read the groups first: with a subquery, the database would use neither index on links.
     team_ids = list(teams_of(user).values_list("pk", flat=True))
     return Link.objects.filter(Q(owner=user) | Q(group__in=team_ids))
+
+
+def without_withheld(links: QuerySet[Link]) -> QuerySet[Link]:
+    """Leave out the links for which `Link.is_withheld` is true."""
+    return links.filter(password_hash="", reserved=False).exclude(starts_at__gt=timezone.now())
 
 
 def owns(user: User | None, link: Link) -> bool:

@@ -11,6 +11,7 @@ from shortener.identity.models import User
 from shortener.links import audit
 from shortener.links.create import require_creator
 from shortener.links.models import Link, links_by_id
+from shortener.links.owners.access import links_of
 from shortener.links.owners.manage_links import end_manage_links
 from shortener.links.writing import writing_links
 
@@ -44,6 +45,8 @@ def hand_over(links: QuerySet[Link], to: User | Group, *, by: Actor) -> int:
     require_creator(by)
     owner_id, group_id = (to.pk, None) if isinstance(to, User) else (None, to.pk)
     with writing_links(by, "hand-over") as writer:
+        if by.user and links.exclude(pk__in=links_of(by.user).values("pk")).exists():
+            writer.record_as_staff()
         if ids := writer.update(links, owner_id=owner_id, group_id=group_id):
             end_manage_links(links_by_id(ids))
             # A member is recorded by number, so that their name does not outlive their account.

@@ -9,6 +9,7 @@ from django.utils import timezone
 from shortener.core.bulk import any_of
 from shortener.links.destinations import address_hash
 from shortener.links.models import Link
+from shortener.links.owners.access import without_withheld
 from shortener.links.owners.filtering import NEWEST_FIRST
 from shortener.links.status import having_status
 
@@ -22,7 +23,7 @@ def newest_leading_to(
     """
     now = timezone.now()
     alive = Q(*(having_status(s, now) for s in ("active", "warned", "pending")), _connector=Q.OR)
-    links = links.filter(alive, password_hash="").exclude(starts_at__gt=now)
+    links = without_withheld(links.filter(alive))
     same = links.filter(url_hash__in=any_of([address_hash(each) for each in addresses]))
     ranked = same.alias(
         place=Window(RowNumber(), partition_by=["domain", "url_hash"], order_by=NEWEST_FIRST)

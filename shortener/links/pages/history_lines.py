@@ -37,6 +37,10 @@ _SENTENCES = {
     "blocked_by_rule": (_("A rule or list no longer blocks it."), _("A rule or list blocked it.")),
     "warned": (_("A warning was lifted."), _("A warning was put on the link.")),
     "pending": (_("A hold was lifted."), _("The link was held for review.")),
+    "review_by_rule": (_("A rule no longer asks for a review."), _("A rule asked for a review.")),
+    "danger_found": (_("Our checks no longer find a danger."), _("Our checks found a danger.")),
+    "broken": (_("The link no longer seems broken."), _("Our checks found the link broken.")),
+    "restorable": (_("The deletion became final."), _("The link can be restored again.")),
 }
 
 

@@ -19,6 +19,7 @@ from shortener.identity.actors import Actor
 from shortener.identity.members import teams
 from shortener.links import audit
 from shortener.links.models import Link
+from shortener.links.owners.access import without_withheld
 from shortener.links.owners.handover import hand_over
 from shortener.links.pages.recipient_form import RecipientForm
 from shortener.moderation.admin.common import QuickAdmin, admin_page, cleaned, links_phrase
@@ -59,6 +60,19 @@ class LinkAdmin(QuickAdmin):
         "release",
         "hand_over",
     ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Link]:
+        links = super().get_queryset(request)
+        # Hiding the address alone would not do: searches and filters could still spell it out.
+        return links if self._sees_all(request) else without_withheld(links)
+
+    def _sees_all(self, request: HttpRequest) -> bool:
+        return self.has_moderate_permission(request) or self.has_change_permission(request)
+
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        # Django lets the list's address filter by any column, which would give the hash away.
+        is_secret = lookup.startswith("password_hash")
+        return not is_secret and super().lookup_allowed(lookup, value, request)
 
     def get_fields(self, request: HttpRequest, obj: Link | None = None) -> Any:
         has_domains = known_domains().addresses or "short_domain" in request.POST
@@ -107,7 +121,10 @@ class LinkAdmin(QuickAdmin):
         return format_html('{} (<a href="{}">preview</a>)', link.short_url, link.preview_url)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"seen_at": timezone.now().isoformat()})
+        context = {"seen_at": timezone.now().isoformat()}
+        if not self._sees_all(request):
+            context["subtitle"] = "Links that have a password or have not started are not listed."
+        return super().changelist_view(request, context)
 
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None

@@ -9,9 +9,10 @@ from django.utils import timezone
 
 from shortener import fetcher
 from shortener.links.models import BrowserVisit, Link, Trace, links_by_id
+from shortener.links.pacing import LEASE
 from shortener.links.writing import schedule_traces
 from shortener.preview.browsing.opening import has_browser
-from shortener.preview.schedule import LEASE, LONGEST_PAUSE
+from shortener.preview.schedule import LONGEST_PAUSE
 
 PAUSE_BETWEEN_REPORTS = timedelta(minutes=10)
 SHORTEST_RETRY = timedelta(seconds=10)

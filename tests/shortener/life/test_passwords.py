@@ -2,10 +2,13 @@
 
 import re
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from django.contrib.auth.models import Group
 from django.core import serializers
+from django.utils import timezone
 
 from shortener import fetcher
 from shortener.clicks.models import ClickTotal
@@ -19,7 +22,10 @@ from shortener.preview.finding_kinds import KINDS
 from shortener.preview.rechecks import record_trace
 from shortener.screening import ratelimits
 from shortener.site.domains.changes import add_domain
+from shortener.webhooks.bodies import body_of
+from shortener.webhooks.models import Webhook, WebhookMessage
 from tests.shortener.life.conftest import OURS, SECRET
+from tests.support.members import new_member
 
 
 @pytest.fixture
@@ -177,3 +183,64 @@ def test_a_batch_takes_only_so_many_different_passwords(api, monkeypatch):
     entries = [{"url": SECRET, "password": each} for each in "abca"]
     results = api("post", "batch", {"links": entries}).json()["results"]
     assert [each.get("code") for each in results] == [None, None, "invalid-password", None]
+
+
+def test_a_double_tap_uses_one_visit_and_gets_through_even_on_the_last(link, owner, client):
+    change_link(link, by=owner, max_visits=2)
+
+    def open_form():
+        key = re.search(r'name="page_key" value="(.+?)"', client.get("/locked").text)[1]
+        return lambda password: client.post("/-/go/locked", {"password": password, "page_key": key})
+
+    for left in (1, 0):
+        tap = open_form()
+        assert tap("wrong").status_code == 403
+        assert [tap("sésame")["Location"] for _twice in range(2)] == [SECRET, SECRET]
+        assert Link.objects.get().visits_left == left
+    assert tap("wrong").status_code == 410
+    decisions.block(Link.objects.all(), by=OPERATOR)
+    assert tap("sésame").status_code == 410
+
+
+def test_the_help_desk_finds_no_link_whose_address_is_withheld(
+    link, make_link, moderator, client, owner
+):
+    later = make_link(SECRET, by=owner, starts_at=timezone.now() + timedelta(days=1))
+    make_link("https://example.org/open")
+    desk = new_member("desk")
+    desk.groups.add(Group.objects.get(name="Help desk"))
+    links = "/admin/shortener/link/"
+    paths = [links, *(f"{links}{each.pk}/change/" for each in (link, later))]
+    for user, sees in ((desk, False), (moderator, True)):
+        client.force_login(user)
+        assert ["zq-path" in client.get(path, follow=True).text for path in paths] == [sees] * 3
+        found = client.get(links, {"url__startswith": SECRET[:20]}).context["cl"].result_count
+        assert found == 2 * sees
+        assert "example.org/open" in client.get(links).text
+        assert ("are not listed" in client.get(links).text) != sees
+
+
+def test_no_filter_in_the_admin_spells_out_the_hash(link, moderator, client):
+    client.force_login(moderator)
+    assert client.get("/admin/shortener/link/?password_hash__startswith=p").status_code == 400
+
+
+def test_a_webhook_names_the_site_and_nothing_more(link):
+    message = WebhookMessage(
+        webhook=Webhook(), type="link.created", facts={"count": 1, "links": [{"id": link.pk}]}
+    )
+    body = body_of(message)
+    assert b"points to example[.]org, behind a password" in body
+    assert b"executable-download" in body
+    assert b"zq" not in body
+
+
+def test_a_form_sent_after_the_sign_in_ended_shows_all_but_the_password(link, member, client):
+    typed = {"url": SECRET, "title": "Long to type", "password": "zq-new"}
+    sign_in = client.post(f"/-/links/{link.pk}", typed)["Location"]
+    client.force_login(member)
+    page = client.get(sign_in, follow=True).text
+    assert "Long to type" in page
+    assert "zq-new" not in page
+    # Sending the rest alone would leave the link without its new password.
+    assert "Send it again" not in page

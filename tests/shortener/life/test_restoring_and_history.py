@@ -166,3 +166,40 @@ def test_going_back_restores_the_very_address_unless_it_is_blocked_now(link, own
     assert [go_back(), go_back()] == ["https://example.org/page", "https://example.net/?a=%7e|"]
     rules.add_rules([rule_for("example.org", "block")], by=OPERATOR, reason="")
     assert go_back() == "https://example.net/?a=%7e|"
+
+
+def test_history_keeps_each_role_when_owners_and_rights_change(link, owner, api, member):
+    admin = new_member("admin", is_superuser=True)
+    change_link(link, by=Actor(admin), title="Lunch")
+    hand_over(Link.objects.all(), admin, by=Actor(admin))
+    change_link(link, by=Actor(admin), title="Dinner")
+    hand_over(Link.objects.all(), member, by=Actor(admin))
+
+    def roles():
+        return [each["role"] for each in api("get", "history/menu").json()["items"]]
+
+    assert roles() == ["member", "member", "moderator", "moderator", "member"]
+    admin.delete()
+    assert roles() == ["member", "member", "moderator", "moderator", "member"]
+
+
+def test_history_words_what_checks_and_rules_did_to_the_link(link, owner, moderator, signed_in):
+    def trace(status, *further):
+        hops = [fetcher.Hop(address, status, "start") for address in (link.url, *further)]
+        record_trace(link, fetcher.Trace(tuple(hops), "arrived"))
+
+    trace(404)
+    trace(200, "https://xn--exmple-4nf.com/")
+    rules.add_rules([rule_for("example.org", "review")], by=OPERATOR, reason="")
+    delete_link(link, by=owner)
+    delete_link(link, by=Actor(moderator))
+    page = signed_in.get(f"/-/links/{link.pk}").text.partition('id="history"')[2]
+    assert re.findall(r"<p>([^<]+)</p>", page)[:7] == [
+        "The deletion became final.",
+        "The link was deleted.",
+        "A rule asked for a review.",
+        "Our checks found a danger.",
+        "The link no longer seems broken.",
+        "Our checks found the link broken.",
+        "The link was made.",
+    ]

@@ -224,3 +224,18 @@ def test_check_again_is_rate_limited(link, client, member, settings, monkeypatch
     answers = [client.post("/api/v1/checks/poster", headers=bearer(member)) for _n in range(2)]
     assert [answer.status_code for answer in answers] == [202, 429]
     assert "too many requests" in client.post(f"/-/links/{link.pk}/check", follow=True).text
+
+
+@pytest.mark.parametrize("status", [404, 503])
+def test_a_page_that_is_missing_before_the_start_breaks_nothing(link, member, status):
+    def find_it_missing():
+        for _twice in range(2):
+            record_trace(link, Trace((Hop(link.url, status, "start"),), Outcome.ARRIVED))
+
+    change_link(link, by=Actor(member), starts_at=timezone.now() + timedelta(days=9))
+    find_it_missing()
+    change_link(link, by=Actor(member), starts_at=None)
+    assert (troubled(), transitions(link)) == (0, [])
+    assert link.trace_due_at <= timezone.now()
+    find_it_missing()
+    assert (troubled(), transitions(link)) == (1, ["broken"])

@@ -1,12 +1,16 @@
 """No way through export and import opens a link that has a password or has not started."""
 
+from datetime import timedelta
+from functools import partial
+
 import pytest
+from django.utils import timezone
 
 from shortener.identity.actors import OPERATOR, Actor
-from shortener.links.change import change_link
+from shortener.links.change import change_link, delete_link
 from shortener.links.models import Link
 from shortener.moderation import decisions
-from tests.shortener.transfer.conftest import exportlinks
+from tests.shortener.transfer.conftest import exported, exportlinks
 
 URL = "https://example.org/secret"
 
@@ -62,3 +66,23 @@ def test_an_update_gives_a_reserved_link_its_destination(importlinks):
 def test_a_scheduled_link_whose_start_is_missing_is_held(importlinks):
     importlinks(f"slug,url,status\nsoon,{URL},scheduled\n")
     assert Link.objects.get().status == "pending"
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl"])
+def test_every_stage_of_a_links_life_survives_export_and_import(
+    locked, make_link, member, importlinks, format
+):
+    by, tomorrow = Actor(member), timezone.now() + timedelta(days=1)
+    make_link("", by=by, slug="reserved", reserved=True, password="sesame")
+    make_link(URL, by=by, slug="later", starts_at=tomorrow, ended_message='=Over, "thanks"')
+    delete_link(make_link(URL, by=by, slug="regretted", password="sesame"), by=by)
+    delete_link(make_link("", by=by, slug="unused", reserved=True), by=by)
+    delete_link(make_link(URL, by=by, slug="final"), by=OPERATOR)
+    for slug, decide in (("warned", partial(decisions.approve, warn=True)), ("x", decisions.block)):
+        make_link("", by=by, slug=f"reserved-{slug}", reserved=True)
+        make_link(URL, by=by, slug=f"later-{slug}", starts_at=tomorrow)
+        decide(Link.objects.filter(slug__endswith=f"-{slug}"), by=OPERATOR)
+    before, file = exported(), exportlinks(format)
+    Link.objects.all().delete()
+    assert importlinks(file).status == 0
+    assert exported() == before
