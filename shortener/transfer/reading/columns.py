@@ -28,7 +28,7 @@ _NAMES = {
     "bot_clicks": "bot_clicks visits_summary.bots",
     "expires_at": """expires_at expire_in meta.valid_until valid_until expires expires_on expiry
         expiry_date expiration expiration_date expiration_at""",
-    "starts_at": "starts_at meta.valid_since valid_since valid_from",
+    "starts_at": "starts_at meta.valid_since valid_since valid_from starts starts_on start_date",
     "max_visits": "max_visits meta.max_visits visit_limit max_clicks",
     "banned": "banned blocked is_banned is_blocked",
     "disabled": "disabled is_disabled inactive is_inactive deactivated suspended",

@@ -38,7 +38,8 @@ def test_password_is_neither_shown_nor_kept(person):
     page = person.post("/-/account/login/", {"login": "ada", "password": PASSWORD})
     assert "Open the form again" in page.text
     assert PASSWORD not in page.text
-    person.post("/-/account/password/change/", form_on(person.get("/")) | {"password1": PASSWORD})
+    token = {"csrfmiddlewaretoken": form_on(person.get("/"))["csrfmiddlewaretoken"]}
+    person.post("/-/account/password/change/", token | {"password1": PASSWORD})
     assert not kept()
 
 

@@ -86,3 +86,9 @@ def test_every_stage_of_a_links_life_survives_export_and_import(
     Link.objects.all().delete()
     assert importlinks(file).status == 0
     assert exported() == before
+
+
+@pytest.mark.parametrize("heading", ["Starts", "Start date", "Valid from"])
+def test_a_start_is_read_under_its_usual_headings(importlinks, heading):
+    importlinks(f"slug,url,{heading}\nsoon,{URL},2999-05-21\n")
+    assert Link.objects.get().status == "scheduled"
