@@ -40,7 +40,7 @@ def _hand_over_or_delete(
     request: HttpRequest, selection: Selection, *, may_proceed: bool
 ) -> HttpResponse:
     user, back = signed_in(request), selection.back_to_list()
-    action, ids, links, count = selection.action, selection.ids, selection.links, selection.count
+    action, links, count = selection.action, selection.links, selection.count
     confirmed = "confirmed" in request.POST
     form = RecipientForm(teams_of(user), request.POST if confirmed else None)
     if may_proceed and confirmed and action == "delete":
@@ -54,13 +54,13 @@ def _hand_over_or_delete(
         else:
             return back
     shared = links.exclude(group=None).values_list("group__name").annotate(Count("pk"))
-    own_only = request.GET.copy()
+    own_only = selection.filters.copy()
     own_only["group"] = "none"
     context = {
         "shared": shared.order_by("group__name"),
         "own_only": own_only.urlencode(),
+        "selection": selection,
         "action": action,
-        "ids": ids,
         "count": count,
         "sample": links.order_by("-created_at", "-pk")[:PAGE_SIZE],
         "form": form,

@@ -88,6 +88,13 @@ class ListForm(forms.Form):
             return self.mine.none()
 
 
+def filters_in(query: QueryDict) -> QueryDict:
+    """The part of a query string that says which links the list shows, and in what order."""
+    filters = QueryDict(mutable=True)
+    filters.update({name: query[name] for name in (*FILTERS, "sort") if query.get(name)})
+    return filters
+
+
 @login_required
 def my_links(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
@@ -108,6 +115,7 @@ def my_links(request: HttpRequest) -> HttpResponse:
         "troubled": form.mine.filter(in_trouble()).count(),
         "tags": _common_tags(newest_ids(narrow(form.mine), user, RECENT)),
         "is_narrowed": any(request.GET.get(name) for name in FILTERS),
+        "filters": filters_in(request.GET),
         "chart_days": CHART_DAYS,
     }
     return render(request, "accounts/my_links.html", context)

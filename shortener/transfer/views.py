@@ -52,11 +52,11 @@ def qr_codes(request: HttpRequest) -> HttpResponse:
     selection, form = Selection(request), QrForm(request.POST)
     if not selection.count:
         return selection.ask_for_ticks()
-    if refusal := too_many_codes(selection.count):
-        raise refusal
     if not form.is_valid():
         message = _("Choose a format and a level of error correction from the lists.")
         raise Refusal("invalid-format", message, status=400)
+    if refusal := too_many_codes(selection.count, form.cleaned_data["kind"]):
+        raise refusal
     with large_job():
         links = list(selection.links.order_by("created_at", "pk").prefetch_related("tags"))
         release_connection()

@@ -154,7 +154,8 @@ def test_member_pages_have_no_serious_violation(inspector, owner):
         inspector.look()
 
     sign_in()
-    inspector.press("Hand over all")
+    page.get_by_label("The whole list").check()
+    inspector.press("Hand over")
     inspector.visit("/-/links/upload")
     page.get_by_label("Or paste a list").fill("example.org/listed\njavascript:alert(1)")
     inspector.press("Check the rows")

@@ -93,7 +93,7 @@ def member_journey(page, server, web, name, has_script):
         click(page, "Tick all on this page")
     else:
         page.get_by_label(f"Select {name}").check()
-    click(page, "Hand over ticked links")
+    click(page, "Hand over")
     page.get_by_label("Or one of your groups").select_option(team.name)
     click(page, "Hand over")
     expect(page.get_by_role("status")).to_have_text(f"1 link now belongs to {team.name}.")

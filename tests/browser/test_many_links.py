@@ -35,3 +35,12 @@ def test_member_uploads_a_sheet_and_downloads_its_codes(site, page):
     with page.expect_download() as codes:
         click(page, "Download")
     assert len(zipfile.ZipFile(codes.value.path()).namelist()) == 41
+
+    page.goto(f"{server.url}/-/links?q=example.org/3")
+    page.get_by_label("The whole list (11)").check()
+    click(page, "Add a tag")
+    page.get_by_label("Tag", exact=True).fill("hall")
+    click(page, "Add the tag")
+    expect(page.get_by_text("11 links were changed.")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("heading", name="Add a tag")).to_be_visible()

@@ -113,10 +113,12 @@ def act_on(request: HttpRequest, selection: Selection, *, may_proceed: bool) -> 
             return selection.back_to_list()
     sample = list(selection.links.order_by(*NEWEST_FIRST)[:PAGE_SIZE])
     context: dict[str, Any] = {"action": action, "selection": selection, "sample": sample}
-    if action.form is QrForm:
-        if refusal_of_count := qr.too_many_codes(selection.count):
+    if isinstance(form, QrForm):
+        if refusal_of_count := qr.too_many_codes(selection.count, "svg"):
             messages.error(request, refusal_of_count.message)
             return selection.back_to_list()
+        if selection.count > (png_limit := qr.MAX_CODES_AT_ONCE["png"]):
+            form.offer_only_svg(png_limit)
         now = timezone.now()
         working = having_status(Status.ACTIVE, now) | having_status(Status.WARNED, now)
         context["closed"] = selection.count - selection.links.filter(working).count()

@@ -43,3 +43,9 @@ class QrForm(forms.Form):
         initial="M",
         choices=[("L", "L (7%)"), ("M", "M (15%)"), ("Q", "Q (25%)"), ("H", "H (30%)")],
     )
+
+    def offer_only_svg(self, png_limit: int) -> None:
+        kind = self.fields["kind"]
+        kind.choices = kind.choices[:1]  # type: ignore[attr-defined]
+        message = _("PNG is offered for up to %(max)d links at once.")
+        kind.help_text = message % {"max": png_limit}

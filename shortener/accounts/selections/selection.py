@@ -6,28 +6,34 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from shortener.accounts.my_links import PAGE_SIZE, ListForm
+from shortener.accounts.my_links import PAGE_SIZE, ListForm, filters_in
 from shortener.identity.members import signed_in
 
 
 class Selection:
-    """The query string holds the list's filters, and the body the action and the ticked links."""
+    """The query string holds the list's filters.
+
+    The action and the ticked links are in the body of a POST. The list sends them by GET, so that
+    the browser can go back to the page that asks for details. A GET never changes anything.
+    """
 
     def __init__(self, request: HttpRequest) -> None:
         self._request = request
-        self.action = request.POST.get("action", "")
-        ticked = request.POST.getlist("link")
+        sent = request.POST if request.method == "POST" else request.GET
+        self.filters = filters_in(request.GET)
+        self.action = sent.get("action", "")
+        ticked = sent.getlist("link")
         self.ids = [pk for pk in ticked if pk.isdecimal() and len(pk) < 19][:PAGE_SIZE]
-        # The buttons that hand over and delete say which links they mean, so `which` is not read.
+        # The button that deletes says that it means the ticked links, so `which` is not read.
         self.is_all = self.action == "hand-over-all" or (
-            request.POST.get("which") == "all" and self.action not in ("hand-over", "delete")
+            sent.get("which") == "all" and self.action != "delete"
         )
-        matching = ListForm(signed_in(request), request.GET).links()
+        matching = ListForm(signed_in(request), self.filters).links()
         self.links = matching if self.is_all else matching.filter(pk__in=self.ids)
         self.count = self.links.count()
 
     def back_to_list(self) -> HttpResponse:
-        return redirect(f"{reverse('my-links')}?{self._request.GET.urlencode()}".rstrip("?"))
+        return redirect(reverse("my-links", query=self.filters))
 
     def ask_for_ticks(self) -> HttpResponse:
         messages.warning(self._request, _("Tick at least one link first."))

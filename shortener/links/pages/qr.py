@@ -19,7 +19,8 @@ MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 # The most bytes that fit with 15% error correction.
 CAPACITY_AT_M = 2331
 CORRECTION_LEVELS = "HQML"
-MAX_CODES_AT_ONCE = 500
+# Drawing a PNG takes more than twice as long as drawing an SVG.
+MAX_CODES_AT_ONCE = {"svg": 5000, "png": 500}
 
 
 def image(text: str, kind: str) -> bytes:
@@ -46,14 +47,14 @@ def file_stem(link: Link) -> str:
     return "".join(character if character.isalnum() else "-" for character in link.label)
 
 
-def too_many_codes(count: int) -> Refusal | None:
-    if count <= MAX_CODES_AT_ONCE:
+def too_many_codes(count: int, kind: str) -> Refusal | None:
+    if count <= (most := MAX_CODES_AT_ONCE[kind]):
         return None
     message = _(
         "One download holds at most %(max)d QR codes, and you selected %(count)d links. "
         "Narrow the list first."
     )
-    return Refusal("too-many-codes", message % {"max": MAX_CODES_AT_ONCE, "count": count})
+    return Refusal("too-many-codes", message % {"max": most, "count": count})
 
 
 def is_local(link: Link) -> bool:

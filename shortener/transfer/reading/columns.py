@@ -10,7 +10,8 @@ from functools import lru_cache
 _NAMES = {
     "url": """long_url original_url destination_url target_url destination target long_link
         original_link full_url redirect_url redirect_to ziel ziel_url zieladresse url urls
-        web_address website link links address adresse""",
+        web_address website link links address adresse long_address lange_adresse lange_url
+        landing_page zielseite""",
     "slug": """slug short_code keyword custom_slug back_half custom_back_half short_name alias
         custom_alias kurzname code key short""",
     # Release 0.1.0 did not read these, and gave their rows random slugs.
@@ -19,7 +20,7 @@ _NAMES = {
     "other_short_urls": "custom_bitlinks custom_bitlink custom_links custom_link keyword_link",
     "domain": "domain short_domain",
     "title": "title link_title page_title titel description beschreibung name label",
-    "tags": "tags tag labels schlagworte",
+    "tags": "tags tag labels schlagworte schlagwörter schlagwort",
     "created_at": """created_at date_created created creation_date created_date created_on
         creation_time timestamp erstellt erstellt_am date_added added date datum""",
     "clicks": """visits_summary.non_bots clicks total_clicks click_count clicks_total visits

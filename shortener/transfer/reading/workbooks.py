@@ -5,7 +5,7 @@ import tempfile
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from datetime import date
+from datetime import date, datetime, time
 from itertools import islice
 from typing import IO, Any, TextIO
 from zipfile import ZipFile
@@ -155,6 +155,9 @@ class _Sheet:
 
 def _as_text(cell: Any) -> str:
     value = cell.value
+    # A workbook stores a day as its midnight. Only the cell's format tells that it shows no time.
+    if isinstance(value, datetime) and value.time() == time.min and ":" not in cell.number_format:
+        value = value.date()
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, float) and value.is_integer():

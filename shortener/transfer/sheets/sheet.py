@@ -39,7 +39,9 @@ _UTM = re.compile(r"utm[ _-]([\w -]{1,50})", re.IGNORECASE)
 # be overlooked. The importer passes over the slug's names once `SHORT_URL` stands beside them.
 _MORE_NAMES = {
     "password": re.compile(r".*(?:passwor[dt]|kennwort).*|pin|passcode"),
-    "expires_at": re.compile(r"ablauf(?:datum)?|l(?:ä|ae)uftab|g(?:ü|ue)ltigbis"),
+    "expires_at": re.compile(
+        r"ends?(?:date|datum)?|ende|ablauf(?:datum)?|l(?:ä|ae)uftab|g(?:ü|ue)ltigbis"
+    ),
     "starts_at": re.compile(r"starts?(?:date|datum)?|beginn|g(?:ü|ue)ltigab"),
     "max_visits": re.compile("besuchslimit"),
     "group": re.compile("gruppe"),

@@ -145,8 +145,30 @@ def test_file_names_are_safe_and_distinct(signed_in, mine):
     assert [row["error_correction"] for row in rows] == ["H"] * 8 + ["M"]
 
 
-def test_too_many_codes_are_refused(signed_in, mine, monkeypatch):
-    monkeypatch.setattr(qr, "MAX_CODES_AT_ONCE", 1)
+def test_each_format_has_its_limit_of_codes(signed_in, mine, monkeypatch):
+    monkeypatch.setattr(qr, "MAX_CODES_AT_ONCE", {"svg": 2, "png": 1})
     mine(), mine()
-    assert "at most 1 QR codes" in act(signed_in, "qr", **ALL)
-    assert signed_in.post("/-/links/selected/qr", ALL).status_code == 422
+    page = signed_in.get("/-/links/selected?action=qr&which=all").text
+    assert "PNG is offered for up to 1 links" in page
+    assert 'value="png"' not in page
+    assert len(archive(signed_in)[1]) == 2
+    png = ALL | {"kind": "png", "correction": "M"}
+    assert signed_in.post("/-/links/selected/qr", png).status_code == 422
+    mine()
+    assert "at most 2 QR codes" in act(signed_in, "qr", **ALL)
+
+
+@pytest.mark.parametrize("action", ["add-tag", "expiry", "hand-over", "delete"])
+def test_address_that_claims_to_be_confirmed_only_asks(signed_in, mine, action):
+    link, heir = mine(tags=["print"]), new_member("heir")
+    sent = {"action": action, "link": link.pk, "confirmed": "yes", "owner": heir.username}
+    before = LinkEvent.objects.count()
+    page = signed_in.get("/-/links/selected", sent | NOON | {"tag": "print"}).text
+    assert 'action="/-/links/selected?tag=print"' in page
+    assert LinkEvent.objects.count() == before
+
+
+def test_whole_filtered_list_is_handed_over(signed_in, mine):
+    poster, _other, heir = mine(tags=["print"]), mine(), new_member("heir")
+    act(signed_in, "hand-over", "tag=print", owner="heir", **ALL)
+    assert heir.links.get() == poster

@@ -4,7 +4,7 @@ import csv
 import io
 import threading
 import zipfile
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import openpyxl
 import pytest
@@ -152,6 +152,42 @@ def test_sheet_sets_the_start_and_the_last_message(uploader):
     link = Link.objects.get()
     assert (link.starts_at, link.status) == (datetime(2090, 5, 1, tzinfo=UTC), "scheduled")
     assert link.ended_message == "See you next year"
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("2090-12-31", "2090-12-31 22:59"),
+        ("31.12.2090", "2090-12-31 22:59"),
+        ("2090-12-31 00:00", "2090-12-30 23:00"),
+        ("12/31/2090 6 PM", "2090-12-31 17:00"),
+        (date(2090, 12, 31), "2090-12-31 22:59"),
+        (datetime(2090, 12, 31), "2090-12-30 23:00"),  # noqa: DTZ001
+    ],
+)
+def test_expiry_without_a_time_includes_its_day(uploader, settings, cell, expected):
+    settings.TIME_ZONE = "Europe/Berlin"
+    book = openpyxl.Workbook()
+    book.active.append(["url", "Gültig bis", "utm_content"])
+    book.active.append(["example.org", cell, date(2090, 5, 1)])
+    create(uploader, saved(book))
+    link = Link.objects.get()
+    assert f"{link.expires_at:%Y-%m-%d %H:%M}" == expected
+    assert link.url == "https://example.org/?utm_content=2090-05-01"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Lange Adresse;Kurzname (optional);Schlagwörter;Startdatum;Enddatum",
+        "Long address;Short name (optional);Tags;Start date;End date",
+        "Landingpage;Kürzel;Schlagwort;Beginn;Ende",
+    ],
+)
+def test_columns_may_be_named_in_everyday_words(uploader, header):
+    create(uploader, f"{header}\r\nexample.org;fair;hall;05.01.2090;05.01.2090\r\n")
+    link = Link.objects.get(slug="fair", tags__name="hall")
+    assert str(link.expires_at - link.starts_at) == "23:59:00"
 
 
 def test_sheet_sets_no_owner_count_or_approval(uploader, member):
