@@ -91,7 +91,7 @@ class ListForm(forms.Form):
 def filters_in(query: QueryDict) -> QueryDict:
     """The part of a query string that says which links the list shows, and in what order."""
     filters = QueryDict(mutable=True)
-    filters.update({name: query[name] for name in (*FILTERS, "sort") if query.get(name)})
+    filters.update({name: value for name in (*FILTERS, "sort") if (value := query.get(name))})
     return filters
 
 

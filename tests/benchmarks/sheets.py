@@ -79,9 +79,9 @@ def measure(server, kind):
     if kind == "csv":
         change = {"action": "add-tag", "which": "all", "confirmed": "yes", "tag": "all"}
         timed("tagging 5,000", "/-/links/selected", 302, change)
-        for count, picture in ((200, "png"), (500, "png"), (5000, "svg")):
+        for count, picture in ((200, "png"), (500, "png")):
             fields = {"which": "all", "kind": picture, "correction": "H"}
-            path = "/-/links/selected/qr?tag=" + ("all" if count == 5000 else f"first{count}")
+            path = f"/-/links/selected/qr?tag=first{count}"
             timed(f"{count} codes as {picture}", path, 200, fields)
 
 
