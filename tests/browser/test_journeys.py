@@ -133,7 +133,9 @@ def member_journey(page, server, web, name, has_script):
     expect(page.get_by_role("heading")).to_have_text("Menu")
 
 
-@pytest.mark.parametrize("journey", [anonymous_journey, member_journey])
+@pytest.mark.parametrize(
+    "journey", [anonymous_journey, pytest.param(member_journey, marks=pytest.mark.slow)]
+)
 def test_journey_works_with_and_without_javascript(site, browser, web, journey):
     server = site()
     for name, has_script in (("scripted", True), ("plain", False)):

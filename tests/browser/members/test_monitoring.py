@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 
 from shortener.clicks.models import DailyClicks, ReferrerClicks
@@ -17,6 +18,7 @@ def sign_in(page, address):
     page.get_by_role("button", name="Sign in").click()
 
 
+@pytest.mark.slow
 def test_member_reads_a_campaigns_clicks_and_checks_a_broken_link(
     site, page, make_link, web, settings
 ):

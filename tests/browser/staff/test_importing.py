@@ -1,3 +1,4 @@
+import pytest
 from django.contrib.auth import get_user_model
 from playwright.sync_api import expect
 
@@ -9,6 +10,7 @@ LINKS = (
 )
 
 
+@pytest.mark.slow
 def test_a_dry_run_leads_to_an_import_that_can_be_undone(site, page):
     def finish(state):
         eventually(lambda: ImportJob.objects.get().state == state, 60)

@@ -2,6 +2,7 @@
 
 import zipfile
 
+import pytest
 from playwright.sync_api import expect
 
 from shortener.links.models import Link
@@ -9,6 +10,7 @@ from tests.browser.test_journeys import click, sign_in
 from tests.support.members import new_member
 
 
+@pytest.mark.slow
 def test_member_uploads_a_sheet_and_downloads_its_codes(site, page):
     server = site()
     new_member("maria")

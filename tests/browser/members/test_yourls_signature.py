@@ -1,7 +1,9 @@
+import pytest
 from django.conf import settings
 from playwright.sync_api import expect
 
 
+@pytest.mark.slow
 def test_member_makes_uses_and_revokes_a_signature(site, page, client, member):
     server = site()
     client.force_login(member)

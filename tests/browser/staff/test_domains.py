@@ -7,7 +7,8 @@ from tests.support.members import PASSWORD, new_member
 from tests.support.waiting import eventually
 
 
-@pytest.mark.parametrize("prefix", [pytest.param("", marks=pytest.mark.slow), "/go"])
+@pytest.mark.slow
+@pytest.mark.parametrize("prefix", ["", "/go"])
 def test_domain_is_added_chosen_previewed_and_followed(live, page, web, prefix):
     new_member("operator", is_staff=True, is_superuser=True)
     server = live(prefix=prefix, PLAINLINK_INTRANET="on")

@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import pytest
 from django.contrib.auth.models import Group
 from django.utils import timezone
 from playwright.sync_api import expect
@@ -8,6 +9,7 @@ from shortener.identity.models import User
 from tests.support.members import PASSWORD, bearer, new_member
 
 
+@pytest.mark.slow
 def test_linked_group_makes_a_moderator_whose_lapsed_token_a_button_renews(
     site, page, browser, openid
 ):

@@ -1,3 +1,7 @@
+import pytest
+
+
+@pytest.mark.slow
 def test_link_form_fits_the_window(live, page, admin_client, make_link, settings):
     server, link = live(), make_link()
     name = settings.SESSION_COOKIE_NAME
