@@ -63,10 +63,11 @@ def living_process_groups():
     ("workers", "kill"),
     [
         pytest.param(0, os.killpg, id="whole process group"),
-        pytest.param(0, os.kill, id="pytest alone", marks=pytest.mark.slow),
-        pytest.param(1, os.kill, id="pytest but not its worker", marks=pytest.mark.slow),
+        pytest.param(0, os.kill, id="pytest alone"),
+        pytest.param(1, os.kill, id="pytest but not its worker"),
     ],
 )
+@pytest.mark.slow
 def test_killed_run_leaves_no_database_and_no_server(start_pytest, tmp_path, workers, kill):
     note = tmp_path / "started"
     with start_pytest(NEVER_ENDS, "--database=postgresql", f"-n{workers}") as run:

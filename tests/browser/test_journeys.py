@@ -144,6 +144,7 @@ def test_journey_works_with_and_without_javascript(site, browser, web, journey):
             journey(context.new_page(), server, web, name, has_script)
 
 
+@pytest.mark.slow
 def test_bookmarklet_fills_the_form_after_signing_in_at_the_provider(site, page, web, openid):
     variables = {"PLAINLINK_SIGNUP": "provider", "PLAINLINK_CREATE": "members"}
     server = site(**openid.variables, **variables)

@@ -47,7 +47,7 @@ def expected(source):
     return {model: [] if model in LEFT_OUT else rows for model, rows in held.items()}
 
 
-@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+@pytest.mark.parametrize("kind", [pytest.param("sqlite", marks=pytest.mark.slow), "postgresql"])
 def test_every_row_and_the_key_arrive_in_either_database(
     source, backup, expected, kind, new_database, tmp_path
 ):

@@ -46,6 +46,7 @@ def test_failed_migration_leaves_nothing_behind_and_can_be_run_again(new_databas
     assert server.manage("shorten", "example.org").stdout.startswith(server.url)
 
 
+@pytest.mark.slow
 def test_command_sets_up_a_new_database_once(new_server):
     server = new_server()
     first, second = (server.manage("shorten", "example.org") for _n in range(2))

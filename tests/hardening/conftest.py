@@ -34,15 +34,6 @@ from tests.support.server import BROWSER
 
 SLOW_ROLES = [pytest.param(role, marks=pytest.mark.slow) for role in ("visitor", "admin")]
 ROLES = ["member", *SLOW_ROLES]
-# Every value in every field takes minutes. The quick run still reaches each field that a member
-# has, but only with markup.
-SWEEPS = [
-    pytest.param("member", True, id="member, markup only"),
-    *(
-        pytest.param(role, False, id=role, marks=pytest.mark.slow)
-        for role in ("visitor", "member", "admin")
-    ),
-]
 
 
 @dataclass

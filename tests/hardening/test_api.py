@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from tests.hardening.conftest import SWEEPS
+from tests.hardening.conftest import ROLES
 from tests.hardening.discovery import explore, path_for, routes
 from tests.hardening.sender import Request
-from tests.hardening.values import CHARSETS, JSON_SUFFIXES, JSON_VALUES, MARK, spoilt
+from tests.hardening.values import CHARSETS, JSON_SUFFIXES, JSON_VALUES, spoilt
 
 JSON = "application/json"
 REQUIRED = {
@@ -46,21 +46,21 @@ def bodies(schema):
             yield f"{text[:40]} in {name}", json.dumps(valid | {name: "?"}).replace('"?"', text)
 
 
-@pytest.mark.parametrize(("role", "markup_only"), SWEEPS)
-def test_no_value_breaks_a_call_or_the_pages_that_show_it(world, role, markup_only):
+@pytest.mark.slow
+@pytest.mark.parametrize("role", ROLES)
+def test_no_value_breaks_a_call_or_the_pages_that_show_it(world, role):
     sender = world.sender(role)
     for call, names, schema in operations(sender):
         for name in names:
-            for kind, value in spoilt(markup_only=markup_only):
+            for kind, value in spoilt():
                 sender.send(call.having("query", name, value), f"{kind} in {name}")
         if schema:
             for trial, text in bodies(schema):
-                if not markup_only or f"<{MARK}>" in text:
-                    sender.send(replace(call, body=text.encode()), trial)
-                    if (call.method, call.path) == ("POST", "/api/v1/links"):
-                        batch = replace(call, path="/api/v1/batch")
-                        entries = f'{{"links": [{text}]}}'
-                        sender.send(replace(batch, body=entries.encode()), f"entry: {trial}")
+                sender.send(replace(call, body=text.encode()), trial)
+                if (call.method, call.path) == ("POST", "/api/v1/links"):
+                    batch = replace(call, path="/api/v1/batch")
+                    entries = f'{{"links": [{text}]}}'
+                    sender.send(replace(batch, body=entries.encode()), f"entry: {trial}")
             for charset in CHARSETS:
                 kind = f"{JSON}; charset={charset}"
                 sender.send(replace(call, body=b'{"url": "\xff"}', content_type=kind), charset)

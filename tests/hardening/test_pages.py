@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from shortener.transfer.jobs import run_imports
-from tests.hardening.conftest import ROLES, SWEEPS
+from tests.hardening.conftest import ROLES
 from tests.hardening.discovery import explore, path_for, route_of, routes
 from tests.hardening.sender import MULTIPART, URLENCODED, Request
 from tests.hardening.values import CHARSETS, MARK, SURROGATE_IN_CHARSETS, spoilt
@@ -25,8 +25,9 @@ def test_no_value_in_a_path_breaks_a_page(world, role):
     assert not sender.faults, sender.report()
 
 
-@pytest.mark.parametrize(("role", "markup_only"), SWEEPS)
-def test_no_value_in_a_field_breaks_a_page_now_or_later(world, role, markup_only):
+@pytest.mark.slow
+@pytest.mark.parametrize("role", ROLES)
+def test_no_value_in_a_field_breaks_a_page_now_or_later(world, role):
     sender = world.sender(role)
     tried = set()
     for request, _response, places in list(explore(sender, world)):
@@ -35,12 +36,12 @@ def test_no_value_in_a_field_breaks_a_page_now_or_later(world, role, markup_only
             tried.add(key)
             if not is_new and name not in request.fields:
                 continue
-            for kind, value in spoilt(getattr(request, place).get(name, b""), markup_only):
+            for kind, value in spoilt(getattr(request, place).get(name, b"")):
                 # Each further button of a form gets the values that depend on what is done.
                 if is_new or kind == "NUL":
                     sender.send(request.having(place, name, value), f"{kind} in {name}")
         for name, (file_name, content) in request.files.items():
-            for kind, value in spoilt(markup_only=markup_only):
+            for kind, value in spoilt():
                 for file in ((value, content), (file_name, content + b"a,b," + value)):
                     sender.send(request.having("files", name, file), f"{kind} in {name}")
 

@@ -33,9 +33,6 @@ CHARSETS = ["utf-7", "unicode_escape", "hex", "rot13", "idna", "undefined", "utf
 SURROGATE_IN_CHARSETS = rb"zq9+2AA-\ud800"
 
 
-def spoilt(valid=b"", markup_only=False):
-    if markup_only:
-        yield "markup", valid + SUFFIXES["markup"]
-        return
+def spoilt(valid=b""):
     yield from ((kind, valid + suffix) for kind, suffix in SUFFIXES.items())
     yield from REPLACEMENTS.items()

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from django.contrib.auth.models import Group
 
 from tests.support.mailserver import MailServer
@@ -29,6 +30,7 @@ def test_new_address_passes_the_password_prompt_and_is_confirmed_by_mail(site, p
     assert anna.email == "new@example.org"
 
 
+@pytest.mark.slow
 def test_forms_left_open_undo_nothing_and_a_reload_makes_no_second_token(site, page):
     anna, team = new_member("anna"), Group.objects.create(name="Press")
     boss = new_member("boss", is_staff=True, is_superuser=True)

@@ -106,6 +106,7 @@ def test_new_and_busy_links_are_traced_sooner_than_old_ones(make_link, web):
     assert wait() == 6
 
 
+@pytest.mark.slow
 def test_server_traces_in_the_background_and_a_slow_target_holds_up_nothing(new_server, web):
     def hang(request):
         web.stopping.wait()
