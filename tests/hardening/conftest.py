@@ -27,6 +27,7 @@ from shortener.transfer.importing import Options, import_links
 from shortener.transfer.models import ImportJob
 from shortener.webhooks.models import Webhook
 from shortener.webhooks.queueing import trial_message
+from shortener.webhooks.receivers import add_webhook, clean_url
 from tests.hardening.sender import Sender
 from tests.hardening.values import MARKUP
 from tests.support.members import PASSWORD, add_second_factor, current_code, new_member
@@ -96,7 +97,10 @@ def world(db, settings):
     rules.add_rules([rule_for("example.net/'", "review")], by=Actor(admin), reason=MARKUP)
     Feed.objects.create(name=MARKUP, source=MARKUP, problem=MARKUP)
     ImportJob.objects.create(file_name=MARKUP, report=MARKUP, state="done")
-    trial_message(Webhook.objects.create(origin=MARKUP, problem=MARKUP)).save()
+    webhook = Webhook(problem=MARKUP)
+    add_webhook(webhook, clean_url("https://example.org/hook"), by=OPERATOR)
+    Webhook.objects.update(origin=MARKUP)
+    trial_message(webhook).save()
 
     slugs = [quote(slug) for slug in ("<zq9>'\"", "repair", "blocked", "warned")]
     slugs += ["locked", "ended"]

@@ -12,6 +12,7 @@ from contextlib import ExitStack, closing
 import psycopg
 import pytest
 
+from shortener.core.locks import Lock
 from tests.drills.pgbouncer import PgBouncer
 from tests.drills.processes import system_program
 from tests.support.server import ROOT, Server
@@ -20,6 +21,8 @@ from tests.upgrades.release import RELEASES
 
 # How Plainlink 0.1 takes the migration lock.
 RELEASED_LOCK = "SELECT pg_advisory_xact_lock(7103)"
+
+WAITING = "Waiting for another transaction, such as a backup, to end.\n"
 
 postgresql_only = pytest.mark.parametrize("kind", ["postgresql"])
 
@@ -61,7 +64,8 @@ def site(empty_database, tmp_path):
     site = Site(tmp_path, empty_database)
     # The released database is quicker to load than a new one is to migrate.
     RELEASES[-1].load_database(site)
-    site.manage("migrate", "trial", "0001", "--skip-checks")
+    for target in (["shortener"], ["trial", "0001"]):
+        site.manage("migrate", *target, "--skip-checks")
     site.sql("INSERT INTO shortener_item (id, backfills) VALUES (1, 0), (2, 0)")
     return site
 
@@ -82,7 +86,8 @@ def start_migrating(site):
 
 
 def succeeds(process):
-    assert (process.communicate(timeout=180)[1], process.returncode) == ("", 0)
+    errors = process.communicate(timeout=180)[1].replace(WAITING, "")
+    assert (errors, process.returncode) == ("", 0)
 
 
 def wait_for_query(site, condition):
@@ -171,11 +176,11 @@ def test_restore_migrates_an_old_backup_wholly_or_not_at_all(site, tmp_path):
 @pytest.mark.slow
 def test_migration_that_waits_for_a_backup_holds_up_no_visit(site, start_migrating):
     with site.connect() as backup:
-        backup.execute("BEGIN; SELECT 1 FROM shortener_link")
+        backup.execute("BEGIN; SELECT 1 FROM shortener_item")
         migrator = start_migrating()
-        assert "Waiting for another transaction" in migrator.stderr.readline()
+        assert migrator.stderr.readline() == WAITING
         wait_for_query(site, "wait_event_type = 'Lock'")
-        site.sql("SET lock_timeout = '5s'; SELECT 1 FROM shortener_link")
+        site.sql("SET lock_timeout = '5s'; SELECT 1 FROM shortener_item")
         backup.execute("COMMIT")
     succeeds(migrator)
     site.assert_upgraded()
@@ -266,8 +271,17 @@ def test_migrator_that_loses_its_lock_commits_nothing_more(site, start_migrating
             "SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid) "
             "WHERE objid = 7103 AND datname = current_database()"
         )
-        second = start_migrating()
-        wait_for_query(site, "wait_event = 'advisory'")
     assert "the migration lock was lost" in first.communicate(timeout=180)[1]
-    succeeds(second)
+    assert site.applied() == [1]
+
+
+@postgresql_only
+@pytest.mark.slow
+def test_migrator_waits_for_the_transaction_of_one_that_lost_its_lock(site, start_migrating):
+    with site.connect() as earlier:
+        earlier.execute(f"BEGIN; SELECT pg_advisory_xact_lock({Lock.SCHEMA_TRANSACTION:d})")
+        process = start_migrating()
+        wait_for_query(site, "wait_event = 'advisory'")
+        assert site.applied() == [1]
+    succeeds(process)
     site.assert_upgraded()

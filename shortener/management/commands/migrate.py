@@ -46,6 +46,7 @@ class Command(migrate.Command):
                 self.stderr.write("Waiting for another transaction, such as a backup, to end.", str)
             has_waited = True
             time.sleep(PAUSE_SECONDS)
+            self.confirm_lock()
 
     def migration_progress_callback(
         self, action: str, migration: Any = None, fake: bool = False

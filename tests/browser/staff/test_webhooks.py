@@ -19,6 +19,7 @@ def test_an_administrator_adds_a_webhook_and_sees_its_test_message_fail(site, pa
     page.get_by_label("Address").fill(web.route("/hook", Reply(410)))
     page.get_by_label("link.blocked").check()
     page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.locator("code.secret")).to_be_visible()
     page.reload()
     secret = page.locator("code.secret").inner_text()
 
@@ -26,6 +27,7 @@ def test_an_administrator_adds_a_webhook_and_sees_its_test_message_fail(site, pa
     page.locator(".action-select").check()
     page.locator("select[name=action]").select_option(label="Send a test message")
     page.get_by_role("button", name="Go").click()
+    expect(page.get_by_text("A test message is queued")).to_be_visible()
     eventually(
         lambda: (
             not Webhook.objects.get().active and Webhook.objects.get().messages.filter(due_at=None)
