@@ -76,7 +76,8 @@ def test_killed_run_leaves_no_database_and_no_server(start_pytest, tmp_path, wor
         assert living_process_groups().issuperset(started["groups"])
         kill(run.pid, signal.SIGKILL)
         eventually(lambda: living_process_groups().isdisjoint(started["groups"]), 60)
-        assert not any(map(is_listening, started["ports"]))
+        # A killed process is listed as dead while its other threads may still hold its sockets.
+        eventually(lambda: not any(map(is_listening, started["ports"])))
         eventually(lambda: not Path(started["folder"]).exists())
 
 
