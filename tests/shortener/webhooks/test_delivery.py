@@ -127,8 +127,6 @@ def test_a_hanging_receiver_holds_up_no_other_and_no_connection(transactional_db
 def test_a_slow_transaction_is_not_skipped_and_two_nodes_send_each_event_once(
     transactional_db, web, make_link
 ):
-    if connection.vendor != "postgresql":
-        pytest.skip("SQLite has one writer at a time.")
     receiver, stored, may_commit = Receiver(web), threading.Event(), threading.Event()
 
     def slow():
@@ -139,14 +137,19 @@ def test_a_slow_transaction_is_not_skipped_and_two_nodes_send_each_event_once(
 
     writer = in_thread(slow)
     assert stored.wait(20)
+    # SQLite has one writer at a time, so no link can overtake the slow one there.
+    is_overtaken = connection.vendor == "postgresql"
+    if not is_overtaken:
+        may_commit.set()
     for _ in range(10):
         make_link()
     for node in [in_thread(run_jobs), in_thread(run_jobs)]:
         node.result()
-    assert len(receiver.news()) == 10
+    assert len(receiver.news()) == (10 if is_overtaken else 11)
     may_commit.set()
     writer.result()
-    assert [body["data"]["links"][0]["slug"] for body in receiver.news()] == ["slow"]
+    late = [body["data"]["links"][0]["slug"] for body in receiver.news()]
+    assert late == (["slow"] if is_overtaken else [])
 
 
 def test_only_an_intranet_webhook_connects_to_a_private_address(receiver, settings):
