@@ -15,6 +15,7 @@ from shortener.api.link_documents import Document, new_link_view, owner_view, wi
 from shortener.api.link_schemas import BatchOut, NewBatch, NewLink
 from shortener.core.errors import problem
 from shortener.core.refusals import Refusal
+from shortener.core.waiting import Turns
 from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
@@ -36,6 +37,9 @@ from shortener.screening.rulebook import one_rulebook
 
 # What an entry has come to: a new link, an existing one that is reused, or neither.
 Result = Draft | Link | Refusal
+
+# A batch keeps a core busy for about a second. Threads that share it only slow each other down.
+_batches = Turns(at_once=1)
 
 router = Router(tags=["links"], exclude_unset=True)
 
@@ -62,7 +66,12 @@ def create_in_bulk(request: HttpRequest, body: NewBatch) -> Document:
     if by.user is None:
         raise token_required()
     require_creator(by)
-    results = _prepare([_validated(entry) for entry in body.links], by)
+    with _batches.take():
+        return _shorten_all(body.links, by)
+
+
+def _shorten_all(entries: Sequence[object], by: Actor) -> Document:
+    results = _prepare([_validated(entry) for entry in entries], by)
     outcomes = create_batch([each for each in results if isinstance(each, Draft)], by=by)
     results = [outcomes[each] if isinstance(each, Draft) else each for each in results]
     reused = [each for each in results if isinstance(each, Link)]
