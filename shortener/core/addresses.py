@@ -25,7 +25,7 @@ def absolute(path: str, under: str = "") -> str:
 
 
 def own_path(url: Url) -> str | None:
-    """`path_under` the main address or an alias. `Domains.locate` knows the other domains too."""
+    """What follows our main address or an alias in `url`. For all domains, use `Domains.locate`."""
     return path_under(url, [settings.PLAINLINK_URL, *settings.PLAINLINK_ALIASES])
 
 

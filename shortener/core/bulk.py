@@ -27,7 +27,7 @@ def any_of(values: Collection[int] | Collection[str]) -> RawSQL:
 
 
 def is_any_of(column: str, values: Collection[str]) -> tuple[str, list[Any]]:
-    """The same as a condition in SQL, with its parameters."""
+    """The SQL condition that `column` holds one of the values, and its parameters."""
     if connection.vendor == "sqlite":
         return f"{column} IN (SELECT value FROM json_each(%s))", [json.dumps(list(values))]
     return f"{column} = ANY(%s::text[])", [list(values)]

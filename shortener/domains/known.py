@@ -81,7 +81,7 @@ def main_hosts() -> list[str]:
 
 
 def domain_named(text: str) -> str:
-    """The domain that a person or program names by its host or address. No name is the main one."""
+    """The domain with this host or address. An empty text means the main domain."""
     if not text.strip():
         return MAIN
     host = host_in(text.strip()[:MAX_HOST_LENGTH])

@@ -24,6 +24,7 @@ def new_secret(request: HttpRequest) -> Any:
 
 
 def _slot(request: HttpRequest, key: str) -> Slot:
-    # The database holds the session's key and a proxy may log `key`. Neither has the CSRF secret.
+    # The CSRF cookie is part of the slot's key because only the browser has it: the session's key
+    # is in the database, and `key` may be in a proxy's log.
     browser = [request.COOKIES.get(settings.CSRF_COOKIE_NAME), request.session.session_key]
     return Slot(browser, request.path, key)

@@ -6,7 +6,7 @@ from django.core.management import CommandError
 from django.db import transaction
 
 import urlcore
-from shortener.domains.known import address_of, host_in, unknown_domain
+from shortener.domains.known import address_of, host_in, host_of, unknown_domain
 from shortener.domains.models import MAIN, Creators, Domain
 from shortener.identity.actors import OPERATOR
 from shortener.management.base import PlainlinkCommand
@@ -51,18 +51,20 @@ class Command(PlainlinkCommand):
         with transaction.atomic():
             moved = changes.add_domain(domain, by=OPERATOR, move_imported=options["move_imported"])
             domain.groups.set(groups)
-        self.stdout.write(f"Added {address}." + (f" Links moved to it: {moved:,}." * bool(moved)))
+        about_links = f" Links moved to it: {moved:,}." if moved else ""
+        self.stdout.write(f"Added {address}.{about_links}")
 
     def handle_list(self, options: dict[str, Any]) -> None:
         self.stdout.write(f"{address_of(MAIN)}\tmain domain")
         for domain in Domain.objects.prefetch_related("groups"):
             groups = ", ".join(urlcore.visible(group.name) for group in domain.groups.all())
-            self.stdout.write(f"{domain.address}\t{domain.creators}{groups and ': '}{groups}")
+            creators = f"{domain.creators}: {groups}" if groups else domain.creators
+            self.stdout.write(f"{domain.address}\t{creators}")
 
     def handle_remove(self, options: dict[str, Any]) -> None:
         host = host_in(options["host"])
         if (domain := Domain.objects.filter(host=host).first()) is None:
-            if host == host_in(address_of(MAIN)):
+            if host == host_of(MAIN):
                 raise CommandError(f"{host} is the main domain, which PLAINLINK_URL sets.")
             raise unknown_domain(options["host"])
         changes.remove_domain(domain, by=OPERATOR)
