@@ -23,13 +23,17 @@ def problem(refusal: Refusal) -> dict[str, object]:
 def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     response: HttpResponse
     if request.path_info.startswith("/api/"):
-        response = JsonResponse(
-            problem(refusal), status=refusal.status, content_type="application/problem+json"
-        )
+        response = JsonResponse(problem(refusal), content_type="application/problem+json")
         if refusal.status == 401:
             response["WWW-Authenticate"] = "Bearer"
     else:
-        response = render(request, "site/error.html", {"refusal": refusal}, status=refusal.status)
+        response = render(request, "site/error.html", {"refusal": refusal})
+    return mark_refused(response, refusal)
+
+
+def mark_refused(response: HttpResponse, refusal: Refusal) -> HttpResponse:
+    """Give a response the refusal's status, and the time after which to try again."""
+    response.status_code = refusal.status
     if refusal.retry_after:
         response["Retry-After"] = refusal.retry_after
     return response

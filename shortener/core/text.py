@@ -1,4 +1,4 @@
-"""Making users' text fit to store."""
+"""Fitting users' text to what the database can hold."""
 
 import re
 
@@ -24,3 +24,8 @@ def clean_line(text: str, field: str, limit: int) -> str:
 
 def storable(text: str) -> str:
     return text.replace("\0", "").encode(errors="replace").decode()
+
+
+def is_id(text: str) -> bool:
+    """Whether the text is a number that fits an id column, which has 64 bits."""
+    return text.isdecimal() and len(text) < 19

@@ -11,6 +11,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.csrf import csrf_exempt
 
 import urlcore
+from shortener.core.errors import mark_refused
 from shortener.core.forms import LITERAL_INPUT, RawText, show_refusal
 from shortener.core.gateway import MAX_MESSAGE_BYTES
 from shortener.core.refusals import Refusal
@@ -112,10 +113,7 @@ def _message_page(request: HttpRequest, form: ExpandForm) -> HttpResponse:
             return render(request, "preview/expand.html", context)
     except Refusal as refusal:
         show_refusal(form, refusal)
-        response = render(request, "preview/expand.html", {"form": form}, status=refusal.status)
-        if refusal.retry_after:
-            response["Retry-After"] = refusal.retry_after
-        return response
+        return mark_refused(render(request, "preview/expand.html", {"form": form}), refusal)
 
 
 def _address_page(request: HttpRequest, form: ExpandForm, text: str, base: str) -> HttpResponse:
@@ -152,11 +150,7 @@ def _address_page(request: HttpRequest, form: ExpandForm, text: str, base: str) 
         "can_use_browser": is_web and may_use_browser(Actor.of(request)),
     }
     response = render(request, "preview/expand.html", context)
-    if refused:
-        response.status_code = refused.status
-        if refused.retry_after:
-            response["Retry-After"] = refused.retry_after
-    return response
+    return mark_refused(response, refused) if refused else response
 
 
 def _starts_with_a_site(text: str) -> bool:

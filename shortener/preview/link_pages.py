@@ -6,6 +6,7 @@ from urllib.parse import quote
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from shortener.core.errors import mark_refused
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links.models import Link
@@ -54,11 +55,7 @@ def link_page(
         # It tells a double tap from a second visit.
         context["page_key"] = secrets.token_urlsafe(24)
     response = render(request, "preview/locked.html", context)
-    if refusal:
-        response.status_code = refusal.status
-        if refusal.retry_after:
-            response["Retry-After"] = refusal.retry_after
-    return response
+    return mark_refused(response, refusal) if refusal else response
 
 
 def with_referrer(preview: bytes, site: str) -> bytes:

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from shortener.accounts.my_links import PAGE_SIZE, ListForm, filters_in
+from shortener.core.text import is_id
 from shortener.identity.members import signed_in
 
 
@@ -23,7 +24,7 @@ class Selection:
         self.filters = filters_in(request.GET)
         self.action = sent.get("action", "")
         ticked = sent.getlist("link")
-        self.ids = [pk for pk in ticked if pk.isdecimal() and len(pk) < 19][:PAGE_SIZE]
+        self.ids = [pk for pk in ticked if is_id(pk)][:PAGE_SIZE]
         # The button that deletes says that it means the ticked links, so `which` is not read.
         self.is_all = self.action == "hand-over-all" or (
             sent.get("which") == "all" and self.action != "delete"

@@ -10,6 +10,7 @@ from django.db.models import Q, TextChoices
 from django.utils.translation import gettext_lazy as _
 
 from shortener.core.refusals import invalid_field
+from shortener.core.text import is_id
 from shortener.identity.models import User
 from shortener.links.events import AS_STAFF
 from shortener.links.models import Link, LinkEvent
@@ -99,7 +100,7 @@ def destination_before(link: Link, entry_id: str) -> str:
 
 
 def _event_number(text: str) -> int:
-    return int(text) if text.isdecimal() and len(text) < 19 else 0
+    return int(text) if is_id(text) else 0
 
 
 def _holder_names(events: list[LinkEvent]) -> _Names:

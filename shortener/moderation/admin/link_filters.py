@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
+from shortener.core.text import is_id
 from shortener.domains.known import domain_named, host_of, known_domains
 from shortener.domains.models import MAIN
 from shortener.identity.models import User
@@ -60,7 +61,7 @@ class OwnerFilter(admin.SimpleListFilter):
 
     def _chosen(self) -> list[User]:
         number = self.value() or ""
-        return list(User.objects.filter(pk=number)) if _is_id(number) else []
+        return list(User.objects.filter(pk=number)) if is_id(number) else []
 
 
 class AuditFilter(admin.SimpleListFilter):
@@ -72,7 +73,7 @@ class AuditFilter(admin.SimpleListFilter):
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
         number = self.value() or ""
-        return [(number, f"No. {number}")] if _is_id(number) else []
+        return [(number, f"No. {number}")] if is_id(number) else []
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Link]) -> QuerySet[Link]:
         return queryset.filter(**{self.relation: self.value()})
@@ -82,7 +83,3 @@ class ReportFilter(AuditFilter):
     title = "report"
     parameter_name = "in_report"
     relation = "reports"
-
-
-def _is_id(text: str) -> bool:
-    return text.isdecimal() and len(text) < 19

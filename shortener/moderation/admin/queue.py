@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from shortener.core.refusals import Refusal
+from shortener.core.text import is_id
 from shortener.links.models import Controls, Link
 from shortener.moderation import queue
 from shortener.moderation.admin.common import (
@@ -123,7 +124,7 @@ def decide(request: HttpRequest) -> HttpResponse:
     elif grouping:
         links = queue.in_groups(seen, grouping, names)
     else:
-        links = Link.objects.filter(pk__in=[int(n) for n in names if n.isdecimal() and len(n) < 19])
+        links = Link.objects.filter(pk__in=[int(n) for n in names if is_id(n)])
 
     singly = bool(own) and not grouping
     if verb == "block-site":
