@@ -4,7 +4,6 @@ import logging
 from datetime import timedelta
 from smtplib import SMTPDataError, SMTPRecipientsRefused
 
-from cryptography.fernet import InvalidToken
 from django.conf import settings
 from django.core.mail.backends.smtp import EmailBackend
 from django.utils import timezone
@@ -46,9 +45,10 @@ def give_up_old_mail() -> None:
 def _attempt(mail: QueuedMail) -> bool:
     """Try to send the mail, and say whether we are done with it."""
     try:
-        EmailBackend().send_messages([unseal(mail)])
-    except InvalidToken:
-        logger.error("Mail %d is dropped: it was queued under another secret key.", mail.pk)
+        if message := unseal(mail):
+            EmailBackend().send_messages([message])
+        else:
+            logger.error("Mail %d is dropped: it was queued under another secret key.", mail.pk)
     except ValueError:
         logger.error("Mail %d is dropped: an address or the subject is malformed.", mail.pk)
     except OSError as error:

@@ -1,14 +1,12 @@
 """Django's mail backend here. It only stores mail, so no page depends on the mail server."""
 
-import base64
 import json
 from collections.abc import Sequence
 
-from cryptography.fernet import Fernet
 from django.core.mail import EmailMessage
 from django.core.mail.backends.base import BaseEmailBackend
-from django.utils.crypto import salted_hmac
 
+from shortener.core.encryption import Cipher
 from shortener.mail.models import QueuedMail
 
 
@@ -24,8 +22,11 @@ class Outbox(BaseEmailBackend):
         return len(email_messages)
 
 
-def unseal(mail: QueuedMail) -> EmailMessage:
-    subject, body = json.loads(_cipher().decrypt(mail.sealed))
+def unseal(mail: QueuedMail) -> EmailMessage | None:
+    """None if the mail was queued under another secret key."""
+    if (text := _cipher().decrypt(mail.sealed.encode())) is None:
+        return None
+    subject, body = json.loads(text)
     return EmailMessage(subject, body, to=[mail.recipient])
 
 
@@ -34,6 +35,5 @@ def _seal(message: EmailMessage) -> str:
     return _cipher().encrypt(text.encode()).decode()
 
 
-def _cipher() -> Fernet:
-    key = salted_hmac("outbox", "", algorithm="sha256").digest()
-    return Fernet(base64.urlsafe_b64encode(key))
+def _cipher() -> Cipher:
+    return Cipher("outbox")

@@ -10,11 +10,11 @@ from datetime import UTC, datetime, timedelta
 from django.conf import settings
 from django.db import connection
 from django.db.models import F
-from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 import urlcore
+from shortener.core.encryption import keyed_hash
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.screening.models import RateCount
@@ -116,7 +116,7 @@ def prune_rate_counts() -> None:
 
 
 def _key(name: str, text: str) -> str:
-    return salted_hmac(name, text, algorithm="sha256").hexdigest()[:32]
+    return keyed_hash(name, text)[:32]
 
 
 def _who(by: Actor) -> str:

@@ -13,12 +13,12 @@ import time
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.crypto import constant_time_compare, salted_hmac
+from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
 from shortener.accounts.directory.lapsing import refuse_if_lapsed
 from shortener.api.yourls.models import YourlsSignature
-from shortener.core.encryption import Cipher
+from shortener.core.encryption import Cipher, keyed_hash
 from shortener.core.refusals import Refusal
 from shortener.core.text import clean_line
 from shortener.identity.models import User
@@ -123,7 +123,7 @@ def _use(match: QuerySet[YourlsSignature]) -> User | None:
 
 
 def _fingerprint(secret: str) -> str:
-    return salted_hmac("yourls-fingerprint", secret, algorithm="sha256").hexdigest()
+    return keyed_hash("yourls-fingerprint", secret)
 
 
 def _cipher() -> Cipher:

@@ -6,16 +6,15 @@ Django's cache, which is pruned and left out of backups. We write it directly, b
 own `add` counts the whole table and takes five statements.
 """
 
-import base64
 import json
 import pickle
 from datetime import timedelta
 from typing import Any
 
-from cryptography.fernet import Fernet
 from django.db import connection
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
+
+from shortener.core.encryption import Cipher, keyed_hash
 
 # How long we keep an answer for repeats, and a form while its sender signs in.
 REPEAT_MINUTES = 10
@@ -27,9 +26,8 @@ class Slot:
 
     def __init__(self, *secrets: object) -> None:
         material = json.dumps(secrets)
-        self._name = salted_hmac("slot-name", material, algorithm="sha256").hexdigest()
-        key = salted_hmac("slot-key", material, algorithm="sha256").digest()
-        self._cipher = Fernet(base64.urlsafe_b64encode(key))
+        self._name = keyed_hash("slot-name", material)
+        self._cipher = Cipher("slot-key", password=material)
 
     def take(self, value: object, seconds: int) -> bool:
         """Store `value` unless the slot is in use. Of several who try at once, one succeeds."""
@@ -56,8 +54,9 @@ class Slot:
                 [self._name, _time_in(0)],
             )
             row = cursor.fetchone()
-        # Fernet checks a signature first, so we unpickle only what we pickled.
-        return pickle.loads(self._cipher.decrypt(row[0])) if row else None
+        # Decrypting checks a signature first, so we unpickle only what we pickled.
+        pickled = self._cipher.decrypt(row[0].encode()) if row else None
+        return pickle.loads(pickled) if pickled else None
 
     def clear(self) -> None:
         with connection.cursor() as cursor:
