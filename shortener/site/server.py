@@ -77,7 +77,7 @@ class BackgroundProcess:
             self.next_start = now + RESTART_PAUSE_SECONDS
             # Silence counts only after the first beat, however long the process takes to start.
             self.last_beat, self.heard_at = os.fstat(descriptor).st_mtime_ns, math.inf
-            command = [sys.executable, "-m", "shortener.site.background", str(descriptor)]
+            command = [sys.executable, "-P", "-m", "shortener.site.background", str(descriptor)]
             self.process = subprocess.Popen(command, pass_fds=[descriptor])
 
     def ask_to_stop(self) -> None:

@@ -78,5 +78,6 @@ class Command(PlainlinkCommand):
             "PLAINLINK_URL": address,
             "PYTHONPATH": os.pathsep.join(filter(None, import_path)),
         }
-        command = [sys.executable, "-m", "shortener.site.server", bind, str(workers)]
+        # Without -P, Python would prefer any `shortener/` or `django/` in the current folder.
+        command = [sys.executable, "-P", "-m", "shortener.site.server", bind, str(workers)]
         os.execve(sys.executable, command, environment)

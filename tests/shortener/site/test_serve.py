@@ -89,6 +89,24 @@ def test_background_process_is_restarted_and_stopped_with_the_server(new_server)
             os.kill(int(second), 0)
 
 
+def test_no_process_runs_code_from_the_current_folder(new_server, tmp_path):
+    ran = tmp_path / "ran"
+    packages = [f"{name}/__init__.py" for name in ("shortener", "urlcore", "django", "gunicorn")]
+    for name in (*packages, "json.py", "gunicorn.conf.py"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(f"open({str(ran)!r}, 'a').write({name!r})")
+    server = new_server(preloaded=False, PLAINLINK_METRICS_TOKEN="scraper")
+    server.cwd = tmp_path
+    scraper = {"Authorization": "Bearer scraper"}
+    with server:
+        page = {"message": '<a href="https://example.org/">a</a>', "format": "html"}
+        assert len(server.request("/api/v1/check", body=page).json()["links"]) == 1
+        eventually(
+            lambda: "background_running 1" in server.request("/-/metrics", headers=scraper).text, 60
+        )
+    assert not ran.exists(), ran.read_text()
+
+
 def test_address_defaults_to_the_bind_address(new_server):
     with new_server(PLAINLINK_URL="", preloaded=False) as server:
         answer = server.request("/api/v1/links", body={"url": "example.org", "slug": "a"})
