@@ -48,12 +48,12 @@ def link_page(
         "is_alarming": is_alarming,
         "frame": anonymous_frame() if for_anyone else {},
     }
-    if may_see_destination(Actor(), link):
-        return render(request, "preview/link.html", context)
-    context |= {"findings": without_quotes(verdict.findings), "refusal": refusal}
     if link.max_visits:
         # It tells a double tap from a second visit.
         context["page_key"] = secrets.token_urlsafe(24)
+    if may_see_destination(Actor(), link):
+        return render(request, "preview/link.html", context)
+    context |= {"findings": without_quotes(verdict.findings), "refusal": refusal}
     response = render(request, "preview/locked.html", context)
     return mark_refused(response, refusal) if refusal else response
 

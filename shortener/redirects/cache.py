@@ -1,13 +1,13 @@
 """A worker's cache of active links, keyed by the exact name. Unknown names are never cached."""
 
-import math
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from shortener.links.names import LinkName
+from shortener.links.visits import Visit
 
 Entry = TypeVar("Entry")
-# The link's id, its destination, and the Unix time at which it expires.
+# The link's id, its destination, and `Visit.cache_until`.
 Target = tuple[int, bytes, float]
 
 MAX_BYTES = 12 * 1024 * 1024
@@ -15,8 +15,8 @@ MAX_BYTES = 12 * 1024 * 1024
 ENTRY_BYTES = 330
 
 
-def target_of(link: Any) -> Target:
-    return link.id, link.url.encode(), link.expires_at.timestamp() if link.expires_at else math.inf
+def target_of(link: Any, visit: Visit) -> Target | None:
+    return None if visit.cache_until is None else (link.id, link.url.encode(), visit.cache_until)
 
 
 def _size_of_target(name: LinkName, target: Target) -> int:

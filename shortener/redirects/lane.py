@@ -1,7 +1,8 @@
 """The fast lane: an ASGI application in front of Django that answers the common visits.
 
 It redirects visits to active links, answers unknown slugs, and repeats previews that Django has
-rendered. All other requests go on to Django.
+rendered. All other requests go on to Django. It decides nothing about a link: it repeats what
+`decide_visit` has said, for as long as that allows.
 """
 
 import asyncio
@@ -147,9 +148,9 @@ class FastLane:
         return location
 
     def _visit(self, method: str, target: Target, headers: dict[bytes, bytes]) -> bytes | None:
-        link_id, location, expires = target
+        link_id, location, cache_until = target
         now = time()
-        if now >= expires:
+        if now >= cache_until:
             return None
         source = source_of(method, headers)
         if source is not None:
@@ -176,7 +177,7 @@ class FastLane:
     def _press_button(
         self, method: str, target: Target, site: bytes, headers: dict[bytes, bytes]
     ) -> Answer:
-        link_id, location, _expires = target
+        link_id, location, _cache_until = target
         source = button_source(method, headers, site.decode())
         if source is not None:
             self.tally.add(link_id, source, time())

@@ -11,10 +11,9 @@ import time
 from collections import deque
 from contextlib import suppress
 from enum import Enum, auto
-from inspect import get_annotations
 from itertools import islice
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, get_type_hints
 
 from django.conf import settings
 from django.utils import timezone
@@ -22,7 +21,7 @@ from django.utils import timezone
 from shortener.domains import known
 from shortener.links.lookup import Lookup
 from shortener.links.names import LinkName
-from shortener.links.status import Status, StatusFields, status_of
+from shortener.links.visits import Gets, VisitFields, decide_visit
 from shortener.redirects import django_pool
 from shortener.redirects.cache import Cache, Target, target_of
 from shortener.redirects.changes import ChangeFollower
@@ -33,16 +32,7 @@ POLL_SECONDS = 0.25
 PATIENCE_SECONDS = 1.5
 MAX_VISITS_A_QUERY = 200
 
-_COLUMNS = [
-    "id",
-    "slug",
-    "domain",
-    "folded_slug",
-    "url",
-    "preview_first",
-    "password_hash",
-    *get_annotations(StatusFields),
-]
+_COLUMNS = ["id", "slug", "domain", "folded_slug", "url", *get_type_hints(VisitFields)]
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM shortener_link WHERE "
 _DOMAINS = ("SELECT host, address FROM shortener_domain", ())
 
@@ -126,7 +116,7 @@ class Reader:
         rows = await self.channel.run((_SELECT + condition, values))
         links = (SimpleNamespace(**dict(zip(_COLUMNS, row, strict=True))) for row in rows)
         for (typed, answer), link in zip(visits, lookup.results(links), strict=True):
-            found = NoTarget.UNKNOWN if link is None else _target_of(link)
+            found = NoTarget.UNKNOWN if link is None else _redirect_for(link)
             if isinstance(found, tuple) and link.slug == typed.slug:
                 self.cache.put(typed, found)
             self.waiting.popleft()
@@ -165,8 +155,7 @@ class Reader:
         self.has_hung = False
 
 
-def _target_of(link: Any) -> Target | NoTarget:
-    needs_django = link.preview_first or link.password_hash or link.visits_left is not None
-    if needs_django or status_of(link, timezone.now()) != Status.ACTIVE:
-        return NoTarget.FOR_DJANGO
-    return target_of(link)
+def _redirect_for(link: Any) -> Target | NoTarget:
+    visit = decide_visit(link, timezone.now())
+    target = target_of(link, visit)
+    return target if target and visit.gets is Gets.REDIRECT else NoTarget.FOR_DJANGO

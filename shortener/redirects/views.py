@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 
@@ -18,8 +19,8 @@ from shortener.links.life.passwords import require_password
 from shortener.links.lookup import asks_for_preview, find_link, previewed_slug
 from shortener.links.models import Link
 from shortener.links.names import LinkName, domain_of, name_in_page_path
-from shortener.links.owners.access import may_see_destination
 from shortener.links.status import Status
+from shortener.links.visits import Gets, Visit, decide_visit
 from shortener.links.writing import spend_visit
 from shortener.preview.link_pages import link_page, with_referrer
 from shortener.redirects.cache import target_of
@@ -44,54 +45,66 @@ DEPENDENT_PAGE_SECONDS = 0.5
 @require_safe
 def visit(request: HttpRequest, text: str) -> HttpResponse:
     link = find_link(LinkName(previewed_slug(text) or text, domain_of(request)))
-    if link is None or _shows_page_first(link) or (asks_for_preview(text) and link.slug != text):
-        return _show_page(request, link)
+    if link is None:
+        return link_page(request, None)
+    visit = decide_visit(link, timezone.now())
+    if visit.gets is not Gets.REDIRECT or (asks_for_preview(text) and link.slug != text):
+        return _show_page(request, link, visit)
     return _send_on(request, link, source_of(request.method or "", _headers_of(request)))
 
 
 @csrf_exempt
 @require_http_methods(["GET", "HEAD", "POST"])
 def go(request: HttpRequest, text: str) -> HttpResponse:
-    """The preview's button. A link straight to it must not skip a warning."""
-    link, headers = find_link(name_in_page_path(request, text)), _headers_of(request)
-    if request.method == "POST":
-        return _unlock_once(request, link)
-    if not (link and may_see_destination(Actor(), link) and comes_from_our_page(headers)):
-        return _show_page(request, link)
-    _offer_to_lane(request, link, None)
-    source = button_source(request.method or "", headers, request.GET.get("from", ""))
-    return _send_on(request, link, source)
-
-
-def _unlock_once(request: HttpRequest, link: Link | None) -> HttpResponse:
-    """A browser shows only the answer to a double tap's second request, so it must get the first's.
-
-    Otherwise it would use two visits of a limit, or find that the first took the last one.
-    """
-    page_key = request.POST.get("page_key")
-    if not (page_key and link and link.has_password and link.max_visits):
-        return _unlock(request, link)
-    is_stopped = link.status in (Status.BLOCKED, Status.DELETED, Status.PENDING)
-    slot = Slot(page_key, request.POST.get("password"), link.password_hash, is_stopped)
+    """The preview's button, and its password form, which has no CSRF token and so no cookie."""
+    link = find_link(name_in_page_path(request, text))
+    if link is None:
+        return link_page(request, None)
+    # Sending the password form counts as a visit, as a GET does.
+    method = "GET" if request.method == "POST" else request.method or ""
+    source = button_source(method, _headers_of(request), request.GET.get("from", ""))
+    if not (slot := _double_tap_slot(request, link, source)):
+        return _go_on(request, link, source)
     if address := earlier_result(slot):
         return _redirect(request, address)
     try:
-        response = _unlock(request, link)
+        response = _go_on(request, link, source)
         address = response.get("Location")
     finally:
         finish(slot, address, DOUBLE_TAP_SECONDS)
     return response
 
 
-def _unlock(request: HttpRequest, link: Link | None) -> HttpResponse:
-    """The password form. It has no CSRF token, which would need a cookie."""
-    headers = _headers_of(request)
-    if not (link and link.works and link.has_password):
-        return _show_page(request, link)
-    # The author of a trick knows its password, and could send it from a page of their own.
-    if _must_be_previewed(link) and not comes_from_our_page(headers):
-        return _show_page(request, link)
-    source = button_source("GET", headers, request.GET.get("from", "")) or DIRECT
+def _double_tap_slot(request: HttpRequest, link: Link, source: str | None) -> Slot | None:
+    """Where the answer to a tap that uses up a visit is kept for a second tap on the same page.
+
+    A browser shows only the answer to the second request, which would otherwise use another visit
+    of the limit, or find that the first took the last one.
+    """
+    page_key = request.POST.get("page_key") or request.GET.get("page_key")
+    if not (page_key and link.max_visits and _is_person(link, source)):
+        return None
+    # The first tap may have used the link up, but whatever else closes it stops the second too.
+    if not (link.works or link.status == Status.EXPIRED):
+        return None
+    return Slot(page_key, link.pk, request.POST.get("password"), link.password_hash)
+
+
+def _go_on(request: HttpRequest, link: Link, source: str | None) -> HttpResponse:
+    visit = decide_visit(link, timezone.now())
+    is_from_our_page = comes_from_our_page(_headers_of(request))
+    if request.method == "POST":
+        # The author of a trick knows its password, and could send it from a page of their own.
+        if visit.gets is Gets.PASSWORD and (is_from_our_page or not visit.needs_preview):
+            return _unlock(request, link, source or DIRECT)
+    # A link straight to the button must not skip a warning.
+    elif visit.gets in (Gets.REDIRECT, Gets.PAGE_FIRST) and is_from_our_page:
+        _offer_to_lane(request, link, visit, None)
+        return _send_on(request, link, source)
+    return _show_page(request, link, visit)
+
+
+def _unlock(request: HttpRequest, link: Link, source: str) -> HttpResponse:
     try:
         require_password(link, request.POST.get("password", ""), Actor.visitor(request))
     except Refusal as refusal:
@@ -101,15 +114,7 @@ def _unlock(request: HttpRequest, link: Link | None) -> HttpResponse:
     return _send_on(request, link, source)
 
 
-def _must_be_previewed(link: Link) -> bool:
-    return link.status != Status.ACTIVE or link.preview_first
-
-
-def _shows_page_first(link: Link) -> bool:
-    return _must_be_previewed(link) or link.has_password
-
-
-def _show_page(request: HttpRequest, link: Link | None) -> HttpResponse:
+def _show_page(request: HttpRequest, link: Link, visit: Visit) -> HttpResponse:
     started, lifetime = monotonic(), float(PAGE_SECONDS)
 
     def note_query(execute: Callable[..., Any], *arguments: Any) -> Any:
@@ -120,24 +125,28 @@ def _show_page(request: HttpRequest, link: Link | None) -> HttpResponse:
 
     with connection.execute_wrapper(note_query):
         response = link_page(request, link, for_anyone=True)
-    if link and response.status_code == 200:
+    if response.status_code == 200:
         body = response.content
-        _offer_to_lane(request, link, RenderedPage(request.LANGUAGE_CODE, body, started + lifetime))
+        page = RenderedPage(request.LANGUAGE_CODE, body, started + lifetime)
+        _offer_to_lane(request, link, visit, page)
         response.content = with_referrer(body, site_to_pass_on(_headers_of(request)))
     return response
 
 
-def _offer_to_lane(request: HttpRequest, link: Link, page: RenderedPage | None) -> None:
-    # The last visit of a limit closes the link, and the change log does not tell of visits.
-    # The lane would also answer the button of a link with a password, without asking for it.
-    if link.visits_left is None and not link.has_password and hasattr(request, "scope"):
-        request.scope[OFFER] = Offer(link.name, target_of(link), _shows_page_first(link), page)
+def _offer_to_lane(
+    request: HttpRequest, link: Link, visit: Visit, page: RenderedPage | None
+) -> None:
+    if (target := target_of(link, visit)) and hasattr(request, "scope"):
+        request.scope[OFFER] = Offer(link.name, target, visit.gets is Gets.PAGE_FIRST, page)
+
+
+def _is_person(link: Link, source: str | None) -> bool:
+    """Whoever gives a password counts as a person, whatever their program calls itself."""
+    return link.has_password or source not in (None, AUTOMATED)
 
 
 def _send_on(request: HttpRequest, link: Link, source: str | None) -> HttpResponse:
-    # Whoever gives the password uses up a visit, whatever their program calls itself.
-    uses_visit = link.has_password or source not in (None, AUTOMATED)
-    if uses_visit and link.visits_left is not None and not spend_visit(link):
+    if _is_person(link, source) and link.visits_left is not None and not spend_visit(link):
         link.visits_left = 0
         return link_page(request, link)
     if source is not None:

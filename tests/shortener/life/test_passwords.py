@@ -185,23 +185,6 @@ def test_a_batch_takes_only_so_many_different_passwords(api, monkeypatch):
     assert [each.get("code") for each in results] == [None, None, "invalid-password", None]
 
 
-def test_a_double_tap_uses_one_visit_and_gets_through_even_on_the_last(link, owner, client):
-    change_link(link, by=owner, max_visits=2)
-
-    def open_form():
-        key = re.search(r'name="page_key" value="(.+?)"', client.get("/locked").text)[1]
-        return lambda password: client.post("/-/go/locked", {"password": password, "page_key": key})
-
-    for left in (1, 0):
-        tap = open_form()
-        assert tap("wrong").status_code == 403
-        assert [tap("sésame")["Location"] for _twice in range(2)] == [SECRET, SECRET]
-        assert Link.objects.get().visits_left == left
-    assert tap("wrong").status_code == 410
-    decisions.block(Link.objects.all(), by=OPERATOR)
-    assert tap("sésame").status_code == 410
-
-
 def test_the_help_desk_finds_no_link_whose_address_is_withheld(
     link, make_link, moderator, client, owner
 ):

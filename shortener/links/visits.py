@@ -1,0 +1,45 @@
+"""What a visit to a link gets. The fast lane and the views both ask here, and nowhere else."""
+
+import math
+from datetime import datetime
+from enum import Enum, auto
+from typing import NamedTuple, Protocol
+
+from shortener.links.status import Status, StatusFields, status_of
+
+
+class VisitFields(StatusFields, Protocol):
+    """The columns that decide a visit. The fast lane selects those that are named here."""
+
+    preview_first: bool
+    password_hash: str
+
+
+class Gets(Enum):
+    REDIRECT = auto()
+    PAGE_FIRST = auto()
+    PASSWORD = auto()
+    CLOSED = auto()
+
+
+class Visit(NamedTuple):
+    gets: Gets
+    # Whether the visitor must have seen our page before going on, even if they know the password.
+    needs_preview: bool = False
+    # The Unix time until which a worker may answer from its cache, unless the link is changed.
+    # None means that every visit must reach Django.
+    cache_until: float | None = None
+
+
+def decide_visit(link: VisitFields, now: datetime) -> Visit:
+    status = status_of(link, now)
+    if status not in (Status.ACTIVE, Status.WARNED):
+        return Visit(Gets.CLOSED)
+    needs_preview = status == Status.WARNED or link.preview_first
+    if link.password_hash:
+        return Visit(Gets.PASSWORD, needs_preview)
+    gets = Gets.PAGE_FIRST if needs_preview else Gets.REDIRECT
+    if link.visits_left is not None:
+        # Going on changes such a link, and the change log does not tell the workers of visits.
+        return Visit(gets, needs_preview)
+    return Visit(gets, needs_preview, link.expires_at.timestamp() if link.expires_at else math.inf)
