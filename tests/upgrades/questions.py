@@ -56,6 +56,11 @@ def ask(server, credentials):
         "accounts": sign_in(server, credentials),
         "visits": {slug: outcome(server.visit(slug)) for slug in ["PLAIN", *credentials["slugs"]]},
         "visit limit": [server.visit("limited").status for _n in range(2)],
+        "other domain": outcome(server.visit("elsewhere", headers={"Host": "go.example"})),
+        "link passwords": [
+            outcome(Browser(server).open("/-/go/locked", password=password))
+            for password in ("wrong", credentials["password"])
+        ],
         "previews": {"traced": "example.com" in server.request("/traced+").text},
         "rules": {
             json.dumps(body): create(server, credentials["tokens"]["member"], body)

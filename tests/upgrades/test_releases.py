@@ -64,8 +64,13 @@ def test_restored_backup_answers_as_before(release, server):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["export.csv", "export.jsonl"])
 def test_export_still_imports(release, server, name):
+    server.manage("domain", "add", "https://go.example")
     server.manage("importlinks", release.folder / name)
     recorded = release.read("answers")["export"]
+    # An import takes over no result of a trace, but has the link traced again.
+    for row in recorded.values():
+        row.pop("check_result", None)
+        row.pop("checked_at", None)
     imported = without_new_fields(exported_links(server), recorded)
     # An export holds no rules, so a link that one blocked or held comes in blocked or held itself.
     for slug in ("ruled-out", "listed", "held"):
