@@ -5,20 +5,25 @@ allauth would keep the whole request, with the member's IP address, browser and 
 
 import copy
 import time
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 from urllib.parse import urlencode
 
 from allauth.account.adapter import get_adapter
-from allauth.account.internal.flows import reauthentication
-from allauth.account.utils import get_next_redirect_url
 from allauth.core.exceptions import ReauthenticationRequired
-from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import resolve
 from django.utils.deprecation import MiddlewareMixin
+
+SESSION_KEY = "form_at_prompt"
+# The pages on which a member answers the prompt: by password, by the app's code or by a mailed one.
+PROMPTS = {"account_reauthenticate", "mfa_reauthenticate", "account_confirm_reauthentication_code"}
+
+View = Callable[..., HttpResponse]
 
 
 class PasswordPrompt(MiddlewareMixin):
@@ -34,18 +39,30 @@ class PasswordPrompt(MiddlewareMixin):
         if not methods:
             raise PermissionDenied
         if request.method == "POST":
-            reauthentication.stash_and_reauthenticate(request, _kept(request), f"{__name__}.resume")
+            request.session[SESSION_KEY] = _kept(request)
         else:
             # A form that was given up at an earlier prompt must not be sent after this one.
-            request.session.pop(reauthentication.STATE_SESSION_KEY, None)
+            request.session.pop(SESSION_KEY, None)
         return redirect(f"{methods[0]['url']}?{urlencode({'next': here})}")
 
 
-def resume(request: HttpRequest, kept: dict[str, Any]) -> HttpResponse:
-    """allauth calls this once the member has passed the prompt."""
-    target = get_next_redirect_url(request)
-    if target != kept["page"]:
-        return redirect(target or settings.LOGIN_REDIRECT_URL)
+def sends_kept_form(view: View) -> View:
+    """Wrap allauth's views, whose prompts redirect once the member has passed them."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, **parameters: str) -> HttpResponse:
+        response = view(request, **parameters)
+        name = request.resolver_match and request.resolver_match.url_name
+        if name in PROMPTS and request.method == "POST" and "Location" in response:
+            kept = request.session.pop(SESSION_KEY, None)
+            if kept and kept["page"] == response["Location"]:
+                return _send(request, kept)
+        return response
+
+    return wrapper
+
+
+def _send(request: HttpRequest, kept: dict[str, Any]) -> HttpResponse:
     again = copy.copy(request)
     again.path, again.path_info = kept["path"], kept["path_info"]
     again.GET, again.POST = QueryDict(kept["query"]), QueryDict(kept["fields"])

@@ -1,35 +1,45 @@
 """Our versions of allauth's forms for the second factor."""
 
+import base64
 from typing import Any
 
 from allauth.core import context
 from allauth.mfa import app_settings
 from allauth.mfa.base import forms as prompts
+from allauth.mfa.signals import authenticator_added
 from allauth.mfa.totp.forms import ActivateTOTPForm
-from allauth.mfa.totp.internal import auth as totp
+from cryptography.hazmat.primitives.hashes import SHA1
+from cryptography.hazmat.primitives.twofactor.hotp import HOTP
+from django.dispatch import receiver
+from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext_lazy as _
 
+SESSION_KEY = "offered_totp_secret"
 RECOVERY_HINT = _("No phone at hand? Enter one of your recovery codes instead.")
 
 
 class SetupForm(ActivateTOTPForm):  # type: ignore[misc]
     def __init__(self, *args: Any, **options: Any) -> None:
-        # allauth makes a new secret on every view, though the last one may have been scanned.
-        secret = totp.get_totp_secret()
         super().__init__(*args, **options)
-        self.secret = context.request.session[totp.SECRET_SESSION_KEY] = secret
+        # allauth makes a new secret on every view, though the last one may have been scanned.
+        self.secret: str = context.request.session.setdefault(SESSION_KEY, self.secret)
 
     def clean_code(self) -> str:
         """A code that waited at the password prompt is judged by the time when it was sent."""
         code: str = self.cleaned_data["code"]
         if sent_at := getattr(context.request, "first_sent_at", None):
             step, slack = int(sent_at) // app_settings.TOTP_PERIOD, app_settings.TOTP_TOLERANCE
+            codes = HOTP(base64.b32decode(self.secret), app_settings.TOTP_DIGITS, SHA1())
             for near in range(step - slack, step + slack + 1):
-                right = totp.format_hotp_value(totp.hotp_value(self.secret, near))
-                if constant_time_compare(code.replace(" ", ""), right):
+                if constant_time_compare(code.replace(" ", ""), codes.generate(near)):
                     return code
         return str(super().clean_code())
+
+
+@receiver(authenticator_added)
+def forget_offered_secret(request: HttpRequest, **signal: Any) -> None:
+    request.session.pop(SESSION_KEY, None)
 
 
 class MentionsRecoveryCodes:

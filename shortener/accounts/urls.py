@@ -10,6 +10,7 @@ from shortener.accounts import (
 )
 from shortener.accounts.email_page import email
 from shortener.accounts.monitoring import checks, clicks_page
+from shortener.accounts.password_prompt import sends_kept_form
 from shortener.accounts.password_reset import ResetPage
 from shortener.accounts.setup import first_administrator
 from shortener.accounts.signing_in import StaffLogin, guarded
@@ -26,6 +27,7 @@ sign_in_patterns: list[URLPattern | URLResolver] = [
     # This takes the place of the admin's own sign-in view, which would not ask for a second factor.
     path("admin/login/", StaffLogin.as_view()),
 ]
+decorate_views(sign_in_patterns, sends_kept_form)
 decorate_views(sign_in_patterns, guarded)
 
 urlpatterns = [

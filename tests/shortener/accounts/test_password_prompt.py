@@ -83,3 +83,14 @@ def test_code_passes_the_prompt_too_and_both_code_pages_mention_recovery_codes(c
 def test_nothing_is_kept_for_someone_who_is_signed_out(client):
     assert client.post(SETUP, {"code": "1"})["Location"].startswith("/-/account/login/")
     assert "127.0.0.1" not in str([session.get_decoded() for session in Session.objects.all()])
+
+
+def test_secret_that_was_set_up_leaves_the_session(
+    client, anna, django_capture_on_commit_callbacks
+):
+    client.post(PROMPT, {"password": PASSWORD})
+    secret = client.get(SETUP).context["form"].secret
+    with django_capture_on_commit_callbacks(execute=True):
+        client.post(SETUP, {"code": current_code(secret)})
+    assert has_second_factor(anna)
+    assert secret not in str(Session.objects.get().get_decoded())
