@@ -10,14 +10,13 @@ from shortener.accounts.link_page import overview
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links.change import delete_link
-from shortener.links.models import Link
 from shortener.links.owners.handover import claim
-from shortener.links.owners.manage_links import managed_link
+from shortener.links.owners.manage_links import managed_links
 from shortener.links.owners.needs_attention import with_trouble
 
 
 def manage(request: HttpRequest, secret: str) -> HttpResponse:
-    link = managed_link(secret)
+    link = with_trouble(managed_links(secret)).first()
     if link is None:
         message = _(
             "This manage link does not work. Check that you copied all of it. "
@@ -26,13 +25,12 @@ def manage(request: HttpRequest, secret: str) -> HttpResponse:
         raise Refusal("not-found", message, status=404)
     action = request.POST.get("action")
     if action == "delete":
-        delete_link(link, by=Actor.visitor(request))
+        delete_link(link, by=Actor(manage_secret=secret))
         return redirect("manage", secret)
     if action == "claim":
         if not request.user.is_authenticated:
             return redirect_to_login(request.path)
-        claim(link, by=Actor.of(request))
+        claim(link, by=Actor.of(request, manage_secret=secret))
         messages.success(request, _("The link is now yours. Its manage link no longer works."))
         return redirect("my-link", link.pk)
-    link = with_trouble(Link.objects.all()).get(pk=link.pk)
     return render(request, "accounts/manage.html", overview(link))

@@ -8,6 +8,7 @@ from shortener.accounts.tokens import use_token
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.models import Scope
+from shortener.links.owners.token_limits import require_scope
 
 # Marks a call in the OpenAPI document (see `documentation.complete`).
 NEEDS_TOKEN = {"x-needs-token": True}
@@ -36,10 +37,7 @@ class Token(HttpBearer):
         if found is None:
             message = _("The token is wrong or revoked. Send it as “Authorization: Bearer TOKEN”.")
             raise Refusal("invalid-token", message, status=401)
-        if not Scope(found.scope).includes(needed := _scope_for(request)):
-            message = _("This call needs the scope “%(needed)s”, and this token has “%(scope)s”.")
-            names = {"needed": needed.value, "scope": found.scope}
-            raise Refusal("insufficient-scope", message % names, status=403)
+        require_scope(found, _scope_for(request))
         return Actor(found.user, Actor.visitor(request).address, token=found)
 
 

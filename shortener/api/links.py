@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from dataclasses import asdict
 from datetime import datetime
 from typing import Annotated
@@ -29,12 +28,13 @@ from shortener.identity.actors import Actor
 from shortener.links.change import change_link, delete_link
 from shortener.links.life.history import history_of
 from shortener.links.lookup import find_link
-from shortener.links.models import Link
+from shortener.links.models import Link, links_by_id
 from shortener.links.names import LinkName
-from shortener.links.owners.access import links_of, may_change, may_manage
+from shortener.links.owners.access import links_of, may_manage
 from shortener.links.owners.filtering import NEWEST_FIRST, links_on, narrow, newest_ids
 from shortener.links.owners.handover import hand_over, one_recipient, team_named
-from shortener.links.owners.token_limits import require_domain, require_holder
+from shortener.links.owners.rights import Right, require_right
+from shortener.links.owners.token_limits import require_holder, require_reach
 from shortener.preview.health import check_again
 
 CURSOR_SALT = "link-cursor"
@@ -95,13 +95,14 @@ def read(request: HttpRequest, slug: str, domain: DomainName = "") -> Document:
 def change(request: HttpRequest, slug: str, body: LinkChanges, domain: DomainName = "") -> Document:
     """Change, restore or hand over a link. A new destination is checked, and lifts no block."""
     by = caller(request)
-    link = _permitted_link(slug, domain, by, may_change)
+    link = _named_link(slug, domain, by)
     changes = body.model_dump(exclude_unset=True, exclude={"owner", "group"})
     emptiable = ("title", "tags", "ended_message", "password")
     changes |= {name: "" for name in emptiable if changes.get(name, "") is None}
     team = None if body.group is None else team_named(by.user, body.group)
     recipient = team if body.owner is None else one_recipient(body.owner, team)
     if recipient:
+        # `hand_over` would refuse this too, but only after the other fields had changed.
         require_holder(by, recipient)
     change_link(link, by=by, **changes)
     if recipient:
@@ -114,7 +115,7 @@ def change(request: HttpRequest, slug: str, body: LinkChanges, domain: DomainNam
 def delete(request: HttpRequest, slug: str, domain: DomainName = "") -> Status[None]:
     """Retire a link. If it is your own you can restore it, and no other link gets its slug."""
     by = caller(request)
-    delete_link(_permitted_link(slug, domain, by, may_manage), by=by)
+    delete_link(_named_link(slug, domain, by), by=by)
     return Status(204, None)
 
 
@@ -123,7 +124,8 @@ def delete(request: HttpRequest, slug: str, domain: DomainName = "") -> Status[N
 def check(request: HttpRequest, slug: str, domain: DomainName = "") -> Status[Document]:
     """Have the destination checked again. Read the link until its `checked_at` changes."""
     by = caller(request)
-    link = _permitted_link(slug, domain, by, may_change)
+    link = _named_link(slug, domain, by)
+    require_right(by, Right.CHANGE, links_by_id([link.pk]))
     check_again(link, by=by)
     return Status(202, owner_view(link))
 
@@ -132,21 +134,22 @@ def check(request: HttpRequest, slug: str, domain: DomainName = "") -> Status[Do
 @router.get("/history/{path:slug}", response=HistoryPage, openapi_extra=NEEDS_TOKEN)
 def history(request: HttpRequest, slug: str, domain: DomainName = "", cursor: str = "") -> Document:
     """Who changed what, newest first. To go back to an earlier destination, PATCH it as `url`."""
-    found = history_of(_permitted_link(slug, domain, caller(request), may_manage), cursor)
+    by = caller(request)
+    link = _named_link(slug, domain, by)
+    require_reach(by, links_by_id([link.pk]))
+    if not may_manage(by, link):
+        raise Refusal("forbidden", _("This link is not yours."), status=403)
+    found = history_of(link, cursor)
     return {"items": list(map(asdict, found.entries)), "next_cursor": found.next_cursor}
 
 
-def _permitted_link(slug: str, domain: str, by: Actor, may: Callable[[Actor, Link], bool]) -> Link:
+def _named_link(slug: str, domain: str, by: Actor) -> Link:
     if by.user is None:
         raise token_required()
     link = find_link(LinkName(slug, domain_named(domain)))
     # A visit may be in another letter case, but a change must name its link exactly.
     if link is None or link.slug != slug:
         raise _not_found()
-    require_domain(by, link.domain)
-    require_holder(by, link.group)
-    if not may(by, link):
-        raise Refusal("forbidden", _("This link is not yours."), status=403)
     return link
 
 

@@ -1,6 +1,6 @@
 """Who is asking. Every function that creates or changes a link takes an `Actor`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.http import HttpRequest
 
@@ -17,11 +17,13 @@ class Actor:
     system: str = ""
     # The API token with which a member calls. It may allow less than the member can do.
     token: ApiToken | None = None
+    # The secret of a manage link, which lets its holder see, delete and claim that one link.
+    manage_secret: str = field(default="", repr=False)
 
     @classmethod
-    def of(cls, request: HttpRequest) -> "Actor":
+    def of(cls, request: HttpRequest, *, manage_secret: str = "") -> "Actor":
         user = request.user if isinstance(request.user, User) else None
-        return cls(user, request.META.get("REMOTE_ADDR", ""))
+        return cls(user, request.META.get("REMOTE_ADDR", ""), manage_secret=manage_secret)
 
     @classmethod
     def visitor(cls, request: HttpRequest) -> "Actor":

@@ -1,4 +1,4 @@
-"""Changing, deleting and restoring a link. The caller has checked that it is the actor's."""
+"""Changing, deleting and restoring a link. Each refuses an actor who lacks the right."""
 
 from collections.abc import Callable
 from typing import Unpack
@@ -10,16 +10,16 @@ from shortener.core.refusals import Refusal, invalid_field
 from shortener.identity.actors import Actor
 from shortener.links import audit
 from shortener.links.chain_changes import is_suspect, move_link
-from shortener.links.create import require_creator
 from shortener.links.destinations import (
     clean_destination,
     destination_refusals,
 )
 from shortener.links.life.passwords import clean_password, hash_of, set_password_hash
 from shortener.links.life.restoring import outdated_destination, restore
-from shortener.links.models import Link
+from shortener.links.models import Link, links_by_id
 from shortener.links.options import Options, clean_tags, require_known, set_plain_options
 from shortener.links.owners.access import owns
+from shortener.links.owners.rights import Right, lock_with_right
 from shortener.links.pacing import trace_at_start
 from shortener.links.writing import LinkWriter, writing_links
 
@@ -42,18 +42,13 @@ def change_link(
     `check` gets the stored link while it is locked and unchanged, and may refuse too.
     """
     require_known(changes, Changes.__optional_keys__)
-    if by.is_anonymous:
-        message = _("A link made without an account cannot be changed, only deleted.")
-        raise Refusal("forbidden", message, status=403)
-    require_creator(by)
     if changes.get("deleted"):
         raise invalid_field("deleted", _("This can only be false. Use DELETE to delete a link."))
     password_hash = hash_of(clean_password(changes.get("password", "")))
     restores = "deleted" in changes and link.deleted_at is not None
     with writing_links(by, "restore" if restores else "edit") as writer:
+        lock_with_right(writer, Right.RESTORE if restores else Right.CHANGE, links_by_id([link.pk]))
         writer.edit(link)
-        if not owns(by.user, link):
-            writer.record_as_staff()
         if link.deleted_at and restores:
             restore(link, by)
         elif link.deleted_at:
@@ -81,9 +76,9 @@ def delete_link(link: Link, *, by: Actor) -> None:
     Only a deletion by its owner can be taken back, and a moderator's second one makes it final.
     """
     with writing_links(by, "delete") as writer:
+        lock_with_right(writer, Right.DELETE, links_by_id([link.pk]))
         writer.edit(link)
-        if not (is_owner := owns(by.user, link)):
-            writer.record_as_staff()
+        is_owner = owns(by.user, link)
         if not link.deleted_at:
             link.deleted_at, link.restorable = timezone.now(), is_owner
             link.trace_due_at = None

@@ -9,7 +9,6 @@ from shortener.links import audit
 from shortener.links.chain_changes import judge_again
 from shortener.links.destinations import clean_destination
 from shortener.links.models import Link
-from shortener.links.owners.access import owns
 
 
 def restore(link: Link, by: Actor) -> None:
@@ -17,8 +16,6 @@ def restore(link: Link, by: Actor) -> None:
     if not link.restorable:
         message = _("This link was deleted for ever, and cannot be restored.")
         raise Refusal("deleted", message, status=410)
-    if not owns(by.user, link):
-        raise Refusal("forbidden", _("Only its owner can restore a link."), status=403)
     link.deleted_at, link.restorable = None, False
     link.trace_due_at = timezone.now() if link.may_trace and link.url else None
     judge_again(link)

@@ -1,4 +1,4 @@
-"""Whose links are whose. Every page and call that shows or changes a link asks here."""
+"""Whose links are whose, and who may see what of them. `rights.py` says who may write."""
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -7,14 +7,19 @@ from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.identity.models import User
 from shortener.links.models import Link
+from shortener.links.owners.manage_links import holds_manage_link
 from shortener.links.owners.token_limits import reaches
 
 
 def links_of(user: User) -> QuerySet[Link]:
     """The member's own links and those of their groups, deleted ones included."""
+    return Link.objects.filter(owned_by(user))
+
+
+def owned_by(user: User) -> Q:
     # Read the groups first: with a subquery, the database would use neither index on links.
     team_ids = list(teams_of(user).values_list("pk", flat=True))
-    return Link.objects.filter(Q(owner=user) | Q(group__in=team_ids))
+    return Q(owner=user) | Q(group__in=team_ids)
 
 
 def without_withheld(links: QuerySet[Link]) -> QuerySet[Link]:
@@ -31,16 +36,10 @@ def owns(user: User | None, link: Link) -> bool:
 
 
 def may_manage(actor: Actor, link: Link) -> bool:
-    """Whether the actor may see the link's counts and delete it."""
-    return reaches(actor, link) and (owns(actor.user, link) or actor.is_moderator)
-
-
-def may_change(actor: Actor, link: Link) -> bool:
-    """Whether the actor may edit the link and hand it over. Moderating gives no such right."""
-    user = actor.user
-    if user is None or not reaches(actor, link):
+    """Whether the actor may see what the link's owner sees."""
+    if not reaches(actor, link):
         return False
-    return owns(user, link) or user.has_perm("shortener.change_link")
+    return owns(actor.user, link) or actor.is_moderator or holds_manage_link(actor, link)
 
 
 def may_see_destination(viewer: Actor, link: Link) -> bool:

@@ -1,4 +1,4 @@
-"""One change to many links, in a fixed number of queries. They must be the actor's to change."""
+"""One change to many links, in a fixed number of queries."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -13,8 +13,8 @@ from shortener.core.refusals import invalid_field
 from shortener.core.text import clean_line
 from shortener.identity.actors import Actor
 from shortener.links import options
-from shortener.links.drafts import require_creator
 from shortener.links.models import Link, links_by_id
+from shortener.links.owners.rights import Right, lock_with_right
 from shortener.links.writing import LinkWriter, writing_links
 
 
@@ -40,7 +40,6 @@ def remove_tag(links: QuerySet[Link], name: str, *, by: Actor) -> Counter[Effect
 
 
 def set_expiry(links: QuerySet[Link], moment: datetime | None, *, by: Actor) -> Counter[Effect]:
-    require_creator(by)
     moment = options.clean_expiry(moment)
     with writing_links(by, "edit") as writer:
         living, effects = _lock(writer, links)
@@ -72,7 +71,6 @@ def _without(tag: str, tags: list[str]) -> list[str]:
 def _retag(
     links: QuerySet[Link], change: Callable[[list[str]], list[str]], by: Actor
 ) -> Counter[Effect]:
-    require_creator(by)
     with writing_links(by, "edit") as writer:
         living, effects = _lock(writer, links)
 
@@ -89,7 +87,7 @@ def _retag(
 
 def _lock(writer: LinkWriter, links: QuerySet[Link]) -> tuple[list[int], Counter[Effect]]:
     """Return the ids of the links that are not deleted, and count the others."""
-    ids = writer.lock(links)
+    ids = lock_with_right(writer, Right.CHANGE, links)
     living = list(links_by_id(ids).filter(deleted_at=None).values_list("pk", flat=True))
     return living, Counter({Effect.DELETED: len(ids) - len(living)})
 

@@ -9,10 +9,10 @@ from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.identity.models import User
 from shortener.links import audit
-from shortener.links.create import require_creator
 from shortener.links.models import Link, links_by_id
-from shortener.links.owners.access import links_of
 from shortener.links.owners.manage_links import end_manage_links
+from shortener.links.owners.rights import Right, lock_with_right
+from shortener.links.owners.token_limits import require_holder
 from shortener.links.writing import writing_links
 
 
@@ -41,13 +41,12 @@ def one_recipient(username: str, team: Group | None) -> User | Group:
 
 
 def hand_over(links: QuerySet[Link], to: User | Group, *, by: Actor) -> int:
-    """Give links to a member or a group, and return how many. They must be the actor's to give."""
-    require_creator(by)
+    """Give links to a member or a group, and return how many."""
+    require_holder(by, to)
     owner_id, group_id = (to.pk, None) if isinstance(to, User) else (None, to.pk)
     with writing_links(by, "hand-over") as writer:
-        if by.user and links.exclude(pk__in=links_of(by.user).values("pk")).exists():
-            writer.record_as_staff()
-        if ids := writer.update(links, owner_id=owner_id, group_id=group_id):
+        if ids := lock_with_right(writer, Right.CHANGE, links):
+            writer.update(links_by_id(ids), owner_id=owner_id, group_id=group_id)
             end_manage_links(links_by_id(ids))
             # A member is recorded by number, so that their name does not outlive their account.
             recipient = f"member {to.pk}" if owner_id else f"group {to}"
@@ -57,11 +56,11 @@ def hand_over(links: QuerySet[Link], to: User | Group, *, by: Actor) -> int:
 
 def claim(link: Link, *, by: Actor) -> None:
     """Make an anonymous link the actor's own, which ends its manage link."""
-    require_creator(by)
     unclaimed = Link.objects.filter(pk=link.pk, owner=None, group=None)
     with writing_links(by, "claim") as writer:
-        if not writer.update(unclaimed, owner_id=by.user and by.user.pk):
+        if not lock_with_right(writer, Right.CLAIM, unclaimed):
             raise Refusal("claimed", _("Someone has already claimed this link."), status=409)
+        writer.update(unclaimed, owner_id=by.user and by.user.pk)
         end_manage_links(Link.objects.filter(pk=link.pk))
         audit.record(by, "claim", link=link)
 

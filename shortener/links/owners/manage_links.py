@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 
 from shortener.core.addresses import absolute
+from shortener.identity.actors import Actor
 from shortener.identity.hashing import digest
 from shortener.links.models import Link, ManageKey
 
@@ -47,5 +48,10 @@ def end_manage_links(links: QuerySet[Link]) -> None:
     )
 
 
-def managed_link(secret: str) -> Link | None:
-    return Link.objects.filter(manage_key__digest=digest(secret), owner=None, group=None).first()
+def managed_links(secret: str) -> QuerySet[Link]:
+    """The link that this secret manages, if there is one."""
+    return Link.objects.filter(manage_key__digest=digest(secret), owner=None, group=None)
+
+
+def holds_manage_link(actor: Actor, link: Link) -> bool:
+    return bool(actor.manage_secret) and managed_links(actor.manage_secret).contains(link)

@@ -1,4 +1,4 @@
-"""A token that is limited to one group or one domain reaches no other links."""
+"""A token allows only its scope, and may be limited to the links of one group or one domain."""
 
 from django.contrib.auth.models import Group
 from django.db.models import QuerySet
@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from shortener.core.refusals import Refusal
 from shortener.domains.known import host_of
 from shortener.identity.actors import Actor
-from shortener.identity.models import User
+from shortener.identity.models import ApiToken, Scope, User
 from shortener.links.models import Link
 
 
@@ -17,6 +17,19 @@ def reaches(by: Actor, link: Link) -> bool:
 
 def within_reach(by: Actor, links: QuerySet[Link]) -> QuerySet[Link]:
     return links.filter(**_limits(by))
+
+
+def require_scope(token: ApiToken, needed: Scope) -> None:
+    if not Scope(token.scope).includes(needed):
+        message = _("This call needs the scope “%(needed)s”, and this token has “%(scope)s”.")
+        names = {"needed": needed.value, "scope": token.scope}
+        raise Refusal("insufficient-scope", message % names, status=403)
+
+
+def require_reach(by: Actor, links: QuerySet[Link]) -> None:
+    if (limits := _limits(by)) and (beyond := links.exclude(**limits).first()):
+        require_domain(by, beyond.domain)
+        require_holder(by, beyond.group)
 
 
 def require_domain(by: Actor, domain: str) -> None:

@@ -22,8 +22,8 @@ from shortener.links.destinations import link_findings, policy
 from shortener.links.drafts import MEMBERS_OPTIONS, read_destination
 from shortener.links.models import Link
 from shortener.links.names import domain_of
-from shortener.links.owners.access import links_of, owns
-from shortener.links.owners.manage_links import issue_secret, manage_url, managed_link
+from shortener.links.owners.access import links_of, may_see_destination, owns
+from shortener.links.owners.manage_links import holds_manage_link, issue_secret, manage_url
 from shortener.links.owners.reusing import newest_leading_to
 from shortener.links.pages import qr
 from shortener.links.pages.forms import ShortenForm
@@ -108,22 +108,21 @@ def created(request: HttpRequest, token: str) -> HttpResponse:
         link = get_object_or_404(Link, pk=signing.loads(token, salt=RESULT_SALT))
     except signing.BadSignature:
         raise Http404 from None
-    is_mine = owns(Actor.of(request).user, link)
-    # The address of this page may be passed on, so it must not show what the link withholds.
-    is_hidden = link.is_withheld and not is_mine
-    if is_hidden or link.edited_at or link.status in ("deleted", "blocked", "expired"):
+    by = Actor.of(request, manage_secret=request.COOKIES.get(MANAGE_COOKIE, ""))
+    # This page describes a link as it was made. The preview says what has become of it since.
+    is_outdated = link.edited_at or link.status in ("deleted", "blocked", "expired")
+    if is_outdated or not may_see_destination(by, link):
         return redirect(link.preview_url)
     analysis = urlcore.analyze(link.typed or link.url, policy=policy())
     removed = analysis.url and analysis.url.href != link.url
-    secret = request.COOKIES.get(MANAGE_COOKIE)
     context = {
         "link": link,
         "steps": analysis.steps,
         "removed": urlcore.tracking_parameters(analysis.url) if analysis.url and removed else [],
         "findings": link_findings(link),
         "is_local": qr.is_local(link),
-        "is_mine": is_mine,
-        "manage_url": manage_url(secret) if secret and managed_link(secret) == link else None,
+        "is_mine": owns(by.user, link),
+        "manage_url": manage_url(by.manage_secret) if holds_manage_link(by, link) else None,
         "manage_minutes": MANAGE_COOKIE_MINUTES,
     }
     return render(request, "links/created.html", context)

@@ -13,6 +13,7 @@ from shortener.links.change import change_link, delete_link
 from shortener.links.life import history
 from shortener.links.models import Link, Trace
 from shortener.links.owners.handover import hand_over
+from shortener.links.owners.manage_links import issue_secret
 from shortener.moderation import decisions, queue, reports, rules
 from shortener.moderation.targets import rule_for
 from shortener.preview.jobs import prune_traces
@@ -57,8 +58,12 @@ def test_other_deletions_stay_final(link, owner, moderator, api, client, signed_
         Link.objects.update(deleted_at=timezone.now())
     if how == "moderator afterwards":
         delete_link(link, by=owner)
-    if how != "earlier":
-        delete_link(link, by=Actor() if how == "manage link" else Actor(moderator))
+    if how == "manage link":
+        Link.objects.update(owner=None, made_anonymously=True)
+        delete_link(link, by=Actor(manage_secret=issue_secret(Link.objects.get())))
+        hand_over(Link.objects.all(), owner.user, by=OPERATOR)
+    elif how != "earlier":
+        delete_link(link, by=Actor(moderator))
     delete_link(link, by=owner)
     assert restore(api).status_code == 410
     assert "never lead anywhere else" in client.get("/menu").text

@@ -41,7 +41,7 @@ def test_creation_says_who_and_when(make_link, member):
 
 
 def test_edit_records_each_changed_field_and_no_other(make_link, member):
-    link = make_link(title="Menu", tags=["b", "a"], max_visits=3)
+    link = make_link(by=Actor(member), title="Menu", tags=["b", "a"], max_visits=3)
     new = {"url": "https://example.net/", "tags": ["c"], "expires_at": EXPIRY}
     change_link(link, by=Actor(member), title="Menu", max_visits=3, **new)
     event = last_event(link)

@@ -1,0 +1,88 @@
+"""Who may write to an existing link. Every function that an owner can call asks here."""
+
+from dataclasses import replace
+from enum import Enum, auto
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.identity.models import Scope, User
+from shortener.links.drafts import require_creator
+from shortener.links.models import Link, links_by_id
+from shortener.links.owners.access import owned_by
+from shortener.links.owners.manage_links import managed_links
+from shortener.links.owners.token_limits import require_reach, require_scope
+from shortener.links.writing import LinkWriter
+
+
+class Right(Enum):
+    # Editing a link, handing it over, or having it checked again.
+    CHANGE = auto()
+    DELETE = auto()
+    RESTORE = auto()
+    CLAIM = auto()
+
+
+# An owner has every right. These say what others need.
+_STAFF_PERMISSIONS = {
+    Right.CHANGE: "shortener.change_link",
+    Right.DELETE: "shortener.moderate_link",
+}
+_MANAGE_LINK_RIGHTS = {Right.DELETE, Right.CLAIM}
+
+
+def lock_with_right(writer: LinkWriter, right: Right, links: QuerySet[Link]) -> list[int]:
+    """Lock the links first, so that no one can hand one over between the check and the write."""
+    ids = writer.lock(links)
+    if require_right(writer.by, right, links_by_id(ids)):
+        writer.record_as_staff()
+    return ids
+
+
+def require_right(by: Actor, right: Right, links: QuerySet[Link]) -> bool:
+    """Raise a `Refusal` unless the actor has the right to all of these links.
+
+    Returns whether it took the rights of staff.
+    """
+    if by.system and right in _STAFF_PERMISSIONS:
+        return True
+    if by.user:
+        by = _in_good_standing(by, by.user)
+        require_reach(by, links)
+    elif right is not Right.DELETE:
+        raise _forbidden(by, right)
+    others = links.exclude(owned_by(by.user)) if by.user else links
+    if by.manage_secret and right in _MANAGE_LINK_RIGHTS:
+        others = others.exclude(pk__in=managed_links(by.manage_secret).values("pk"))
+    if not others.exists():
+        return False
+    if by.user and right in _STAFF_PERMISSIONS and by.user.has_perm(_STAFF_PERMISSIONS[right]):
+        return True
+    raise _forbidden(by, right)
+
+
+def _in_good_standing(by: Actor, user: User) -> Actor:
+    """Read the account again: it may have lost its rights since the `Actor` was made."""
+    current = User.objects.filter(pk=user.pk, is_active=True).first()
+    if current is None:
+        message = _("This account is no longer active, so it cannot change links.")
+        raise Refusal("forbidden", message, status=403)
+    if by.token:
+        if by.token.has_expired or not current.api_tokens.filter(pk=by.token.pk).exists():
+            raise Refusal("invalid-token", _("This token no longer works."), status=401)
+        require_scope(by.token, Scope.FULL)
+    by = replace(by, user=current)
+    require_creator(by)
+    return by
+
+
+def _forbidden(by: Actor, right: Right) -> Refusal:
+    if right is Right.RESTORE:
+        message = _("Only its owner can restore a link.")
+    elif right is Right.CHANGE and by.is_anonymous:
+        message = _("A link made without an account cannot be changed, only deleted.")
+    else:
+        message = _("This link is not yours.")
+    return Refusal("forbidden", message, status=403)
