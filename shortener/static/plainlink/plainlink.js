@@ -1,20 +1,42 @@
+// Returns whether the element's text was copied. If it was not, the text is left selected.
+async function copy(source) {
+  try {
+    await navigator.clipboard.writeText(source.textContent);
+    return true;
+  } catch {
+    // The clipboard API is missing on plain HTTP, and a browser may refuse it anywhere.
+    getSelection().selectAllChildren(source);
+    return document.execCommand("copy");
+  }
+}
+
 // Copy buttons stay hidden without JavaScript; their text can always be selected by hand.
 for (const button of document.querySelectorAll("button[data-copy]")) {
   const source = document.getElementById(button.dataset.copy);
   const label = button.textContent;
+  const failure = document.createElement("span");
+  failure.className = "error not-copied";
+  failure.setAttribute("role", "alert");
+  failure.textContent = button.dataset.failed;
   button.hidden = false;
   button.addEventListener("click", async () => {
-    if (navigator.clipboard) {
-      await navigator.clipboard.writeText(source.textContent);
+    failure.remove();
+    if (await copy(source)) {
+      button.textContent = button.dataset.done;
+      setTimeout(() => (button.textContent = label), 2000);
     } else {
-      // The clipboard API is missing on plain HTTP.
-      getSelection().selectAllChildren(source);
-      document.execCommand("copy");
+      source.classList.remove("unseen");
+      button.after(failure);
     }
-    button.textContent = button.dataset.done;
-    setTimeout(() => (button.textContent = label), 2000);
   });
 }
+
+// A browser cannot point at a mistake in a folded field, and would silently not send the form.
+document.addEventListener(
+  "invalid",
+  (event) => event.target.closest("details")?.setAttribute("open", ""),
+  { capture: true },
+);
 
 // Preselect the browser's time zone for new times. A start or an expiry that is set keeps its zone.
 for (const select of document.querySelectorAll("select[name=time_zone]")) {
