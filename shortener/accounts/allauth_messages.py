@@ -54,10 +54,6 @@ RETRANSLATED = [
         " allowing you to reset it."
     ),
     gettext_noop("Please contact us if you have any trouble resetting your password."),
-    gettext_noop(
-        "The password reset link was invalid, possibly because it has already been used.  "
-        'Please request a <a href="%(passwd_reset_url)s">new password reset</a>.'
-    ),
     gettext_noop("Your password is now changed."),
     gettext_noop("Already have an account? Then please %(link)ssign in%(end_link)s."),
     gettext_noop("You are already logged in as %(user_display)s."),

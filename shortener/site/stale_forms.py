@@ -20,6 +20,7 @@ from shortener.core.submissions.store import UNSENT_MINUTES, Slot
 from shortener.identity.actors import Actor
 from shortener.screening import ratelimits
 from shortener.site.middleware import View
+from shortener.site.sent_fields import in_words
 
 Fields = list[tuple[str, str]]
 
@@ -47,7 +48,7 @@ def keep_form_during_sign_in(get_response: View) -> View:
         if request.method != "POST" or not _asks_to_sign_in(response):
             return response
         is_complete = _is_complete(request)
-        if request.user.is_authenticated or not (is_complete or _shown(_fields(request))):
+        if request.user.is_authenticated or not (is_complete or in_words(_fields(request))):
             return response
         try:
             # Anyone can send such a form, so limit how many we store.
@@ -82,15 +83,11 @@ def _offer(
     context = {
         "path": path,
         "fields": fields,
-        "shown": _shown(fields),
+        "shown": in_words(fields),
         "can_send": can_send,
         "is_expired": is_expired,
     }
     return render(request, "site/send_again.html", context, status=403 if is_expired else 200)
-
-
-def _shown(fields: Fields) -> Fields:
-    return [(name, text) for name, text in fields if text and "initial-" not in name]
 
 
 def _comes_from_another_site(request: HttpRequest) -> bool:

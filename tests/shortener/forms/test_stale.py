@@ -1,6 +1,10 @@
+import re
+
 import pytest
+from django.forms.utils import pretty_name
 from django.test import Client
 
+from shortener.identity.actors import Actor
 from shortener.links.models import Link
 from tests.shortener.forms.pages import form_on, kept
 from tests.shortener.moderation.steps import status
@@ -71,3 +75,36 @@ def test_members_link_is_not_made_anonymously_after_the_sign_in_ended(person):
 
 def test_opening_the_address_of_a_decision_leads_to_the_queue(administrator):
     assert "Nothing was done" in administrator.get("/admin/decide/", follow=True).text
+
+
+def listed(page):
+    return dict(re.findall(r"<dt>(.*?)</dt><dd><bdi>(.*?)</bdi>", page.text))
+
+
+def test_what_was_sent_is_listed_in_the_words_of_the_form(person):
+    sent = {"url": "example.org", "as_member": "1", "time_zone": "UTC", "preview_first": "on"}
+    assert listed(person.post("/", sent)) == {
+        "Long address": "example.org",
+        "Always show the preview first": "yes",
+    }
+    page = person.post("/", sent | {"starts_at": "2040-01-02T03:04"}, HTTP_ACCEPT_LANGUAGE="de")
+    assert {"2040-01-02 03:04", "UTC", "ja"} < set(listed(page).values())
+    assert not {"Starts", "Starts at", "starts_at", "time_zone"} & listed(page).keys()
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["/", "/-/links/{pk}", "/-/account/tokens", "/-/account/login/"],
+)
+def test_every_field_of_a_members_form_is_listed_under_a_label(person, make_link, path):
+    person.force_login(ada := new_member("ada"))
+    if "login" in path:
+        person.logout()
+    path = path.format(pk=make_link(by=Actor(ada)).pk)
+    form = person.get(path).context["form"]
+    person.cookies.clear()
+    labels = listed(person.post(path, dict.fromkeys(form.fields, "x")))
+    assert labels
+    # Only a label that was derived from a field's name is the same in every language.
+    german = listed(person.post(path, dict.fromkeys(form.fields, "x"), HTTP_ACCEPT_LANGUAGE="de"))
+    assert not labels.keys() & german.keys() & set(map(pretty_name, form.fields)) - {"Name"}
