@@ -13,16 +13,27 @@ from shortener.links.models import Controls, Link, ReviewReason, WaveMode
 SURGE_MINUTES = 10
 # This is more links than the rate limit lets one visitor make, so one alone cannot cause a surge.
 DEFAULT_SURGE_LIMIT = 300
+_FIXED = {
+    "review": "New anonymous links always wait for review here. Only the operator can change that.",
+    "members": "Only members can make links here. Only the operator can change that.",
+}
 
 
 def admit(link: Link) -> None:
     """Apply the present mode to an anonymous link that is about to be stored."""
+    if fixed_by_operator():
+        link.review_reason = ReviewReason.NEW
+        return
     controls = Controls.current()
-    waits = "review" in (settings.PLAINLINK_CREATE, controls.mode) or _notice_surge(controls)
-    if waits:
+    if controls.mode == WaveMode.REVIEW or _notice_surge(controls):
         link.review_reason = ReviewReason.NEW
     if controls.mode == WaveMode.PREVIEW:
         link.preview_first = True
+
+
+def fixed_by_operator() -> str:
+    """Why moderators cannot switch what happens to new anonymous links; empty if they can."""
+    return _FIXED.get(settings.PLAINLINK_CREATE, "")
 
 
 def surge_limit(controls: Controls) -> int:

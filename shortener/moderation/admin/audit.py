@@ -10,6 +10,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 
 from shortener.identity.actors import Actor
+from shortener.identity.models import User
 from shortener.links import audit
 from shortener.links.models import AuditEntry
 from shortener.moderation import undo
@@ -88,6 +89,10 @@ def undo_entry(request: HttpRequest, pk: int) -> HttpResponse:
         raise PermissionDenied
     undoing = undo.undo(entry, by=Actor.of(request))
     text = f"Undid “{audit.with_names([entry])[0]}” for {links_phrase(undoing.link_count)}."
+    if entry.action == "suspend":
+        account = User.objects.filter(pk=entry.details["account"])
+        if account.exclude(suspended_at=None).exists():
+            text += " The account stays suspended, by another decision."
     frees = entry.action in ("block", "suspend", "hold", "add-rule")
     tell(request, text, undoing, links=undo.links_concerned(entry), frees=frees)
     return go_back(request)

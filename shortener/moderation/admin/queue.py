@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from shortener.core.refusals import Refusal
 from shortener.core.text import is_id
+from shortener.links import waves
 from shortener.links.models import Controls, Link
 from shortener.moderation import queue
 from shortener.moderation.admin.common import (
@@ -93,6 +94,7 @@ def queue_page(request: HttpRequest) -> HttpResponse:
         kinds=queue.KINDS,
         seen_at=now.isoformat(),
         controls=controls,
+        fixed_by_operator=waves.fixed_by_operator(),
         create_mode=settings.PLAINLINK_CREATE,
         has_anonymous_links=Link.objects.filter(made_anonymously=True).exists,
         switch_form=SwitchForm(controls),

@@ -36,7 +36,11 @@ def suspensions(request: HttpRequest) -> HttpResponse:
         except Refusal as refusal:
             show_refusal(form, refusal)
         else:
-            text = f"Suspended {user} and blocked {links_phrase(entry.link_count)}."
+            # `user` was read before this decision.
+            done = f"Suspended {user} and blocked"
+            if user.suspended_at:
+                done = f"{user} was suspended already. Blocked"
+            text = f"{done} {links_phrase(entry.link_count)}."
             tell(request, text, entry, request.path)
             return redirect("admin:suspensions")
     suspended = User.objects.exclude(suspended_at=None).order_by("-suspended_at")
@@ -50,6 +54,9 @@ def reinstate(request: HttpRequest, pk: int) -> HttpResponse:
     user = get_object_or_404(User, pk=pk)
     links = links_by_id(undo.blocked_by_suspension(user))
     freed = undo.reinstate(user, by=Actor.of(request))
+    if not (user.suspended_at or freed):
+        messages.warning(request, f"Nothing changed: {user} is not suspended.")
+        return redirect("admin:suspensions")
     text = f"Reinstated {user} and unblocked {links_phrase(freed)}."
     messages.success(request, f"{text} {what_visitors_meet(statuses(links))}".strip())
     return redirect("admin:suspensions")

@@ -50,6 +50,8 @@ class HoldForm(forms.Form):
 
 @for_moderators
 def switch(request: HttpRequest) -> HttpResponse:
+    if why := waves.fixed_by_operator():
+        raise Refusal("fixed-by-operator", f"Nothing was saved. {why}", status=409)
     with transaction.atomic():
         controls = Controls.objects.select_for_update().get_or_create(pk=1)[0]
         form = SwitchForm(controls, request.POST)
