@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable
-from datetime import datetime
 from typing import Any
 
 from django.db import connection
@@ -21,7 +20,6 @@ _UNDOABLE_FIELDS = ", ".join(
 )
 # How an entry speaks of an account: by number, so that the name does not outlive the account.
 _ACCOUNT = re.compile(r"(suspend |to |)((?:account|member) (\d{1,18}))")
-_BLOCKING = ["block", "suspend", "add-rule", "remove-rule", "apply-feed", "remove-feed"]
 
 
 def clean_reason(text: str) -> str:
@@ -94,12 +92,3 @@ def about_account(username: str) -> Q:
         named = Q(subject__in=subjects) | Q(action="hand-over", reason=f"to member {user.pk}")
         found |= named & Q(at__gte=user.date_joined)
     return found
-
-
-def appeal_refused_at(link: Link) -> datetime | None:
-    """When a moderator last refused an appeal against the block that the link is under now."""
-    refusal = Q(entry__action="reject-appeal")
-    another_block = Q(entry__action__in=_BLOCKING, blocked_at=None)
-    standing = link.effects.filter(refusal | another_block, entry__undone_by=None)
-    last = standing.select_related("entry").order_by("entry_id").last()
-    return last.entry.at if last and last.entry.action == "reject-appeal" else None

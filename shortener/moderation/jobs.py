@@ -1,4 +1,5 @@
 from shortener.core.background_job import Job
+from shortener.moderation.appeal_answers import mail_appeal_answers
 from shortener.moderation.feed_drafts import forecast_feeds
 from shortener.moderation.feeds import refresh_feeds
 from shortener.moderation.mail import mail_moderators
@@ -9,4 +10,5 @@ JOBS = [
     Job(refresh_feeds, 2),
     Job(forecast_feeds, 2),
     Job(mail_moderators, 5),
+    Job(mail_appeal_answers, 30),
 ]

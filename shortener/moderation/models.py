@@ -27,6 +27,25 @@ class Report(models.Model):
         return f"{self.reason} {self.pk}"
 
 
+class MailedAnswer(models.Model):
+    """Records that the owners were mailed about the event that closed an appeal."""
+
+    # Without a constraint, so that a node that is not upgraded yet can still remove the event.
+    event = models.OneToOneField(
+        "shortener.LinkEvent",
+        models.CASCADE,
+        primary_key=True,
+        db_constraint=False,
+        related_name="mailed_answer",
+    )
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+
 class FeedDraft(models.Model):
     """A new or edited feed that has no effect until a moderator has seen its forecast."""
 

@@ -37,7 +37,10 @@ class ReportForm(CookielessForm):
 class AppealForm(CookielessForm):
     details = RawText(
         label=_("Why is the block a mistake?"),
-        help_text=_("Add a way to reach you if you want an answer. Only moderators read this."),
+        help_text=_(
+            "Only moderators read this. The link’s owner is told the answer. If that is not you, "
+            "add a way to reach you."
+        ),
         widget=forms.Textarea({"rows": 6}),
     )
 

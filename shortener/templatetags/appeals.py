@@ -1,6 +1,6 @@
 from django import template
 
-from shortener.links.audit import appeal_refused_at
+from shortener.moderation.appeal_answers import appeal_answer
 
 register = template.Library()
-register.filter(appeal_refused_at)
+register.filter(appeal_answer)

@@ -1,9 +1,14 @@
+from datetime import timedelta
+
 import pytest
+from django.contrib.auth.models import Group
 from django.test import Client
+from django.utils import timezone
 
 from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.owners.manage_links import issue_manage_url
 from shortener.moderation import decisions, queue, reports, rules
+from shortener.moderation.appeal_answers import mail_appeal_answers
 from shortener.moderation.undo import undo
 from shortener.screening.models import Rule
 from tests.shortener.moderation.steps import add_rule, only, report, status
@@ -87,3 +92,82 @@ def test_appeal_stays_open_until_the_last_block_is_gone(make_link):
     assert [*queue.waiting("appealed")] == [link]
     undo(by_hand, by=OPERATOR)
     assert links.get().appealed_at is None
+
+
+@pytest.fixture
+def mailed(settings, mailoutbox):
+    """Run the job twice, and return the mails that are new."""
+    settings.PLAINLINK_SENDS_MAIL = True
+
+    def run():
+        mailoutbox.clear()
+        mail_appeal_answers()
+        mail_appeal_answers()
+        return list(mailoutbox)
+
+    return run
+
+
+@pytest.fixture
+def owner(django_user_model):
+    return django_user_model.objects.create_user("ada", "ada@example.org")
+
+
+@pytest.mark.parametrize(
+    "lift",
+    [
+        lambda rule: add_rule("www.example.org", "allow"),
+        lambda rule: rules.remove_rules(Rule.objects.all(), by=OPERATOR),
+        lambda rule: undo(rule, by=OPERATOR),
+    ],
+    ids=["allow", "remove the rule", "undo"],
+)
+def test_owner_hears_once_of_a_granted_appeal(client, make_link, owner, mailed, lift):
+    link, _not_appealed = (make_link("www.example.org", by=Actor(owner)) for _ in range(2))
+    rule = add_rule("example.org")
+    appeal(link)
+    assert mailed() == []
+    lift(rule)
+    [mail] = mailed()
+    assert mail.to == ["ada@example.org"]
+    assert link.preview_url in mail.body
+    assert "appeal was granted" in mail.body
+    client.force_login(owner)
+    assert "appeal was granted" in client.get(f"/-/links/{link.pk}").text
+    decisions.block(only(link), by=OPERATOR)
+    assert "appeal was granted" not in client.get(f"/-/links/{link.pk}").text
+    assert mailed() == []
+
+
+def test_each_member_of_a_group_is_mailed_in_their_language(make_link, owner, member, mailed):
+    team = Group.objects.create(name="Library")
+    member.email, member.language = "de@example.org", "de"
+    member.save()
+    team.user_set.add(owner, member)
+    decisions.block(links := only(link := make_link(by=Actor(owner), group=team)), by=OPERATOR)
+    appeal(link, "Private words")
+    decisions.reject_appeal(links, by=OPERATOR, reason="Private note")
+    bodies = {mail.to[0]: mail.body for mail in mailed()}
+    assert "refused an appeal" in bodies["ada@example.org"]
+    assert "Einspruch" in bodies["de@example.org"]
+    assert "Private" not in str(bodies)
+
+
+def test_corrected_answer_is_mailed_and_an_undone_one_is_not(make_link, owner, mailed):
+    decisions.block(links := only(link := make_link(by=Actor(owner))), by=OPERATOR)
+    appeal(link)
+    undo(decisions.unblock(links, by=OPERATOR), by=OPERATOR)
+    assert mailed() == []
+    refusal = decisions.reject_appeal(links, by=OPERATOR)
+    assert ["refused an appeal" in mail.body for mail in mailed()] == [True]
+    undo(refusal, by=OPERATOR)
+    decisions.unblock(links, by=OPERATOR)
+    assert ["appeal was granted" in mail.body for mail in mailed()] == [True]
+
+
+def test_answers_to_old_appeals_are_not_mailed(make_link, owner, mailed):
+    decisions.block(links := only(link := make_link(by=Actor(owner))), by=OPERATOR)
+    appeal(link)
+    decisions.unblock(links, by=OPERATOR)
+    link.events.update(at=timezone.now() - timedelta(days=2))
+    assert mailed() == []
