@@ -29,6 +29,7 @@ RATE_COUNTS = """
     INSERT INTO shortener_ratecount ("key", "count", expires) VALUES ('count', 1, 32472144000);
     INSERT INTO shortener_cacheentry (cache_key, value, expires) VALUES ('key', '', '2999-01-01');
 """
+MAIL_COLUMNS = "recipient, sealed, queued_at, due_at"
 
 
 class ReleasedServer(Server):
@@ -87,6 +88,8 @@ def record(target, commit, scratch):
     with closing(sqlite3.connect(data / "plainlink.sqlite3")) as database:
         database.executescript(RATE_COUNTS)
         database.execute("VACUUM INTO ?", [str(scratch / "copy")])
+        # No backup holds waiting mail either, and only the release itself can encrypt it.
+        mail = database.execute(f"SELECT {MAIL_COLUMNS} FROM shortener_queuedmail").fetchall()
     save("plainlink.sqlite3.gz", (scratch / "copy").read_bytes())
     save("secret-key", (data / "secret-key").read_bytes())
     site.manage("backup", scratch / "backup")
@@ -103,6 +106,8 @@ def record(target, commit, scratch):
         site.manage("restore", scratch / "backup")
         with psycopg.connect(url) as database:
             database.execute(RATE_COUNTS)
+            insert = f"INSERT INTO shortener_queuedmail ({MAIL_COLUMNS}) VALUES (%s, %s, %s, %s)"
+            database.cursor().executemany(insert, mail)
         dump = [postgres.programs() / "pg_dump", "--inserts", "--no-owner", url]
         # Only psql understands the lines that start with a backslash.
         save("postgresql.sql.gz", re.sub(rb"(?m)^\\.*", b"", subprocess.check_output(dump)))
