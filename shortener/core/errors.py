@@ -1,5 +1,7 @@
 """Error answers: a page for people, an RFC 9457 problem document under /api/."""
 
+import errno
+import sys
 from http import HTTPStatus
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -20,14 +22,15 @@ def problem(refusal: Refusal) -> dict[str, object]:
     return document | ({"field": refusal.field} if refusal.field else {})
 
 
-def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+def refused(request: HttpRequest, refusal: Refusal, *, back_to: str = "") -> HttpResponse:
+    """`back_to` is the address of the form that was sent, for the page to link to."""
     response: HttpResponse
     if request.path_info.startswith("/api/"):
         response = JsonResponse(problem(refusal), content_type="application/problem+json")
         if refusal.status == 401:
             response["WWW-Authenticate"] = "Bearer"
     else:
-        response = render(request, "site/error.html", {"refusal": refusal})
+        response = render(request, "site/error.html", {"refusal": refusal, "back_to": back_to})
     return mark_refused(response, refusal)
 
 
@@ -39,9 +42,22 @@ def mark_refused(response: HttpResponse, refusal: Refusal) -> HttpResponse:
     return response
 
 
-def unavailable(request: HttpRequest) -> HttpResponse:
+def no_database() -> Refusal:
     message = _("The service cannot reach its database just now. Try again in a moment.")
-    return refused(request, Refusal("unavailable", message, status=503, retry_after=5))
+    return Refusal("unavailable", message, status=503, retry_after=5)
+
+
+def out_of_room() -> Refusal:
+    message = _("The service has run out of disk space just now. Try again later.")
+    return Refusal("unavailable", message, status=503, retry_after=30)
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def unavailable(request: HttpRequest) -> HttpResponse:
+    return refused(request, no_database())
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -67,6 +83,9 @@ def needs_form(request: HttpRequest) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    # Middleware may be what unpacks an upload, and `process_exception` never sees its errors.
+    if is_disk_full(sys.exception()):
+        return refused(request, out_of_room())
     message = _("Something went wrong on our side. Try again later.")
     return refused(request, Refusal("server-error", message, status=500))
 

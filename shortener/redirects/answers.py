@@ -41,7 +41,7 @@ class Page:
     """A page that is the same for every anonymous visitor, rendered ahead in each language."""
 
     def __init__(self, view: Callable[[HttpRequest], HttpResponse], path: str = "/") -> None:
-        self.answers = {code: _render(view, path, code) for code, _name in settings.LANGUAGES}
+        self.answers = {code: render_answer(view, path, code) for code, _name in settings.LANGUAGES}
 
     def answer(self, headers: dict[bytes, bytes]) -> Answer:
         return self.answers[language_of(headers)]
@@ -65,7 +65,7 @@ class Answers:
         return Answer(302, [*self.redirect_headers, (b"location", location)])
 
 
-def _render(view: Callable[[HttpRequest], HttpResponse], path: str, language: str) -> Answer:
+def render_answer(view: Callable[[HttpRequest], HttpResponse], path: str, language: str) -> Answer:
     request = HttpRequest()
     request.path = request.path_info = path
     request.user = AnonymousUser()

@@ -13,8 +13,8 @@ from time import monotonic, time
 
 from django.conf import settings
 
+from shortener.core.forked import SHORTCUT
 from shortener.core.gateway import (
-    SHORTCUT,
     Application,
     Receive,
     Scope,

@@ -60,7 +60,7 @@ def spend(limit: Limit, by: Actor, *, uses: int = 1, shared_as: str = "") -> str
     most = limit.count * (MEMBER_FACTOR if by.user else 1)
     # The time window is hashed into the key, so that stored rows cannot be used to follow a visitor
     # from one window to the next.
-    key = _key(limit.name, f"{expires} {shared_as or _who(by)}")
+    key = _key(limit.name, f"{expires} {shared_as or sender_of(by)}")
     with connection.cursor() as cursor:
         cursor.execute(
             'INSERT INTO shortener_ratecount AS rate ("key", "count", expires) '
@@ -106,7 +106,7 @@ def book_time(name: str, by: Actor, length: timedelta) -> datetime:
             'INSERT INTO shortener_ratecount AS rate ("key", "count", expires) VALUES (%s, 0, %s) '
             'ON CONFLICT ("key") DO UPDATE SET expires = CASE WHEN rate.expires > %s '
             "THEN rate.expires + %s ELSE excluded.expires END RETURNING expires",
-            [_key(name, _who(by)), now + seconds, now, seconds],
+            [_key(name, sender_of(by)), now + seconds, now, seconds],
         )
         return datetime.fromtimestamp(cursor.fetchone()[0] - seconds, UTC)
 
@@ -119,7 +119,7 @@ def _key(name: str, text: str) -> str:
     return keyed_hash(name, text)[:32]
 
 
-def _who(by: Actor) -> str:
+def sender_of(by: Actor) -> str:
     return f"member {by.user.pk}" if by.user else _network(by.address)
 
 

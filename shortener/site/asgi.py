@@ -12,7 +12,10 @@ from shortener.core.gateway import Gateway  # noqa: E402
 from shortener.redirects.lane import FastLane  # noqa: E402
 from shortener.site.metrics import Publisher, TimedPages  # noqa: E402
 from shortener.site.page_threads import PageThreads  # noqa: E402
+from shortener.site.request_limits import RequestLimits  # noqa: E402
 
 pages = TimedPages(PageThreads())
 lane = FastLane(pages)
-application = Gateway(Publisher(lane, pages) if settings.PLAINLINK_METRICS_TOKEN else lane)
+application = Gateway(
+    RequestLimits(Publisher(lane, pages) if settings.PLAINLINK_METRICS_TOKEN else lane)
+)

@@ -61,8 +61,9 @@ class PageThreads(ASGIHandler):
             if self._queued >= MAX_QUEUED + MONITORING_RESERVE * (path in MONITORING_PATHS):
                 page = self._busy_api if path.startswith("/api/") else self._busy_page
                 await page.answer(dict(scope["headers"])).send(send)
-            else:
-                await self.send_response(await self._respond_in_turn(scope, body), send)
+                return
+            response = await self._respond_in_turn(scope, body)
+        await self.send_response(response, send)
 
     async def _respond_in_turn(self, scope: Scope, body: IO[bytes]) -> HttpResponseBase:
         self._queued += 1

@@ -1,5 +1,6 @@
-"""The gunicorn worker: uvicorn, with a limit on the size of headers and no access log."""
+"""The gunicorn worker: uvicorn, with limits on unfinished requests and no access log."""
 
+import asyncio
 import os
 import signal
 import sys
@@ -12,10 +13,12 @@ import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn_worker import UvicornWorker
 
-from shortener.core.gateway import SHORTCUT, Shortcut
+from shortener.core.forked import SHORTCUT, Shortcut
 from shortener.core.library_internals import require_internals
 
 MAX_UNFINISHED_HEAD_BYTES = 256 * 1024
+# How long a sender may take over its headers, or over a body that we have already refused.
+UNFINISHED_SECONDS = 60
 MAX_SHORTCUT_BYTES = 16 * 1024
 
 require_internals(
@@ -31,11 +34,20 @@ require_internals("uvicorn-worker", UvicornWorker, "CONFIG_KWARGS", "handle_exit
 
 
 class BoundedProtocol(HttpToolsProtocol):
-    """Refuses a request whose headers never end, which httptools would buffer without limit."""
+    """Ends an endless request. uvicorn would wait for it, and buffer its headers, for ever."""
 
     head_bytes = 0
     chunk_bytes = 0
     is_reading_head = False
+    cut_off: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._limit_waiting(True)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._limit_waiting(False)
+        super().connection_lost(exc)
 
     def on_message_begin(self) -> None:
         self.is_reading_head = True
@@ -48,12 +60,22 @@ class BoundedProtocol(HttpToolsProtocol):
     def data_received(self, data: bytes) -> None:
         self.chunk_bytes = len(data)
         super().data_received(data)
+        # The application times a body that it reads, and uvicorn the pause after an answer.
+        is_answering = self.cycle is not None and not self.cycle.response_complete
+        self._limit_waiting(not is_answering and self.timeout_keep_alive_task is None)
         if not self.is_reading_head:
             self.head_bytes = 0
             return
         self.head_bytes += len(data)
         if self.head_bytes > MAX_UNFINISHED_HEAD_BYTES and not self.transport.is_closing():
             self.send_400_response("The request's headers are too large.")
+
+    def _limit_waiting(self, is_waiting: bool) -> None:
+        if is_waiting and not self.cut_off:
+            self.cut_off = self.loop.call_later(UNFINISHED_SECONDS, self.transport.close)
+        elif self.cut_off and not is_waiting:
+            self.cut_off.cancel()
+            self.cut_off = None
 
 
 class ShortcutProtocol(BoundedProtocol):

@@ -4,14 +4,7 @@ from urllib.parse import quote, urlencode
 
 import pytest
 
-from shortener.core.gateway import (
-    MAX_API_MESSAGE_BYTES,
-    MAX_BODY_BYTES,
-    MAX_MESSAGE_BYTES,
-    MAX_UPLOAD_BYTES,
-    SHEET_PATH,
-    UPLOAD_PATHS,
-)
+from shortener.core.gateway import BODY_LIMITS, MAX_API_MESSAGE_BYTES, MAX_MESSAGE_BYTES
 from shortener.screening.ratelimits import CREATE
 from shortener.site.server import GUNICORN_SETTINGS
 from tests.drills.nginx import HOST, Nginx
@@ -80,15 +73,19 @@ def test_metrics_are_not_public_even_with_the_token(nginx, node, path):
     assert (answer.status, "nginx" in answer.text) == (404, True)
 
 
-def test_only_the_upload_pages_take_large_bodies(nginx):
-    near_miss = nginx.request("/api/v1/links", body=b"x" * (MAX_BODY_BYTES + 1))
-    assert near_miss.json()["code"] == "too-large"
-    assert nginx.request("/", body=b"", headers={"Content-Length": "3000000"}).status == 413
-    for path in (*UPLOAD_PATHS, SHEET_PATH):
-        # nginx lets it through; the words are Plainlink's, which takes this much from no visitor.
-        assert "the limit for its body" in nginx.request(path, body=b"x" * 3_000_000).text
-    sizes = re.findall(r"client_max_body_size (\d+)m", (ROOT / "deploy/nginx.conf").read_text())
-    assert max(map(int, sizes)) * 2**20 >= MAX_UPLOAD_BYTES
+@pytest.mark.parametrize("path", ["/", "/api/v1/links", *BODY_LIMITS])
+def test_plainlink_explains_a_body_of_any_size_before_nginx_has_stored_it(nginx, path):
+    answer = nginx.request(path, body=b"", headers={"Content-Length": str(2**32)})
+    assert answer.status == 413
+    if path.startswith("/api/"):
+        assert answer.json()["code"] == "too-large"
+    else:
+        assert "the limit for its body" in answer.text
+
+
+def test_sender_who_reads_only_after_sending_gets_the_refusal(nginx):
+    for body in (bytes(30_000_000), iter([bytes(1_000_000)] * 30)):
+        assert nginx.request("/api/v1/check", body=body).json()["code"] == "too-large"
 
 
 @pytest.mark.slow

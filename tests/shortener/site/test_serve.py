@@ -8,6 +8,7 @@ import signal
 import socket
 import string
 import subprocess
+import sys
 from contextlib import suppress
 
 import pytest
@@ -71,6 +72,19 @@ def test_oversized_headers_are_refused(server):
         with suppress(ConnectionError):
             connection.sendall(b"GET / HTTP/1.1\r\nX-Padding: " + b"x" * 300_000)
         assert connection.recv(12) == b"HTTP/1.1 400"
+
+
+def test_workers_report_an_untrusted_proxy_once_between_them(server):
+    for _ in range(40):
+        server.request("/robots.txt", headers={"X-Forwarded-For": "198.51.100.9"})
+    assert server.log.read_text().count("PLAINLINK_TRUSTED_PROXIES") == 1
+    assert "198.51.100.9" not in server.log.read_text()
+
+
+def test_master_loads_no_code_that_a_reload_should_renew():
+    code = "import sys, shortener.site.server, shortener.site.worker; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert not {"django", "shortener.core.gateway"} & set(loaded)
 
 
 def background_processes(server):
