@@ -1,5 +1,6 @@
 """Warnings about names that borrow a brand's, after Chromium's lookalike heuristics."""
 
+import re
 from functools import cache, lru_cache
 
 from urlcore.characters import visible
@@ -9,7 +10,7 @@ from urlcore.hosts.bait import Bait, Split, bait_in, bait_words, splits
 from urlcore.hosts.brands import Brand, belongs_to_a_brand, brands, honest_names
 from urlcore.hosts.hostnames import unicode_name
 from urlcore.hosts.resemblance import Likeness, Names
-from urlcore.hosts.sites import endings, is_vetted, registered_domain
+from urlcore.hosts.sites import endings, is_country_ending, is_vetted, registered_domain
 from urlcore.i18n import gettext as _
 from urlcore.i18n import gettext_noop
 from urlcore.url import Url
@@ -22,6 +23,10 @@ _BORROWED = gettext_noop(
     "The address uses the name “%(name)s”, but the site is %(site)s, which we do not know to belong"
     " to %(real)s."
 )
+# Hardly any honest name is one letter away from a name of this many letters.
+_LONG_NAME = 9
+# Countless firms call themselves by a few letters and one of these words.
+_SHORT_STEM = re.compile(r".{1,4}(bank|card|cloud|mail|pay)")
 
 
 def imitated_brand(url: Url) -> Finding | None:
@@ -56,6 +61,8 @@ def _finding(code: str, url: Url, brand: Brand, written: str) -> Finding:
 
 def _in_registered_name(label: str, ending: str) -> tuple[Brand, str] | None:
     for brand, likeness, split in _mentions(label):
+        if _is_foreign_neighbour(brand, likeness, split, ending):
+            continue
         if _imitates(brand, likeness, split) or (
             likeness == Likeness.SAME and _claims_name(brand, split, label, ending)
         ):
@@ -63,8 +70,31 @@ def _in_registered_name(label: str, ending: str) -> tuple[Brand, str] | None:
     return None
 
 
+def _is_foreign_neighbour(brand: Brand, likeness: Likeness, split: Split, ending: str) -> bool:
+    """Whether a name is one letter from a brand in a country where nobody looks for that brand."""
+    return (
+        likeness >= Likeness.LENGTH
+        and len(brand.name) < _LONG_NAME
+        and split.bait == Bait.NONE
+        and is_country_ending(ending)
+        and not belongs_to_a_brand(f"{brand.name}.{ending}")
+    )
+
+
+def _is_national_branch(brand: Brand, label: str, ending: str) -> bool:
+    """Whether an international brand probably holds this domain, though we do not list it."""
+    if not (brand.is_international and label == brand.name and is_country_ending(ending)):
+        return False
+    if ending.startswith("com."):
+        # `paypal.com.bi` reads as `paypal.com` to anyone who stops early.
+        return ending in endings("commercial") and not brand.is_guarded
+    return True
+
+
 def _claims_name(brand: Brand, split: Split, label: str, ending: str) -> bool:
     """Whether a stranger's domain is little more than a brand's name, as `paypal-online.com` is."""
+    if _is_national_branch(brand, label, ending):
+        return False
     is_cheap = ending in endings("cheap")
     if _is_distinctive(brand):
         is_bare = split.name == label
@@ -137,9 +167,20 @@ def _imitates(brand: Brand, likeness: Likeness, split: Split) -> bool:
         return is_baited and len(name) > 5
     if is_baited or likeness == Likeness.STUMBLE:
         return is_baited or is_alone or len(name) > 6
+    if _is_another_name(brand, split):
+        return False
     # The shorter a name, the more honest ones are one letter away, above all in the first letter.
     enough = 6 if written[0] == name[0] else 8
-    return len(name) >= (enough - brand.is_guarded if is_alone else 9)
+    return len(name) >= (enough - brand.is_guarded if is_alone else _LONG_NAME)
+
+
+def _is_another_name(brand: Brand, split: Split) -> bool:
+    """Whether the letter that differs makes a name of its own, as in `gomail` or `net-fix`."""
+    if len(brand.name) >= _LONG_NAME:
+        return False
+    real, written = _SHORT_STEM.fullmatch(brand.name), _SHORT_STEM.fullmatch(split.name)
+    has_other_stem = bool(real and written and real.start(1) < 4 and real[1] == written[1])
+    return has_other_stem or split.name.count("-") > brand.name.count("-")
 
 
 @cache

@@ -88,14 +88,14 @@ def _poses(labels: list[str], index: int, ending: str, hyphen: str, domain: str)
     if hyphen:
         # Further left, `de-de` and `us-east` are a language and a region.
         return trusted and (ending in _CLASSIC_ENDINGS or baited)
+    # A platform may offer endings of its own, as `nl.eu.org` and `net.eu.org` are.
+    is_offered = is_public_suffix(".".join([*labels[index + 1 :], domain]))
     if ending in _CLASSIC_ENDINGS:
-        is_abbreviation = len(name) == 3 and name.isalpha()
-        is_name = len(name) > 3 or (is_abbreviation and not _names_department(ending, domain))
-        return trusted or is_name or ending == "gov" or after_www or baited
+        is_department = (len(name) == 3 or ending == "edu") and _names_department(ending, domain)
+        is_name = (len(name) > 3 or (len(name) == 3 and name.isalpha())) and not is_department
+        return trusted or (is_name and not is_offered) or ending == "gov" or after_www or baited
     if trusted or len(name) < 3 or _names_department(ending, domain):
         return trusted
-    # A platform may offer countries as endings of its own, as `nl.eu.org` does.
-    is_offered = is_public_suffix(".".join([*labels[index + 1 :], domain]))
     return baited or after_www or (ending in _COUNTRY_ENDINGS and not is_offered)
 
 

@@ -57,6 +57,12 @@ def endings(kind: str) -> frozenset[str]:
     return frozenset(word for row in data_rows("endings.txt") if row[0] == kind for word in row[1:])
 
 
+def is_country_ending(ending: str) -> bool:
+    """Whether names under this ending are mostly those of one country's firms and people."""
+    is_for_anyone = ending in endings("cheap") or ending in endings("worldwide")
+    return len(ending.rpartition(".")[2]) == 2 and not is_for_anyone
+
+
 def is_vetted(host: str) -> bool:
     """Whether the registry gives such a name only to an institution, as under .edu or .ac.uk."""
     ending = (registered_domain(host) or "").partition(".")[2]

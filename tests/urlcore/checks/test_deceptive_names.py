@@ -17,6 +17,9 @@ IMITATIONS = {
         amazom-sicherheit.de mircosoftlogin.com za1ando.de n3tflix.com zalandö.de dh1-paket.com
         netflix.top commerzbank.co apple.com.bi dhl.xyz sparkasse.ru amazon.com.co paypal.us.com
         outlok.com spotifypremium-renew.com apple-id.com apple-id.de
+        paypal.com.gh zalando.com.bi netflix.cm paypal.co vodafone.tk pay-pal.ge paypal-login.ge
+        amazom.de netflx.co.uk postbamk.de volksbamk.ru paypall.ge paypl.co klarma.com gnail.com
+        postbamk-login.fr gomail-login.com
     """,
     "misleading-subdomain": """
         mircosoft.github.io dhl-paket.weebly.com amaz0n.example.net netflix.secure-login.net
@@ -24,6 +27,7 @@ IMITATIONS = {
         orf.at.example.net nzz.ch.example.ru lemonde.fr.example.de zeit.de-abo.com
         repubblica.it.example.com zoom.us.example.net twitch.tv.example.net gov.uk.example.com
         mit.edu.evil.com php.net.example.com x.com.evil.net me.com.example.net
+        harvard.edu.example.ru paypal.net.eu.org
     """,
 }
 HONEST = """
@@ -35,6 +39,9 @@ HONEST = """
     firefox.de.softonic.com acme.eu.auth0.com theo.ch.tum.de login.it.helsinki.fi lee.nl.eu.org
     kleinanzeigen.example.de zalando.zoom.us ing.uchile.cl post.news washingtonpost.com
     appleid.apple.com ns1.net.example.com ifi.edu.uni-bonn.de cs.edu.example.com
+    samsung.com.kw mastercard.co.ke microsoft.ge kaspersky.kz vodafone.al unicredit.com.mt
+    postbark.se klarno.pl bitpando.cz gemail.com ipcloud.net alepay.com net-fix.com
+    schule.edu.ag.ch garden.net.eu.org
 """
 PROTECTED = Policy(
     protected_sites="uni-beispiel.de, uni-bonn.de, tum.de, tu-berlin.de, uni-köln.de, freiburg.de,"
