@@ -46,10 +46,15 @@ def offered_download(url: Url, content_type: str, disposition: str) -> Download 
     return Download(_printable(re.split(r"[/\\]", name)[-1]), _printable(kind))
 
 
-def _given_name(disposition: str) -> str:
+def header_parameters(header: str) -> dict[str, str]:
     parameters: dict[str, str] = {}
-    for key, quoted, plain in _PARAMETER.findall(disposition):
+    for key, quoted, plain in _PARAMETER.findall(header):
         parameters.setdefault(key.strip().lower(), re.sub(r"\\(.)", r"\1", quoted) or plain.strip())
+    return parameters
+
+
+def _given_name(disposition: str) -> str:
+    parameters = header_parameters(disposition)
     if found := re.fullmatch(r"(?i)(utf-8|iso-8859-1)'[^']*'(.+)", parameters.get("filename*", "")):
         return unquote(found[2], found[1])
     name = parameters.get("filename", "")

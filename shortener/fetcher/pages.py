@@ -7,14 +7,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from w3lib.encoding import html_to_unicode
+from webencodings import Encoding
 
+from shortener.core.decoding import decode
 from urlcore import InvalidUrl, Url, parse, visible
 
+from .files import header_parameters
 from .frames import read_frames
 from .markup import Element, elements_of
 from .scripts import read_scripts
-from .targets import leaves, refresh_delay, refresh_target
+from .targets import leaves, refresh_delay, refresh_target, with_escaped_query
 from .walls import wall
 
 MAX_TITLE_LENGTH = 300
@@ -59,11 +61,7 @@ def read_page(
     A page has a target only if its visitors go there. Otherwise a phishing page could name a bank
     that nobody is sent to, and be judged as that bank.
     """
-    try:
-        _encoding, html = html_to_unicode(content_type, body)
-    except BaseException:
-        # The decoder's Rust code panics if a page ends in "<meta", and a panic is no Exception.
-        return Page(obstacle="unread")
+    html, encoding = decode(body, header_parameters(content_type or "").get("charset", ""))
     elements = list(elements_of(html))
     title = _tidy(next((element.text for element in elements if element.name == "title"), ""))
     # Most visitors run scripts and never see <noscript>, so whatever is outside it wins.
@@ -75,7 +73,7 @@ def read_page(
     is_notice = near_empty or says_moving
 
     scripts, frames = read_scripts(shown), read_frames(shown)
-    script_target = _resolve(scripts.address, shown, url)
+    script_target = _resolve(scripts.address, shown, url, encoding)
     stays = script_target is not None and not leaves(url, script_target)
     fields = {each.attributes.get("type", "").lower() for each in shown if each.name in _FIELDS}
     is_bare = is_notice and whole and not (fields or scripts.hidden or frames.may_fill)
@@ -83,11 +81,11 @@ def read_page(
 
     refresh = _read_refresh(refresh_header, url, url, "refresh")
     if not (refresh and leaves(url, refresh.target)):
-        refresh = _refresh(shown, url)
+        refresh = _refresh(shown, url, encoding)
     reloads = refresh is not None and not leaves(url, refresh.target)
     script_goes = scripts.leaves and script_target and not stays and scripts.delay <= patience
     is_for_all = refresh is not None
-    if refresh is None and (refresh := _refresh(elements, url)):
+    if refresh is None and (refresh := _refresh(elements, url, encoding)):
         # Visitors with scripts stay, unless a script does the same or there is nothing to stay for.
         is_for_all = bool(script_goes and script_target == refresh.target) or (
             is_bare and scripts.idle and (says_moving or not text)
@@ -105,7 +103,7 @@ def read_page(
     if near_empty and not whole:
         return Page(title, obstacle="unread")
 
-    frame = _resolve(frames.address, shown, url)
+    frame = _resolve(frames.address, shown, url, encoding)
     is_plain = size < _CAPTION and scripts.idle and not (refresh or any(map(_is_control, shown)))
     if frame and leaves(url, frame) and is_plain:
         return Page(title, frame, "frame")
@@ -129,17 +127,20 @@ def _heading(elements: Sequence[Element]) -> str:
     return _tidy(next(texts, ""))
 
 
-def _resolve(address: str | None, elements: Sequence[Element], url: Url) -> Url | None:
+def _resolve(
+    address: str | None, elements: Sequence[Element], url: Url, encoding: Encoding
+) -> Url | None:
     if address is None:
         return None
     bases = (each.attributes.get("href") for each in elements if each.name == "base")
+    address = with_escaped_query(address, encoding)
     try:
         return parse(address, _base(next(filter(None, bases), ""), url).href)
     except InvalidUrl:
         return None
 
 
-def _refresh(elements: list[Element], url: Url) -> _Refresh | None:
+def _refresh(elements: list[Element], url: Url, encoding: Encoding) -> _Refresh | None:
     """The first valid refresh element, relative to a <base> that precedes it."""
     base = None
     tries = 0
@@ -148,7 +149,8 @@ def _refresh(elements: list[Element], url: Url) -> _Refresh | None:
         if element.name == "base" and base is None and "href" in attributes:
             base = _base(attributes["href"], url)
         elif element.name == "meta" and attributes.get("http-equiv", "").lower() == "refresh":
-            found = _read_refresh(attributes.get("content", ""), url, base or url, "meta-refresh")
+            content = with_escaped_query(attributes.get("content", ""), encoding)
+            found = _read_refresh(content, url, base or url, "meta-refresh")
             tries += 1
             if found or tries == MAX_REFRESH_ELEMENTS:
                 return found

@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote_from_bytes
 
+import webencodings
+from webencodings import Encoding
+
 from urlcore import MAX_LENGTH, InvalidUrl, Url, parse
 
 from .results import Halt, Outcome
@@ -11,6 +14,8 @@ from .results import Halt, Outcome
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 
 _ASCII = bytes(range(128))
+_QUERY = re.compile(r"([^?#]*+)([^#]*+)(.*)", re.DOTALL)
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]++")
 _REFRESH = re.compile(
     r"""
     [\t\n\f\r ]*+ [0-9.]++                                 # the delay
@@ -62,6 +67,17 @@ def refresh_target(content: str, url: Url, base: Url) -> Url | None:
         return parse(address, base.href)
     except InvalidUrl:
         return None
+
+
+def with_escaped_query(address: str, encoding: Encoding) -> str:
+    """Browsers send the query of an address in the encoding of the page that holds it."""
+    if encoding.name.startswith("utf-") or not (parts := _QUERY.fullmatch(address)):
+        return address
+
+    def escaped(letters: re.Match[str]) -> str:
+        return quote_from_bytes(webencodings.encode(letters[0], encoding, "xmlcharrefreplace"))
+
+    return parts[1] + _BEYOND_ASCII.sub(escaped, parts[2]) + parts[3]
 
 
 def refresh_delay(content: str) -> float:

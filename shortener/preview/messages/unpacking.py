@@ -20,8 +20,7 @@ from email.message import Message
 from itertools import islice
 from typing import Literal
 
-from w3lib.encoding import html_to_unicode
-
+from shortener.core.decoding import decode
 from shortener.preview.messages.parts import (
     MAX_CHARACTERS,
     MAX_MEMORY_BYTES,
@@ -103,10 +102,9 @@ def _file_parts(
     if kind and format != "html":
         yield Part(kind, name)
         return
-    charset = "utf-8" if is_decoded else charset
-    encoding, text = html_to_unicode(f"text/html; charset={charset}", data)
+    text, encoding = decode(data, "utf-8" if is_decoded else charset)
     if format not in ("plain", "html") and _is_mail(text, format):
-        if encoding.startswith("utf-16"):
+        if encoding.name.startswith("utf-16"):
             data, is_decoded = text.encode(), True
         del text
         source = data.removeprefix(b"\xef\xbb\xbf").lstrip()

@@ -60,11 +60,36 @@ def test_meta_refresh_follows_the_html_standard(html, path):
         (b"<title>" + b"a" * 999, "a" * 299 + "…"),
         (b"<meta charset=utf-16><title>Plain</title>", "Plain"),
         ("<title>Wide</title>".encode("utf-16"), "Wide"),
+        (b"<title>Cut</title><meta", "Cut"),
+        ("<title>Grüße</title>ü".encode()[:-1], "Grüße"),
+        ("<title>Wide</title>.".encode("utf-16")[:-1], "Wide"),
+        ("<title>„Grüße“</title>".encode("cp1252"), "„Grüße“"),
+        ("<meta charset=iso-8859-1><title>5 €</title>".encode("cp1252"), "5 €"),
+        ("<?xml version='1.0' encoding='koi8-r'?><title>Мир</title>".encode("koi8-r"), "Мир"),
+        ("<meta charset=koi8-r><title>Мир</title>".encode("utf-8-sig"), "Мир"),
+        *(
+            (b"<meta charset=%b><title>+AGE-</title>" % name, "+AGE-")
+            for name in (b"utf-7", b"cp037", b"punycode", b"iso-2022-kr")
+        ),
     ],
     ids=lambda value: ascii(value[:20]),
 )
 def test_the_title_is_short_plain_and_storable(body, title):
     assert read_page(body, None, URL).title == title
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<meta http-equiv=refresh content='0;url={}'>",
+        "<script>location = '{}'</script>",
+        "<frameset><frame src='{}'></frameset>",
+    ],
+)
+@pytest.mark.parametrize(("charset", "query"), [("latin1", "%FC"), ("utf-8", "%C3%BC")])
+def test_a_query_is_sent_in_the_encoding_of_its_page(markup, charset, query):
+    page = read_page(markup.format("/ü?ü#ü").encode(charset), f"text/html;charset={charset}", URL)
+    assert page.target.href == f"https://site.test/%C3%BC?{query}#%C3%BC"
 
 
 @pytest.mark.parametrize("unit", ["<div>", "<b a=1><p>x", "<a ", "<!--", "<!", "<a b='", "&a", "<"])

@@ -128,6 +128,13 @@ def test_mail_saved_by_an_editor_is_read(check_file, encoding):
     assert urls(check_file(source.encode(encoding))) == {"https://xn--mller-kva.de/"}
 
 
+@pytest.mark.parametrize("ending", ["", "<meta"])
+def test_page_in_an_undeclared_windows_encoding_is_read_to_its_end(check_file, ending):
+    page = f'<a href="https://müller.de/">Hallo</a>{ending}'.encode("cp1252")
+    answer = check_file(page)
+    assert (urls(answer), answer["complete"]) == ({"https://xn--mller-kva.de/"}, True)
+
+
 def test_link_that_we_could_not_decode_is_no_all_clear(check_file):
     source = b"Content-Type: text/plain; charset=utf-8\n\nsee www.m\xfcller.de"
     assert "undecodable-link" in levels(check_file(source))
