@@ -56,3 +56,15 @@ async def _save(answer: "Answer", into: BinaryIO, max_bytes: int) -> None:
                 message = _("The file is larger than the limit of %(limit)d bytes.")
                 raise DownloadFailed(message % {"limit": max_bytes})
             into.write(chunk)
+    if not _marks_its_end(answer):
+        message = _("The site did not say how long the file is, so it may have been cut short.")
+        raise DownloadFailed(message)
+
+
+def _marks_its_end(answer: "Answer") -> bool:
+    """Otherwise a broken connection looks the same as the end of the file."""
+    return bool(
+        answer.header(b"content-length")
+        or answer.last_header(b"transfer-encoding").lower().endswith("chunked")
+        or answer.last_header(b"content-encoding").lower() in ("gzip", "deflate")
+    )

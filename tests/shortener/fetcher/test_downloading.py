@@ -26,6 +26,10 @@ def fetch(url, reach=LOOPBACK, seconds=20, into=None):
     [
         Reply(body=FEED),
         Reply(200, GZIP, PACKED),
+        Reply(None, body=b"HTTP/1.0 200 OK\r\nContent-Encoding: gzip\r\n\r\n" + PACKED),
+        Reply(
+            200, {"Transfer-Encoding": "chunked"}, [b"%x\r\n%b\r\n0\r\n\r\n" % (len(FEED), FEED)]
+        ),
         Reply(200, GZIP, gzip.compress(FEED[:99]) + gzip.compress(FEED[99:])),
     ],
 )
@@ -45,6 +49,7 @@ def test_a_file_at_the_limit_arrives_whole_through_redirects(server, reply):
         (Reply(200, {"Content-Length": "99"}, "short"), "closed the connection"),
         (Reply(200, {"Transfer-Encoding": "chunked"}, [b"1\r\na\r\n"]), "closed the connection"),
         (Reply(200, GZIP, PACKED[:-20]), "closed the connection"),
+        (Reply(None, body=b"HTTP/1.0 200 OK\r\n\r\nbad.test\n"), "how long the file is"),
     ],
 )
 def test_anything_but_the_whole_file_fails_with_its_cause(server, reply, cause):
