@@ -11,6 +11,8 @@ from urlcore.i18n import gettext as _
 from urlcore.typed.spelling import split
 from urlcore.url import Url
 
+# An escaped ":" or "/". Each further round of escaping puts "25" after the percent sign.
+ESCAPED_DELIMITER = re.compile(r"%(?P<again>(?:25){0,4})(?:3a|2f)", re.IGNORECASE)
 _BROWSER_TRIMS = "".join(map(chr, range(0x21)))
 _TABS_AND_LINE_BREAKS = str.maketrans("", "", "\t\n\r")
 _VALID_PORT = re.compile(r"(?::0*+([0-9]{0,5}))?")
@@ -86,6 +88,11 @@ def _host_problem(host: str, port: str) -> str | None:
         return _("The host name is missing. An address looks like https://example.org/page.")
     if try_parse(f"http://{host}/"):
         return None
+    if escape := ESCAPED_DELIMITER.search(host):
+        return _(
+            "This address is percent-encoded, as if copied out of another address: it has"
+            " “%(escape)s” in place of a colon or slash. Enter it decoded."
+        ) % {"escape": escape[0]}
     names = {"host": excerpt(host)}
     if host.startswith("["):
         return _("“%(host)s” stands in square brackets but is not a valid IPv6 address.") % names

@@ -227,6 +227,29 @@ def test_a_repair_is_suggested_and_never_applied(text):
     assert f"Did you mean {PAGE} ?" in refusal(text).message
 
 
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("http%3a%2f%2fexample.org%2fa", "http://example.org/a"),
+        ("https%3A%2F%2Fexample.org%2F%3Fq%3Da%2526b", "https://example.org/?q=a%26b"),
+        ("https%253A%252F%252Fexample.org%252Fa", "https://example.org/a"),
+        ("https%3A//example.org/a%3Fb", "https://example.org/a?b"),
+        ("https:%2F%2Fexample.org", "https://example.org/"),
+        ("%68%74%74%70%3a%2f%2f%61%2e%64%65", "http://a.de/"),
+        ("<www.example.org%2Fa>", "https://www.example.org/a"),
+    ],
+)
+def test_a_percent_encoded_address_is_refused_as_such_and_offered_decoded(text, meant):
+    error = refusal(text)
+    assert error.code == "invalid-host"
+    assert "is percent-encoded" in error.message
+    assert f"Did you mean {meant} ?" in error.message
+
+
+def test_a_decoded_address_is_not_offered_if_it_would_be_refused():
+    assert "Did you mean" not in refusal("https%3A%2F%2Fann%3Asecret%40example.org").message
+
+
 def test_credentials_name_the_real_host_and_not_the_password():
     message = refusal("http://www.hausbank.com:geheim@mafia.net").message
     assert "mafia.net" in message

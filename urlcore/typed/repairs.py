@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from urllib.parse import unquote
 
+from urlcore.parsing import ESCAPED_DELIMITER
 from urlcore.typed.pasting import refang
 from urlcore.typed.spelling import MAILBOX_SCHEMES, split
 
@@ -15,6 +17,7 @@ _DOUBLED_SCHEME = re.compile(r"https?:/*(?=https?(?::/|//))", re.IGNORECASE)
 _BROKEN_START = re.compile(r"https?(?:[;.]?//|;?/| :|: |:// |：)|:/", re.IGNORECASE)
 _EMBEDDED_ADDRESS = re.compile(r"(?:https?://|\bwww\.)[^\s<>\"“”«»\]]+", re.IGNORECASE)
 _HOST_AND_PORT = re.compile(r"[\w-]++:[0-9]")
+_BEFORE_PATH = re.compile(r"[/?#]")
 _SENTENCE_MARKS = ".,;:!?)]}>\"'“”‘’«»"
 
 
@@ -23,9 +26,17 @@ def has_broken_start(text: str) -> bool:
     return bool(_BROKEN_START.match(text) or _DOUBLED_SCHEME.match(text))
 
 
+def _unescaped(text: str, layers: int) -> str:
+    for _layer in range(layers):
+        text = unquote(text)
+    return text
+
+
 def guesses(text: str) -> Iterator[str]:
     """Texts that may have been meant, likeliest first."""
     yield refang(text)
+    if match := ESCAPED_DELIMITER.search(_BEFORE_PATH.split(text, maxsplit=1)[0]):
+        yield _unescaped(text, layers=1 + len(match["again"]) // 2)
     single = text[match.end() :] if (match := _DOUBLED_SCHEME.match(text)) else text
     if match := _MISTYPED_SCHEME.match(single):
         yield f"http{'s' if any(match.groups()) else ''}://{single[match.end() :]}"

@@ -92,6 +92,15 @@ def test_following_too_often_still_explains_the_address(
     assert "This link goes to 127.0.0.1" in words(response)
 
 
+def test_percent_encoded_address_is_named_as_such_wherever_it_is_entered(client):
+    question = {"url": "http%3a%2f%2fexample.org%2fa"}
+    for path in ("/", "/expand"):
+        assert "is percent-encoded" in words(client.post(path, question))
+    problem = client.post("/api/v1/links", question, "application/json").json()
+    assert problem["code"] == "invalid-host"
+    assert "is percent-encoded" in problem["detail"]
+
+
 def test_our_other_pages_are_explained_like_any_address(client):
     assert client.post("/expand", {"url": "short.example/-/privacy"}).status_code == 200
 
