@@ -9,7 +9,7 @@ from urlcore.findings import Finding, Level
 from urlcore.hosts.bait import Bait, Split, bait_in, bait_words, splits
 from urlcore.hosts.brands import Brand, belongs_to_a_brand, brands, honest_names
 from urlcore.hosts.hostnames import unicode_name
-from urlcore.hosts.resemblance import Likeness, Names
+from urlcore.hosts.resemblance import Likeness, Names, is_unrelated_letter
 from urlcore.hosts.sites import endings, is_country_ending, is_vetted, registered_domain
 from urlcore.i18n import gettext as _
 from urlcore.i18n import gettext_noop
@@ -61,7 +61,7 @@ def _finding(code: str, url: Url, brand: Brand, written: str) -> Finding:
 
 def _in_registered_name(label: str, ending: str) -> tuple[Brand, str] | None:
     for brand, likeness, split in _mentions(label):
-        if _is_foreign_neighbour(brand, likeness, split, ending):
+        if _is_chance_neighbour(brand, likeness, split, ending):
             continue
         if _imitates(brand, likeness, split) or (
             likeness == Likeness.SAME and _claims_name(brand, split, label, ending)
@@ -70,25 +70,27 @@ def _in_registered_name(label: str, ending: str) -> tuple[Brand, str] | None:
     return None
 
 
-def _is_foreign_neighbour(brand: Brand, likeness: Likeness, split: Split, ending: str) -> bool:
-    """Whether a name is one letter from a brand in a country where nobody looks for that brand."""
-    return (
-        likeness >= Likeness.LENGTH
-        and len(brand.name) < _LONG_NAME
-        and split.bait == Bait.NONE
-        and is_country_ending(ending)
-        and not belongs_to_a_brand(f"{brand.name}.{ending}")
-    )
+def _is_chance_neighbour(brand: Brand, likeness: Likeness, split: Split, ending: str) -> bool:
+    """Whether a name is one letter from a brand, but would hardly be taken for the brand's site."""
+    if likeness < Likeness.LENGTH or split.bait or len(brand.name) >= _LONG_NAME:
+        return False
+    is_brands_ending = belongs_to_a_brand(f"{brand.name}.{ending}")
+    if is_country_ending(ending) and not is_brands_ending:
+        return True
+    if likeness != Likeness.LETTER or (brand.is_guarded and is_brands_ending):
+        return False
+    return is_unrelated_letter(split.name.replace("-", ""), brand.name.replace("-", ""))
 
 
 def _is_national_branch(brand: Brand, label: str, ending: str) -> bool:
-    """Whether an international brand probably holds this domain, though we do not list it."""
-    if not (brand.is_international and label == brand.name and is_country_ending(ending)):
+    """Whether the brand or a namesake probably holds this domain, though we do not list it."""
+    if label != brand.name or not is_country_ending(ending) or ending in endings("abused"):
         return False
     if ending.startswith("com."):
         # `paypal.com.bi` reads as `paypal.com` to anyone who stops early.
-        return ending in endings("commercial") and not brand.is_guarded
-    return True
+        is_ordinary = ending in endings("commercial") or ending in endings("usual")
+        return is_ordinary and not brand.is_guarded
+    return brand.is_international or not brand.is_guarded
 
 
 def _claims_name(brand: Brand, split: Split, label: str, ending: str) -> bool:
@@ -164,7 +166,7 @@ def _imitates(brand: Brand, likeness: Likeness, split: Split) -> bool:
     if likeness == Likeness.LOOK:
         return True
     if split.is_joined:
-        return is_baited and len(name) > 5
+        return is_baited and len(name) > 5 and not _is_another_name(brand, split)
     if is_baited or likeness == Likeness.STUMBLE:
         return is_baited or is_alone or len(name) > 6
     if _is_another_name(brand, split):

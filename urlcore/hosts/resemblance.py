@@ -7,6 +7,12 @@ from urlcore.hosts.lookalikes import plain_look
 
 _DIGITS_AS_LETTERS = str.maketrans("3457", "east")
 _SHORTEST_MISSPELT = 4
+# The rows of English and German keyboards, and their columns in both slants.
+_NEIGHBOURING_KEYS = """
+    1234567890 qwertyuiop tzu asdfghjkl zxcvbnm yx
+    qaz wsx edc rfv tgb yhn ujm ik ol ay zh esz rdx tfc ygv uhb ijn okm pl wa sy zg
+"""
+_ALIKE_TO_EYE_OR_EAR = "aeiouy bdpq gq9 ijl1 ltf ceo hnb mnr uvw ckq szc xzs kx dt fv gk gj b68 z2"
 
 
 class Likeness(IntEnum):
@@ -48,6 +54,18 @@ class Names:
                 for name in self._by_end.get((key, len(word)), ()):
                     if likeness := _slip(word, name):
                         yield name, likeness
+
+
+def is_unrelated_letter(word: str, name: str) -> bool:
+    """Whether the one letter that replaces another would be neither mistyped nor misread for it.
+
+    >>> is_unrelated_letter("examplg", "example"), is_unrelated_letter("examplw", "example")
+    (True, False)
+    """
+    new, old = next(pair for pair in zip(word, name, strict=True) if pair[0] != pair[1])
+    is_near = new + old in _NEIGHBOURING_KEYS or old + new in _NEIGHBOURING_KEYS
+    is_alike = any(new in group and old in group for group in _ALIKE_TO_EYE_OR_EAR.split())
+    return new.isascii() and not (is_near or is_alike)
 
 
 def _look(word: str) -> str:

@@ -40,10 +40,11 @@ _AMID_TEXT = re.compile(
 _HOST = re.compile(r"[a-z0-9_.-]{1,254}|\[.*")
 
 
-def carried_addresses(url: Url) -> list[Url]:
+def carried_addresses(url: Url, limit: int | None = MAX_CARRIED) -> list[Url]:
     """The web addresses of other sites in the path, query or fragment, outermost first.
 
-    The address that a known wrapper leads to is left out, because `unwrap` gives it.
+    The address that a known wrapper leads to is left out, because `unwrap` gives it. Pass
+    `limit=None` to look for a certain address, which harmless ones could otherwise crowd out.
     """
     if not any(map(_HINT.search, (url.path, url.query, url.fragment))):
         return []
@@ -60,7 +61,7 @@ def carried_addresses(url: Url) -> list[Url]:
         # Many addresses of one site must not crowd out another site.
         first_of_site = {_owner(inner): inner for inner in reversed(others)}
         others.sort(key=lambda inner: first_of_site[_owner(inner)] is not inner)
-    return others[:MAX_CARRIED]
+    return others[:limit]
 
 
 def _owner(url: Url) -> str:

@@ -19,6 +19,7 @@ IMITATIONS = {
         outlok.com spotifypremium-renew.com apple-id.com apple-id.de
         paypal.com.gh zalando.com.bi netflix.cm paypal.co vodafone.tk pay-pal.ge paypal-login.ge
         amazom.de netflx.co.uk postbamk.de volksbamk.ru paypall.ge paypl.co klarma.com gnail.com
+        targobank.ru coinbase.de paypax.com zalanda.net klarka-login.com
         postbamk-login.fr gomail-login.com
     """,
     "misleading-subdomain": """
@@ -40,8 +41,8 @@ HONEST = """
     kleinanzeigen.example.de zalando.zoom.us ing.uchile.cl post.news washingtonpost.com
     appleid.apple.com ns1.net.example.com ifi.edu.uni-bonn.de cs.edu.example.com
     samsung.com.kw mastercard.co.ke microsoft.ge kaspersky.kz vodafone.al unicredit.com.mt
-    postbark.se klarno.pl bitpando.cz gemail.com ipcloud.net alepay.com net-fix.com
-    schule.edu.ag.ch garden.net.eu.org
+    postbark.se klarno.ge bitpando.cz gemail.com ipcloud.net alepay.com net-fix.com
+    congstar.fr wetransfer.nl klarka.com githut.org schule.edu.ag.ch garden.net.eu.org
 """
 PROTECTED = Policy(
     protected_sites="uni-beispiel.de, uni-bonn.de, tum.de, tu-berlin.de, uni-köln.de, freiburg.de,"
