@@ -26,9 +26,11 @@ from shortener.preview.messages.checking import (
     parts_of_text,
     turn_to_check,
 )
+from shortener.preview.messages.link_text import MAX_NAMED, Mismatch, link_text_mismatch
 from shortener.preview.messages.pasted import is_one_address
 from shortener.preview.messages.text_links import FILE_ENDINGS
 from shortener.preview.summary import conclusion, headline, message_summary, summary
+from shortener.preview.verdict import verdict_on
 
 EXAMPLES = [
     (
@@ -53,6 +55,8 @@ class ExpandForm(forms.Form):
     url = RawText(
         label=_("Link to check, or a whole message"),
         widget=forms.Textarea(LITERAL_INPUT | {"rows": 3, "data-enter-sends": True}),
+        # The next request can then tell what the page put in the box from what was typed.
+        show_hidden_initial=True,
     )
     # The file is read from the request, so that an empty or oddly named one is no error.
     file = forms.Field(
@@ -87,14 +91,15 @@ def expand_page(request: HttpRequest) -> HttpResponse:
         return render(request, "preview/expand.html", {"form": form, "examples": EXAMPLES})
     text, base = form.cleaned_data["url"], form.cleaned_data["base"].strip()
     # These buttons stand beside one address, and only one address can be relative to a base.
-    means_one = "follow" in request.POST or "explain" in request.POST
+    means_one = any(button in request.POST for button in ("explain", "follow", "browser"))
     if means_one or (base and "\n" not in text.strip()) or is_one_address(text):
         return _address_page(request, form, text, base)
     return _message_page(request, form)
 
 
 def _message_page(request: HttpRequest, form: ExpandForm) -> HttpResponse:
-    text = form.data.get("url", "")
+    is_left_over = "file" in request.FILES and "url" not in form.changed_data
+    text = "" if is_left_over else form.data.get("url", "")
     try:
         with turn_to_check(Actor.of(request)):
             parts = parts_of_text(text) if text.strip() else []
@@ -121,7 +126,9 @@ def _address_page(request: HttpRequest, form: ExpandForm, text: str, base: str) 
     base = "" if ignores_base else base
     anatomy = urlcore.anatomy(text, base or None, policy())
     url = anatomy.analysis.url
-    if url and not url.username and (name := name_at(url)):
+    mismatch = _mismatch_in_message(request, text)
+    # A link's own preview knows nothing of the message in which the link stood.
+    if url and not url.username and not mismatch and (name := name_at(url)):
         return link_page(request, find_link(name))
 
     refused = None
@@ -134,14 +141,15 @@ def _address_page(request: HttpRequest, form: ExpandForm, text: str, base: str) 
         show_refusal(form, refusal)
         refused = refusal
         verdict = expand(text, by=visitor, base=base)
+    if mismatch:
+        verdict = mismatch.added_to(verdict)
     is_web = url is not None and url.scheme in WEB_SCHEMES
-    # The page masks a password, so the box must not show it either.
-    offered = "" if url and url.password else text
     context = {
         "form": form,
-        # The base belongs to this check alone, unless this one failed and must be corrected.
-        "next_form": ExpandForm(initial={"url": offered, "base": "" if url else base}),
+        # The next check starts empty, unless this one failed and must be corrected.
+        "next_form": ExpandForm(initial={} if url else {"url": text, "base": base}),
         "verdict": verdict,
+        "mismatch": mismatch,
         "is_alarming": verdict.level == "danger",
         "anatomy": anatomy,
         "summary": summary(verdict, defang=True),
@@ -151,6 +159,13 @@ def _address_page(request: HttpRequest, form: ExpandForm, text: str, base: str) 
     }
     response = render(request, "preview/expand.html", context)
     return mark_refused(response, refused) if refused else response
+
+
+def _mismatch_in_message(request: HttpRequest, text: str) -> Mismatch | None:
+    """What the message check found about this link's text. Following the link cannot undo it."""
+    named = request.POST.getlist("named")[:MAX_NAMED]
+    shown = [url for each in named if (url := urlcore.analyze(each).url)]
+    return link_text_mismatch(verdict_on(text), shown) if shown else None
 
 
 def _starts_with_a_site(text: str) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 
@@ -16,10 +16,9 @@ from shortener.core.refusals import Refusal
 from shortener.core.text import storable
 from shortener.core.waiting import Turns, release_connection
 from shortener.identity.actors import Actor
-from shortener.links.destinations import worst_first
 from shortener.preview.messages import remarks
 from shortener.preview.messages.html_links import HtmlLinks
-from shortener.preview.messages.link_text import link_text_mismatch
+from shortener.preview.messages.link_text import Mismatch, link_text_mismatch
 from shortener.preview.messages.parts import MAX_CHARACTERS, Kind, Part
 from shortener.preview.messages.text_links import Mention, links_in_text
 from shortener.preview.messages.unpacking import format_of, is_plain_text, unpack
@@ -45,6 +44,8 @@ _checks = Turns(at_once=1, waiting=8)
 class CheckedLink:
     written: str
     verdict: ChainVerdict
+    # Its finding is among those of the verdict.
+    mismatch: Mismatch | None = None
 
     @property
     def excerpt(self) -> str:
@@ -188,6 +189,5 @@ def _checked(spellings: list[str], shown: Iterator[Url]) -> CheckedLink:
     each = [CheckedLink(text, verdict_on(text)) for text in distinct]
     link = max(each, key=lambda link: LEVELS.index(link.verdict.level))
     if mismatch := link_text_mismatch(link.verdict, shown):
-        findings = worst_first([mismatch, *link.verdict.findings])
-        return replace(link, verdict=replace(link.verdict, findings=findings))
+        return CheckedLink(link.written, mismatch.added_to(link.verdict), mismatch)
     return link

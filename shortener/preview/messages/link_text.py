@@ -1,11 +1,12 @@
 """The check that a link's visible text names the site to which it leads."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.links.destinations import policy, site_name
+from shortener.links.destinations import policy, site_name, worst_first
 from shortener.preview.verdict import ChainVerdict
 from shortener.screening.rulebook import with_wrapped
 from urlcore import Finding, Level, Url
@@ -13,7 +14,17 @@ from urlcore import Finding, Level, Url
 MAX_NAMED = 5
 
 
-def link_text_mismatch(verdict: ChainVerdict, shown: Iterable[Url]) -> Finding | None:
+@dataclass(frozen=True)
+class Mismatch:
+    finding: Finding
+    # Enough of the text to give this finding again. Forms pass it on to the next page.
+    named: list[str]
+
+    def added_to(self, verdict: ChainVerdict) -> ChainVerdict:
+        return replace(verdict, findings=worst_first([self.finding, *verdict.findings]))
+
+
+def link_text_mismatch(verdict: ChainVerdict, shown: Iterable[Url]) -> Mismatch | None:
     """`shown` are the addresses in the texts of all the links to this one target."""
     if (end := verdict.end) is None:
         return None
@@ -23,12 +34,16 @@ def link_text_mismatch(verdict: ChainVerdict, shown: Iterable[Url]) -> Finding |
     if not others:
         return None
     trusted = [url for url in others if _borrows_trust(url, end)]
-    sites = list(dict.fromkeys(url.display_site for url in trusted + others))
+    by_site: dict[str, str] = {}
+    for url in trusted + others:
+        if len(by_site) < MAX_NAMED:
+            by_site.setdefault(url.display_site, f"{url.scheme}://{url.host}")
     message = _("The link's text names %(named)s, but the link leads to %(site)s.") % {
-        "named": ", ".join(sites[:MAX_NAMED]),
+        "named": ", ".join(by_site),
         "site": end.display_site if end.host else f"{end.scheme}:",
     }
-    return Finding("link-text-mismatch", Level.DANGER if trusted else Level.WARNING, message)
+    level = Level.DANGER if trusted else Level.WARNING
+    return Mismatch(Finding("link-text-mismatch", level, message), list(by_site.values()))
 
 
 def _borrows_trust(named: Url, end: Url) -> bool:

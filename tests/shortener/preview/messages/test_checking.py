@@ -2,6 +2,7 @@
 
 import json
 import re
+from html import unescape
 from io import StringIO
 
 import pytest
@@ -117,6 +118,65 @@ def test_link_in_a_message_is_fetched_only_in_a_second_step(client, loopback, we
     [address] = re.findall(r'type="hidden" name="url" value="([^"]*)"', page.text)
     client.post("/expand", {"url": address, "follow": "1"})
     assert web.targets == ["/a", "/b"]
+
+
+def press(client, page, button):
+    """Send the form that holds this button, as a browser does."""
+    form = next(each for each in page.text.split("<form") if f'name="{button}"' in each)
+    fields = {button: ["1"]}
+    for name, value in re.findall(r'type="hidden" name="([\w-]+)" value="([^"]*)"', form):
+        fields.setdefault(name, []).append(unescape(value))
+    return client.post("/expand", fields)
+
+
+def about_text(verdict):
+    return [each for each in verdict.findings if each.code == "link-text-mismatch"]
+
+
+@pytest.mark.parametrize("buttons", [["explain"], ["follow"], ["explain", "follow"]])
+@pytest.mark.parametrize(
+    ("texts", "level"),
+    [
+        (["example.net"], "warning"),
+        (["www.pаypal.com"], "danger"),
+        (["https://www.google.com/url?q=https://paypal.com/"], "danger"),
+        ([*(f"site{number}.org" for number in range(9)), "paypal.com/login"], "danger"),
+    ],
+)
+def test_finding_about_a_links_text_stays_on_every_next_page(
+    client, loopback, web, buttons, texts, level
+):
+    target = web.redirect("/a", web.page("/b", "Hello"))
+    page = client.post("/expand", {"url": " ".join(f"[{text}]({target})" for text in texts)})
+    [found] = about_text(page.context["checked"].links[0].verdict)
+    assert found.level == level
+    for button in buttons:
+        page = press(client, page, button)
+        assert about_text(page.context["verdict"]) == [found]
+        assert f"{level.title()} (link-text-mismatch)" in page.context["summary"]
+
+
+def test_our_own_link_under_a_false_text_is_not_explained_as_harmless(client, make_link):
+    link = make_link("https://example.org/")
+    page = client.post("/expand", {"url": f"Sign in at paypal.com<{link.short_url}> now"})
+    answer = words(press(client, page, "explain"))
+    assert "text names paypal.com, but the link leads to example.org" in answer
+    assert "nothing unusual" not in answer
+
+
+@pytest.mark.parametrize("previous", ["https://example.org/", "https://example.org:port/"])
+@pytest.mark.parametrize("typed", ["", "example.net"])
+def test_file_is_checked_with_what_was_typed_but_not_with_the_previous_address(
+    client, previous, typed
+):
+    page = client.post("/expand", {"url": previous}).text
+    fields = {
+        "url": typed or re.search(r"<textarea[^>]*>\n(.*?)</textarea>", page)[1],
+        "initial-url": "".join(re.findall(r'name="initial-url" value="([^"]*)"', page)),
+        "file": SimpleUploadedFile("a.txt", b"See file.org"),
+    }
+    links = client.post("/expand", fields).context["checked"].links
+    assert {link.written for link in links} == {"file.org", typed} - {""}
 
 
 def test_command_prints_what_the_api_answers(check, tmp_path):
