@@ -2,7 +2,7 @@
 
 from urlcore.analysis import Analysis, analyze
 from urlcore.characters import visible
-from urlcore.checks.content import executable_file
+from urlcore.checks.content import executable_download, executable_file
 from urlcore.checks.hosts import has_many_publishers, is_shared_host, shortener_host
 from urlcore.errors import InvalidUrl
 from urlcore.findings import Finding, Level
@@ -18,7 +18,7 @@ from urlcore.tracking import tracking_parameters, without_tracking
 from urlcore.typed.reading import normalize
 from urlcore.typed.steps import Step
 from urlcore.url import Part, Url
-from urlcore.wrappers import carried_addresses, shows_copy, unwrap, unwrap_all
+from urlcore.wrappers import carried_addresses, other_destinations, shows_copy, unwrap, unwrap_all
 
 __all__ = [
     "DANGEROUS_SCHEMES",
@@ -38,6 +38,7 @@ __all__ = [
     "anatomy",
     "belongs_to_a_brand",
     "carried_addresses",
+    "executable_download",
     "executable_file",
     "has_many_publishers",
     "is_public_address",
@@ -46,6 +47,7 @@ __all__ = [
     "is_top_level_domain",
     "look_key",
     "normalize",
+    "other_destinations",
     "parse",
     "plain_address",
     "shortener_host",

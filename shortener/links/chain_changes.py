@@ -1,4 +1,4 @@
-"""What a new destination or a new trace means for a link that is being edited."""
+"""What a new destination, a new trace or newer checks mean for a link that is being edited."""
 
 from copy import copy
 
@@ -6,102 +6,127 @@ from django.utils import timezone
 
 from shortener.identity.actors import AUTOMATIC
 from shortener.links import audit
-from shortener.links.chains import chain_through, hold_carriers, judge, stop_rows, stored_chains
-from shortener.links.destinations import (
-    dangers_in,
-    other_site,
-    point_at,
-    site_name,
+from shortener.links.chains import (
+    Chain,
+    chain_through,
+    hold_carriers,
+    insert_chains,
+    judge,
+    stop_rows,
+    stored_chains,
 )
-from shortener.links.models import TRACE_RULES, Link, ReviewReason, Stop, Trace
+from shortener.links.destinations import other_site, point_at, site_name
+from shortener.links.models import EarlierHop, Link, ReviewReason, Stop
 from shortener.screening.models import Verdict
 from urlcore import Url
 
 
 def move_link(link: Link, url: Url, typed: str) -> None:
     """Give a link another destination, without letting it escape what is known against it."""
-    before = copy(link)
+    before, old = copy(link), stored_chains([link.pk])[link.pk]
+    traced = traced_hops(link)
     point_at(link, url, typed)
-    # Today's checks apply in full to a destination that is chosen today.
-    link.excused, link.flagged_at, link.trace_rules = "", None, TRACE_RULES
+    if before.url:
+        link.destination_changed_at = timezone.now()
     if link.review_reason in (ReviewReason.REPAIR, ReviewReason.CARRIED):
         link.review_reason = ""
-    hold_carriers([link])
-    if link.rule_verdict == Verdict.BLOCK and not link.stops.filter(former=True).exists():
-        Stop.objects.bulk_create(stop_rows(link, stored_chains([link.pk])[link.pk], former=True))
+    if link.rule_verdict == Verdict.BLOCK and not old.former:
+        Stop.objects.bulk_create(stop_rows(link, old.urls, former=True))
     chain = chain_through([link.url])
+    sites = {site_name(each) for each in chain}
     sites_before = {site_name(each) for each in chain_through([before.url])}
-    stays = any(site_name(each) in sites_before for each in chain)
-    traced = _keep_traced(link, before) if stays else []
-    # A suspect link that stays on its site keeps its trace. That explains the warning, and a
-    # later trace that breaks off cannot clear it.
-    if not (stays and is_suspect(before)):
-        Trace.objects.filter(link=link).delete()
-    _store_chain(link, list(dict.fromkeys(chain + traced)))
+    stays = not sites.isdisjoint(sites_before)
+    if stays:
+        # The site may still lead where earlier traces went.
+        chain += traced
+        _keep_traced(link, before, old, has_hops=bool(traced))
+    elif is_suspect(before):
+        EarlierHop.objects.bulk_create(
+            EarlierHop(link=link, site=site, url=hop.href)
+            for site in sites_before
+            for hop in traced
+        )
+    returning = link.earlier_hops.filter(site__in=sites)
+    chain += chain_through(returning.order_by("pk").values_list("url", flat=True))
+    returning.delete()
+    # A suspect link that stays on its site keeps its trace, which explains the warning.
+    if not (stays and is_suspect(before)) and hasattr(link, "trace"):
+        link.trace.delete()
+        link.refresh_from_db(fields=["trace"])
+    _store_chain(link, chain)
+    hold_carriers([link])
+
+
+def traced_hops(link: Link) -> list[Url]:
+    """The addresses in a link's chain that traces found, of this destination or an earlier one."""
+    stops = link.stops.filter(former=False).order_by("pk").values_list("url", flat=True)
+    wrapped = chain_through([link.url])
+    kept = [url for url in chain_through(stops) if url not in wrapped]
+    return list(dict.fromkeys(kept + chain_through(link.known_hops)))
 
 
 def record_chain(link: Link, addresses: list[str]) -> None:
     """Judge a link anew by the addresses that a trace passed."""
-    excused = link.excused.split()
-    found = dangers_in([link.url, *addresses]).split()
-    dangers = " ".join(danger for danger in found if danger not in excused)
-    if not set(dangers.split()) <= set(link.dangers.split()):
-        link.approved_at = None
-        link.revised_at = timezone.now()
-        audit.record(AUTOMATIC, "found-danger", link=link, reason=dangers)
-    link.dangers = dangers
-
-    chain = chain_through([link.url, *addresses])
-    verdict, final_site = link.rule_verdict, link.final_site
-    _store_chain(link, chain)
+    before = copy(link)
+    chain = _store_chain(link, chain_through([link.url, *addresses]))
     if ends := chain_through([link.url, *addresses][-1:]):
         link.final_site = other_site(link, ends[-1])
-    if (link.rule_verdict, link.final_site) != (verdict, final_site):
+    if (link.rule_verdict, link.final_site) != (before.rule_verdict, before.final_site):
         link.revised_at = timezone.now()
-    if link.rule_verdict != verdict:
-        if link.rule_verdict == Verdict.REVIEW:
-            link.approved_at = None
-        reason = f"After a trace, rules and feeds say: {link.rule_verdict or 'nothing'}."
-        audit.record(AUTOMATIC, "apply-rules", link=link, reason=reason)
+    has_news = _record_news(link, before)
+    if has_news or link.rule_verdict == Verdict.REVIEW != before.rule_verdict:
+        # The link no longer does what the moderator approved.
+        link.approved_at = None
+        judge([link], [chain])
 
 
 def judge_again(link: Link) -> None:
-    """Apply today's checks, rules and feeds to a link, and keep what was found earlier."""
-    known = set(link.dangers.split())
-    found = set(dangers_in([link.url, *link.known_hops]).split()) if link.url else set()
-    if news := found - known - set(link.excused.split()):
-        link.dangers = " ".join(sorted(known | news))
-        link.approved_at, link.revised_at = None, timezone.now()
-    stops = link.stops.filter(former=False).order_by("pk").values_list("url", flat=True)
-    _store_chain(link, chain_through([link.url, *stops]))
-    hold_carriers([link])
-
-
-def _keep_traced(link: Link, before: Link) -> list[Url]:
-    """Keep what earlier traces found, and return their hops: the site may still lead there."""
-    trace = Trace.objects.filter(link=link).first()
-    hops = trace.all_addresses[1:] if trace else []
-    stored = chain_through(link.stops.filter(former=False).values_list("url", flat=True))
-    wrapped = chain_through([before.url])
-    traced = [url for url in stored if url not in wrapped] + chain_through(hops)
-    dangers = set(before.dangers.split()) - set(dangers_in([before.url]).split())
-    link.dangers = " ".join(sorted(dangers.union(dangers_in([link.url, *hops]).split())))
-    link.site_changed_at = before.site_changed_at
-    if traced and before.final_site != link.site:
-        link.final_site = link.final_site or before.final_site
-    return traced
+    """Apply today's checks, rules and feeds to all that is known about a link."""
+    before = copy(link)
+    known = stored_chains([link.pk])[link.pk].urls
+    chain = _store_chain(link, chain_through([link.url]) + traced_hops(link))
+    if not set(chain.urls) <= set(known):
+        # We have learnt to read a wrapper, so the link may end further on than we knew.
+        ends = chain_through([link.url, *link.known_hops][-1:])
+        link.final_site = other_site(link, ends[-1]) if ends else link.final_site
+        link.revised_at = timezone.now()
+    _record_news(link, before)
 
 
 def is_suspect(link: Link) -> bool:
-    found = link.dangers or link.excused or link.rule_verdict
-    return bool(found or link.warned_at or link.site_changed_at)
+    return bool(link.dangers or link.rule_verdict or link.warned_at or link.site_changed_at)
 
 
-def _store_chain(link: Link, chain: list[Url]) -> None:
+def _record_news(link: Link, before: Link) -> bool:
+    """Put what judging has changed in the audit trail. Returns whether it found a new danger."""
+    if news := set(link.dangers.split()) - set(before.dangers.split()):
+        link.revised_at = timezone.now()
+        audit.record(AUTOMATIC, "found-danger", link=link, reason=" ".join(sorted(news)))
+    if link.rule_verdict != before.rule_verdict:
+        link.revised_at = timezone.now()
+        reason = f"After a check, rules and feeds say: {link.rule_verdict or 'nothing'}."
+        audit.record(AUTOMATIC, "apply-rules", link=link, reason=reason)
+    return bool(news)
+
+
+def _keep_traced(link: Link, before: Link, old: Chain, *, has_hops: bool) -> None:
+    # Judging finds the dangers of known addresses again. The others came with an import.
+    known = {name for url in old.urls for name in (url.host, url.site)}
+    imported = [each for each in before.dangers.split() if each.partition(":")[2] not in known]
+    link.dangers = " ".join(imported)
+    link.site_changed_at = before.site_changed_at
+    if has_hops and before.final_site != link.site:
+        link.final_site = link.final_site or before.final_site
+
+
+def _store_chain(link: Link, urls: list[Url]) -> Chain:
     link.stops.filter(former=False).delete()
+    link.carried_hosts.all().delete()
     former = chain_through(link.stops.values_list("url", flat=True))
-    Stop.objects.bulk_create(stop_rows(link, chain[1:]))
-    judge([link], [chain + former])
+    chain = Chain(list(dict.fromkeys(urls)), former)
+    insert_chains([(link, chain)])
+    judge([link], [chain])
     if not link.blocked_at and link.rule_verdict != Verdict.BLOCK:
         # No block is left, so an appeal against one is settled.
         link.appealed_at = None
+    return chain

@@ -1,15 +1,41 @@
-"""A link's chain, which is every address that it passes, and what the rules say about it."""
+"""A link's chain, which is every address that it passes, and what checks and rules say about it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from itertools import compress
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import urlcore
-from shortener.core.bulk import any_of
-from shortener.links.models import Link, ReviewReason, Stop
+from shortener.core.bulk import any_of, insert_all
+from shortener.links import dangers
+from shortener.links.destinations import policy
+from shortener.links.models import CarriedHost, Link, ReviewReason, Stop
 from shortener.screening.address_keys import AddressKey, host_key
-from shortener.screening.rulebook import Rulebook, carries_blocked, with_wrapped
+from shortener.screening.rulebook import Rulebook, carried_by, with_wrapped
 from urlcore import Url
+
+ReadRules = Callable[[Iterable[AddressKey]], Rulebook]
+
+
+@dataclass
+class Chain:
+    # The destination comes first.
+    urls: list[Url] = field(default_factory=list)
+    # See `Stop.former`.
+    former: list[Url] = field(default_factory=list)
+
+    @cached_property
+    def keys(self) -> list[AddressKey]:
+        """Every address at which a rule or feed stops the link."""
+        return [AddressKey.of(url) for url in self.urls + self.former]
+
+    @cached_property
+    def carried(self) -> list[Url]:
+        return carried_by(self.urls)
+
+    @property
+    def carried_hosts(self) -> set[str]:
+        return {host_key(url) for url in self.carried}
 
 
 def chain_through(addresses: Iterable[str]) -> list[Url]:
@@ -24,42 +50,80 @@ def chain_through(addresses: Iterable[str]) -> list[Url]:
     return list(dict.fromkeys(urls))
 
 
+def stored_chains(ids: Collection[int]) -> dict[int, Chain]:
+    chains: dict[int, Chain] = defaultdict(Chain)
+    for pk, address in Link.objects.filter(pk__in=any_of(ids)).values_list("pk", "url"):
+        chains[pk].urls += [urlcore.parse(address)] if address else []
+    stops = Stop.objects.filter(link__in=any_of(ids)).order_by("pk")
+    for pk, address, is_former in stops.values_list("link", "url", "former"):
+        (chains[pk].former if is_former else chains[pk].urls).append(urlcore.parse(address))
+    return chains
+
+
 def stop_rows(link: Link, urls: Iterable[Url], *, former: bool = False) -> list[Stop]:
     return [Stop(link=link, url=url.href, host=host_key(url), former=former) for url in urls]
 
 
-def screen_links(links: Sequence[Link]) -> list[list[Url]]:
-    """Apply rules and feeds to new links, without saving. Returns their chains."""
-    chains = [chain_through([link.url]) for link in links]
+def insert_chains(chains: Sequence[tuple[Link, Chain]]) -> None:
+    """Store what later rules and feeds need in order to find these links."""
+    insert_all([stop for link, chain in chains for stop in stop_rows(link, chain.urls[1:])])
+    insert_all(
+        [
+            CarriedHost(link=link, host=host)
+            for link, chain in chains
+            for host in chain.carried_hosts
+        ]
+    )
+
+
+def screen_links(links: Sequence[Link]) -> list[Chain]:
+    """Judge new links, without saving. Returns their chains."""
+    chains = [Chain(chain_through([link.url])) for link in links]
     judge(links, chains)
     hold_carriers(links)
     return chains
 
 
-def judge(links: Sequence[Link], chains: Sequence[Sequence[Url]]) -> None:
-    """Set each link's `rule_verdict`, without saving."""
-    addresses = [[AddressKey.of(url) for url in chain] for chain in chains]
-    book = Rulebook(address for chain in addresses for address in chain)
-    for link, chain in zip(links, addresses, strict=True):
-        link.rule_verdict = book.verdict(chain, link.excused.split())
+def judge(links: Sequence[Link], chains: Sequence[Chain], read_rules: ReadRules = Rulebook) -> None:
+    """Set each link's `rule_verdict`, `dangers` and `new_dangers`, without saving.
+
+    Old and new links are judged alike, whether the link, a rule or the checks have changed.
+    """
+    carried = (AddressKey.of(url) for chain in chains for url in chain.carried)
+    book = read_rules([*(key for chain in chains for key in chain.keys), *carried])
+    for link, chain in zip(links, chains, strict=True):
+        link.rule_verdict = book.verdict(chain.keys)
+        approved = set(link.dangers.split()) - link.unapproved_dangers
+        found = dangers.dangers_in(chain.urls, policy()) | _traced_elsewhere(link, chain)
+        found |= dangers.blocked_among(chain.carried, book.blocks)
+        doubts = list(dangers.imitations_in(chain.urls, policy()))
+        if link.has_anonymous_destination:
+            doubts += dangers.programs_in(chain.urls, link.known_downloads)
+        # An approved finding stays on record under an allow rule, so that the approval still
+        # covers it if the rule is removed.
+        found |= {danger for danger, url in doubts if danger in approved or not book.allows(url)}
+        link.dangers = " ".join(sorted(found))
+        link.new_dangers = " ".join(sorted(found - approved)) if link.approved_at else ""
+
+
+def _traced_elsewhere(link: Link, chain: Chain) -> set[str]:
+    """Dangers that came with an import, and that only our own first trace can confirm or clear."""
+    if not link.dangers or hasattr(link, "trace"):
+        return set()
+    known = {name for url in chain.urls for name in (url.host, url.site)}
+    return {
+        f"{code}:{host}"
+        for code, _colon, host in (danger.partition(":") for danger in link.dangers.split())
+        if code == dangers.PROGRAM_IN_TRACE
+        or (host not in known and code != dangers.CARRIES_BLOCKED)
+    }
 
 
 def hold_carriers(links: Sequence[Link]) -> None:
-    """Hold new or edited links that carry a blocked address for review, without saving.
+    """Hold new or edited links that carry a blocked address for review. Call after `judge`.
 
     They are not refused, because an archived copy or a report about a bad site carries one too.
     """
-    unheld = [link for link in links if link.url and not (link.review_reason or link.approved_at)]
-    carrying = carries_blocked([urlcore.parse(link.url) for link in unheld])
-    for link in compress(unheld, carrying):
-        link.review_reason = ReviewReason.CARRIED
-
-
-def stored_chains(ids: Collection[int]) -> dict[int, list[Url]]:
-    """Every address that rules apply to, for each of these links."""
-    chains: dict[int, list[Url]] = defaultdict(list)
-    destinations = Link.objects.filter(pk__in=any_of(ids)).exclude(url="").values_list("pk", "url")
-    stops = Stop.objects.filter(link__in=any_of(ids)).order_by("pk").values_list("link", "url")
-    for pk, address in [*destinations, *stops]:
-        chains[pk].append(urlcore.parse(address))
-    return chains
+    for link in links:
+        if dangers.CARRIES_BLOCKED in link.dangers and not (link.review_reason or link.approved_at):
+            link.review_reason = ReviewReason.CARRIED

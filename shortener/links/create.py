@@ -7,13 +7,13 @@ from typing import Unpack
 from django.db import IntegrityError
 from django.utils.translation import gettext as _
 
-from shortener.core.bulk import any_of, batches, insert_all
+from shortener.core.bulk import any_of, batches
 from shortener.core.refusals import Refusal, invalid_field
 from shortener.domains.access import forbidden_domains
 from shortener.domains.models import MAIN
 from shortener.identity.actors import Actor
 from shortener.links import pacing, slugs, waves
-from shortener.links.chains import screen_links, stop_rows
+from shortener.links.chains import Chain, insert_chains, screen_links
 from shortener.links.destinations import destination_refusals
 from shortener.links.drafts import Draft, NewOptions, draft_link
 from shortener.links.drafts import require_creator as require_creator
@@ -23,7 +23,6 @@ from shortener.links.names import LinkName
 from shortener.links.writing import LinkWriter, writing_links
 from shortener.screening import ratelimits
 from shortener.screening.models import Verdict
-from urlcore import Url
 
 # Each takes a good part of a second to hash.
 MAX_PASSWORDS_A_BATCH = 20
@@ -96,9 +95,9 @@ def store_links(writer: LinkWriter, links: Sequence[Link]) -> None:
     _insert(writer, list(zip(links, screen_links(links), strict=True)))
 
 
-def _insert(writer: LinkWriter, chains: Sequence[tuple[Link, list[Url]]]) -> None:
+def _insert(writer: LinkWriter, chains: Sequence[tuple[Link, Chain]]) -> None:
     writer.insert([link for link, _chain in chains])
-    insert_all([stop for link, chain in chains for stop in stop_rows(link, chain[1:])])
+    insert_chains(chains)
 
 
 def _store(drafts: Sequence[Draft], by: Actor) -> Outcomes:

@@ -2,8 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from functools import lru_cache
 
 from django.conf import settings
 from django.utils import timezone
@@ -13,6 +11,7 @@ import urlcore
 from shortener.core.refusals import Refusal
 from shortener.core.text import storable
 from shortener.domains.known import known_domains
+from shortener.links.dangers import warning_causes
 from shortener.links.lookup import name_at
 from shortener.links.models import Link
 from shortener.screening.address_keys import host_key
@@ -52,7 +51,7 @@ def destination_refusals(urls: Sequence[Url]) -> list[Refusal | None]:
 
 
 def point_at(link: Link, url: Url, typed: str = "") -> None:
-    """Set the destination and all that follows from it, without saving."""
+    """Set the destination, without saving. The link must be judged before it is stored."""
     link.url, link.reserved = url.href, False
     link.url_hash = address_hash(url.href)
     link.site = site_name(url)
@@ -60,7 +59,7 @@ def point_at(link: Link, url: Url, typed: str = "") -> None:
     chain = with_wrapped(url)
     link.final_site = other_site(link, chain[-1])
     link.typed = "" if typed in ("", url.href) else storable(typed)
-    link.dangers = dangers_in([url.href])
+    link.dangers = link.new_dangers = ""
     link.approved_at = link.site_changed_at = None
     link.revised_at = timezone.now()
     link.trace_due_at = timezone.now() if link.may_trace else None
@@ -90,8 +89,13 @@ def findings_for(href: str) -> list[Finding]:
 
 
 def link_findings(link: Link) -> list[Finding]:
-    """What the destination's own text shows. `preview.verdict` adds what traces have found."""
-    return worst_first([*findings_for(link.url), *disguises_in(link)]) if link.url else []
+    """What the destination's own text shows, and the causes of the link's warning.
+
+    `preview.verdict` adds all that traces have found.
+    """
+    if not link.url:
+        return []
+    return worst_first([*warning_causes(link), *findings_for(link.url), *disguises_in(link)])
 
 
 def disguises_in(link: Link) -> list[Finding]:
@@ -104,33 +108,6 @@ def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     """One finding of each code: the last that is given."""
     by_code = {each.code: each for each in findings}
     return sorted(by_code.values(), key=lambda each: -each.level.severity)
-
-
-def dangers_in(addresses: Iterable[str]) -> str:
-    """The value of `Link.dangers` for a link that passes through these addresses."""
-    dangers: set[str] = set()
-    for address in set(addresses):
-        dangers |= _dangers_at(_decisive_part(address), policy())
-    return " ".join(sorted(dangers))
-
-
-def _decisive_part(address: str) -> str:
-    """Unless an address wraps another, its dangers depend on its origin alone.
-
-    Imports name the same origins again and again, so their dangers are then found in the cache.
-    """
-    with suppress(urlcore.InvalidUrl):
-        url = urlcore.parse(address)
-        if address.startswith(f"{url.origin}/") and not urlcore.unwrap(url):
-            return f"{url.origin}/"
-    return address
-
-
-@lru_cache(maxsize=4096)
-def _dangers_at(address: str, policy: urlcore.Policy) -> frozenset[str]:
-    analysis = urlcore.analyze(address, policy=policy)
-    host = analysis.url.host if analysis.url else ""
-    return frozenset(f"{each.code}:{host}" for each in analysis.findings if each.level == "danger")
 
 
 def _blocked_by(hit: Hit) -> Refusal:

@@ -11,6 +11,8 @@ from django.utils.translation import gettext_lazy as _
 
 from shortener.screening.models import Verdict
 
+UNAPPROVED_DANGER = ~Q(dangers="") & (Q(approved_at=None) | ~Q(new_dangers=""))
+
 
 class Status(TextChoices):
     """In order of precedence."""
@@ -35,6 +37,7 @@ class StatusFields(Protocol):
     starts_at: datetime | None
     warned_at: datetime | None
     dangers: str
+    new_dangers: str
     approved_at: datetime | None
 
 
@@ -53,7 +56,7 @@ def status_of(link: StatusFields, now: datetime) -> Status:
         return Status.PENDING
     if is_scheduled(link, now):
         return Status.SCHEDULED
-    if link.warned_at or (link.dangers and not link.approved_at):
+    if link.warned_at or (link.dangers and (link.new_dangers or not link.approved_at)):
         return Status.WARNED
     return Status.ACTIVE
 
@@ -65,7 +68,7 @@ def having_status(status: str, now: datetime) -> Q:
         Status.EXPIRED: Q(expires_at__lte=now) | Q(visits_left=0),
         Status.PENDING: ~Q(review_reason="") | Q(rule_verdict=Verdict.REVIEW, approved_at=None),
         Status.SCHEDULED: Q(reserved=True) | Q(starts_at__gt=now),
-        Status.WARNED: Q(warned_at__isnull=False) | (~Q(dangers="") & Q(approved_at=None)),
+        Status.WARNED: Q(warned_at__isnull=False) | UNAPPROVED_DANGER,
     }
     no_stronger_cause = Q()
     for candidate, cause in causes.items():

@@ -52,6 +52,7 @@ def approve(
         reason,
         now,
         approved_at=now,
+        new_dangers="",
         warned_at=now if warn else None,
         review_reason="",
         site_changed_at=None,

@@ -34,13 +34,6 @@ class Step:
     url: Url
     hits: list[Hit]
     is_former: bool
-    # Newer checks found this address, so the rules and feeds that named it then do not apply.
-    is_excused: bool
-
-    @property
-    def counts(self) -> bool:
-        """Whether the link passes this address today, and a rule against it would stop the link."""
-        return not (self.is_former or self.is_excused)
 
     @property
     def target(self) -> str:
@@ -62,7 +55,7 @@ class Dossier:
 
     @property
     def target(self) -> str:
-        return final_target(self.link, [step.url for step in self.steps if step.counts])
+        return final_target(self.link, [step.url for step in self.steps if not step.is_former])
 
     @property
     def findings(self) -> list[Finding]:
@@ -102,8 +95,8 @@ class Dossier:
             "Appeal": link.appealed_at and link.status == Status.BLOCKED,
             "Ends at another site than before": link.site_changed_at,
             "Destination changed": link.destination_changed_at and not link.approved_at,
-            "Danger found": link.dangers and not link.approved_at,
-            "Flagged by newer checks" + ("; it still works" if link.works else ""): link.is_flagged,
+            "Danger found": link.unapproved_dangers and not link.approved_at,
+            "Danger found since its approval": link.new_dangers,
             link.get_review_reason_display(): link.review_reason,
         }
         return [cause for cause, applies in causes.items() if applies]
@@ -162,12 +155,7 @@ def _steps(link: Link, chain: list[Url], book: Rulebook) -> list[Step]:
     stops = link.stops.all()
     former = {stop.url for stop in stops if stop.former} - {link.url}
     former -= {stop.url for stop in stops if not stop.former}
-    steps = []
-    for url in chain:
-        keys = [AddressKey.of(url)]
-        hits, in_force = book.hits(keys), book.hits(keys, link.excused.split())
-        steps.append(Step(url, in_force or hits, url.href in former, bool(hits and not in_force)))
-    return steps
+    return [Step(url, book.hits([AddressKey.of(url)]), url.href in former) for url in chain]
 
 
 def _count_links(sites: set[str]) -> dict[str, int]:

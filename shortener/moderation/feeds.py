@@ -9,7 +9,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 import urlcore
@@ -19,7 +19,8 @@ from shortener.core.locks import Lock, hold
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import AUTOMATIC, Actor
 from shortener.links import audit
-from shortener.links.models import AuditEntry, Link, Stop
+from shortener.links.dangers import CARRIES_BLOCKED
+from shortener.links.models import AuditEntry, CarriedHost, Link, Stop
 from shortener.links.writing import writing_links
 from shortener.moderation import feed_uploads, verdicts
 from shortener.moderation.feed_formats import MAX_BYTES, BadFeed, Listing, read_listing
@@ -198,7 +199,8 @@ def links_to_judge(hosts: set[str]) -> list[int]:
 def _every_host() -> Iterator[tuple[int, str]]:
     """One pass over all links costs less than a look-up for each entry of a long list."""
     destinations = Link.objects.values_list("pk", "pk", "reversed_host")
-    for rows in (destinations, Stop.objects.values_list("pk", "link", "host")):
+    others = [model.objects.values_list("pk", "link", "host") for model in (Stop, CarriedHost)]
+    for rows in (destinations, *others):
         last = 0
         while some := list(rows.filter(pk__gt=last).order_by("pk")[:ROWS_AT_ONCE]):
             yield from ((link, host) for _pk, link, host in some)
@@ -206,4 +208,7 @@ def _every_host() -> Iterator[tuple[int, str]]:
 
 
 def _links_with_a_verdict() -> list[int]:
-    return list(Link.objects.filter(rule_verdict__in=Verdict.values).values_list("pk", flat=True))
+    # The first condition on dangers lets the database use the index `link_unusual`.
+    carries = ~Q(dangers="") & Q(dangers__contains=CARRIES_BLOCKED)
+    links = Link.objects.filter(Q(rule_verdict__in=Verdict.values) | carries)
+    return list(links.values_list("pk", flat=True))

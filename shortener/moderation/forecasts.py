@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from shortener.links.models import Link, links_by_id
+from shortener.links.status import Status
 from shortener.moderation import verdicts
 from shortener.moderation.kinds import kinds_of
-from shortener.screening.models import Verdict
 
 SAMPLE_SIZE = 10
 
@@ -15,20 +15,27 @@ SAMPLE_SIZE = 10
 class Forecast:
     blocked: int
     reviewed: int
+    # Links that redirect now and will show a warning, and the other way round.
+    warned: int
+    unwarned: int
     freed: int
     total: int
     kinds: list[str]
     sample: list[Link]
 
     @classmethod
-    def of(cls, changed_verdicts: dict[int, str]) -> "Forecast":
-        changed = verdicts.noticeable(changed_verdicts)
-        counts = Counter(changed.values())
+    def of(cls, changes: verdicts.Changes) -> "Forecast":
+        changed = verdicts.noticeable(changes)
+        moves = Counter((old.status, new.status) for old, new in changed.values())
+        counts = Counter(new.status for _old, new in changed.values())
+        warned, unwarned = moves[Status.ACTIVE, Status.WARNED], moves[Status.WARNED, Status.ACTIVE]
         newest = links_by_id(sorted(changed)[-SAMPLE_SIZE:]).order_by("-pk")
         return cls(
-            blocked=counts[Verdict.BLOCK],
-            reviewed=counts[Verdict.REVIEW],
-            freed=counts[""],
+            blocked=counts[Status.BLOCKED],
+            reviewed=counts[Status.PENDING],
+            warned=warned,
+            unwarned=unwarned,
+            freed=counts[Status.ACTIVE] + counts[Status.WARNED] - warned - unwarned,
             total=len(changed),
             kinds=[str(kind) for kind in kinds_of(links_by_id(changed))],
             sample=list(newest),

@@ -10,17 +10,18 @@ from typing import Any
 from django.db.models import Case, Count, Q, QuerySet, Value, When
 from django.utils import timezone
 
-from shortener.links.models import FLAGGED, Link, ReviewReason
-from shortener.links.status import Status, having_status
+from shortener.links.dangers import CARRIES_BLOCKED
+from shortener.links.models import Link, ReviewReason
+from shortener.links.status import UNAPPROVED_DANGER, Status, having_status
 
 # What a moderator must look at before a link is approved. A status would not tell, because
 # "pending" hides a danger.
 CONCERNS = {
     "reported": Q(report_weight__gt=0),
-    "with a danger": ~Q(dangers="") & Q(approved_at=None),
+    "carrying a blocked address": Q(review_reason=ReviewReason.CARRIED)
+    | (UNAPPROVED_DANGER & Q(dangers__contains=CARRIES_BLOCKED)),
+    "with a danger": UNAPPROVED_DANGER,
     "with a moderator's warning": Q(warned_at__isnull=False),
-    "flagged by newer checks": FLAGGED,
-    "carrying a blocked address": Q(review_reason=ReviewReason.CARRIED),
 }
 SUSPECT = Q(*CONCERNS.values(), _connector=Q.OR)
 
@@ -58,7 +59,9 @@ def relied_on() -> Q:
     now = timezone.now()
     works = having_status(Status.ACTIVE, now) | having_status(Status.WARNED, now)
     works |= having_status(Status.SCHEDULED, now)
-    return works & (_OWNED | (Q(report_weight=0) & (Q(made_anonymously=False) | FLAGGED)))
+    return works & (
+        _OWNED | (Q(report_weight=0) & (Q(made_anonymously=False) | ~Q(new_dangers="")))
+    )
 
 
 def kinds_of(links: QuerySet[Link]) -> list[Kind]:

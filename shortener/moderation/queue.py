@@ -7,10 +7,10 @@ from django.db.models.fields.json import KeyTextTransform, KeyTransform
 from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
-from shortener.links.models import FLAGGED, Link
+from shortener.links.models import WAITING, Link
 from shortener.links.status import Status, having_status
 
-KINDS = ["reported", "warned", "pending", "changed", "appealed", "flagged"]
+KINDS = ["reported", "warned", "pending", "changed", "appealed"]
 GROUPINGS = {
     "site": Coalesce(NullIf(F("final_site"), Value("")), F("site")),
     "title": Coalesce(
@@ -34,10 +34,8 @@ def waiting(kind: str = "") -> QuerySet[Link]:
         "pending": having_status(Status.PENDING, now),
         "changed": changed | Q(site_changed_at__isnull=False),
         "appealed": having_status(Status.BLOCKED, now),
-        "flagged": FLAGGED,
     }
-    # The first filter is the condition of the index `link_waiting`.
-    links = Link.objects.filter(Q(urgency__gt=0) | FLAGGED).filter(conditions[kind])
+    links = Link.objects.filter(WAITING).filter(conditions[kind])
     settled = having_status(Status.BLOCKED, now) | having_status(Status.DELETED, now)
     links = links.exclude(settled & Q(urgency=0))
     # An expired link can do no harm, unless its owner's message was reported.

@@ -6,6 +6,7 @@ from functools import partial
 from shortener.core.bulk import any_of
 from shortener.identity.actors import Actor
 from shortener.links import audit
+from shortener.links.chains import stored_chains
 from shortener.links.models import AuditEntry
 from shortener.links.writing import LinkWriter, writing_links
 from shortener.moderation import verdicts
@@ -16,7 +17,7 @@ from shortener.screening.rulebook import Rulebook
 
 
 def forecast(rules: Sequence[Rule]) -> Forecast:
-    ids = verdicts.links_under({rule.host for rule in rules})
+    ids = verdicts.links_near({rule.host for rule in rules})
     return Forecast.of(verdicts.changed_verdicts(ids, partial(Rulebook, proposed=rules)))
 
 
@@ -26,8 +27,8 @@ def links_covered(targets: Iterable[str]) -> set[int]:
     prefixes = [rule for rule in named if rule.kind == RuleKind.PREFIX]
     ids = set(verdicts.links_under({rule.host for rule in named if rule.kind != RuleKind.PREFIX}))
     if near := verdicts.links_under({rule.host for rule in prefixes}):
-        for pk, chain in verdicts.stored_keys(near).items():
-            if any(rule.covers(address) for rule in prefixes for address in chain):
+        for pk, chain in stored_chains(near).items():
+            if any(rule.covers(address) for rule in prefixes for address in chain.keys):
                 ids.add(pk)
     return ids
 
@@ -107,9 +108,10 @@ def _exchange(
     Rule.objects.filter(pk__in=any_of([rule.pk for rule in old])).delete()
     Rule.objects.bulk_create(new)
     restored = verdicts.restore_former(undoes.details.get("former", [])) if undoes else []
-    covered = verdicts.links_under({rule.host for rule in old + new})
+    covered = verdicts.links_near({rule.host for rule in old + new})
     changed = verdicts.changed_verdicts(sorted({*covered, *restored}))
-    freed = [pk for pk, verdict in changed.items() if verdict != Verdict.BLOCK]
+    freed = [pk for pk, (_old, now) in changed.items() if now.rule_verdict != Verdict.BLOCK]
+    noticed = verdicts.noticeable(changed)
     named = old if writer.action == "remove-rule" else new or old
     more = f" and {len(named) - 1:,} more" if len(named) > 1 else ""
     entry = audit.record(
@@ -117,11 +119,15 @@ def _exchange(
         writer.action,
         subject=str(undoes) if undoes else f"{named[0]}{more}",
         reason=reason,
-        affecting=verdicts.noticeable(changed),
+        affecting=noticed,
         undoes=undoes,
         details={
             "before": {rule.target: [rule.action, rule.reason] for rule in old},
             "after": {rule.target: rule.action for rule in new},
+            # These links only gain or lose a warning.
+            "warnings": [
+                pk for pk, (was, now) in noticed.items() if was.rule_verdict == now.rule_verdict
+            ],
             "former": verdicts.former_addresses(freed),
         },
     )

@@ -80,6 +80,9 @@ def _undo(writer: LinkWriter, entry: AuditEntry) -> AuditEntry:
     )
     writer.update(links_by_id(ids), **values)
     verdicts.store_verdicts(writer, changed, entry)
+    if entry.action in ("approve", "warn"):
+        # What an allow rule has lifted since must not come back with the approval's end.
+        verdicts.store_verdicts(writer, verdicts.changed_verdicts(ids))
     freed = links_by_id(ids).filter(blocked_at=None).exclude(rule_verdict=Verdict.BLOCK)
     writer.update(freed.exclude(appealed_at=None), appealed_at=None)
     return undoing
@@ -138,6 +141,9 @@ def _reversal(entry: AuditEntry, link_id: str) -> tuple[Q, dict[str, Any]]:
     # An approval that has lapsed since must not bring an older one back.
     return Q(approved_at=entry.at) | Q(approved_at=None), {
         "approved_at": Case(When(approved_at=entry.at, then=before("approved_at"))),
+        "new_dangers": Case(
+            When(approved_at=entry.at, then=before("new_dangers")), default=F("new_dangers")
+        ),
         "warned_at": before("warned_at"),
         "review_reason": Case(
             When(review_reason="", then=before("review_reason")), default=F("review_reason")

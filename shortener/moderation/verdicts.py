@@ -1,20 +1,47 @@
-"""Bringing `Link.rule_verdict` up to date after rules or feeds have changed."""
+"""Bringing links up to date after rules or feeds have changed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
 from django.db.models import Case, F, OuterRef, Q, Subquery, When
+from django.utils import timezone
 
 from shortener.core.bulk import any_of, batches
-from shortener.links.chains import chain_through, stop_rows, stored_chains
-from shortener.links.models import AuditEntry, Link, Stop, links_by_id
+from shortener.links.chains import ReadRules, chain_through, judge, stop_rows, stored_chains
+from shortener.links.models import AuditEntry, CarriedHost, Link, Stop, links_by_id
+from shortener.links.status import Status
 from shortener.links.writing import LinkWriter
 from shortener.screening.address_keys import AddressKey
 from shortener.screening.models import Verdict
 from shortener.screening.rulebook import Rulebook
 
-LINKS_AT_ONCE = 20_000
+LINKS_AT_ONCE = 10_000
 HOSTS_AT_ONCE = 250
+
+
+class Judgement(NamedTuple):
+    """What `judge` has set on a link."""
+
+    rule_verdict: str
+    dangers: str
+    new_dangers: str
+    # The status that follows from these alone.
+    status: Status
+
+    @classmethod
+    def of(cls, link: Link) -> "Judgement":
+        if link.rule_verdict == Verdict.BLOCK:
+            status = Status.BLOCKED
+        elif link.rule_verdict == Verdict.REVIEW and not link.approved_at:
+            status = Status.PENDING
+        else:
+            status = Status.WARNED if link.unapproved_dangers else Status.ACTIVE
+        return cls(link.rule_verdict, link.dangers, link.new_dangers, status)
+
+
+# For each link's id, what is stored and what is right.
+Changes = dict[int, tuple[Judgement, Judgement]]
 
 
 def links_under(hosts: Collection[str]) -> list[int]:
@@ -28,37 +55,35 @@ def links_under(hosts: Collection[str]) -> list[int]:
     return sorted(ids)
 
 
-def stored_keys(ids: Collection[int]) -> dict[int, list[AddressKey]]:
-    return {pk: [AddressKey.of(url) for url in chain] for pk, chain in stored_chains(ids).items()}
+def links_near(hosts: Collection[str]) -> list[int]:
+    """`links_under`, and the links that only carry an address there."""
+    ids = set(links_under(hosts))
+    for some in batches(sorted(hosts), HOSTS_AT_ONCE):
+        carried = Q(*(("host__startswith", key) for key in some), _connector=Q.OR)
+        ids.update(CarriedHost.objects.filter(carried).values_list("link", flat=True))
+    return sorted(ids)
 
 
-def changed_verdicts(
-    ids: Sequence[int], rulebook: Callable[[Iterable[AddressKey]], Rulebook] = Rulebook
-) -> dict[int, str]:
-    """The right verdict for each of these links that has another one stored.
+def changed_verdicts(ids: Sequence[int], rulebook: ReadRules = Rulebook) -> Changes:
+    """Judge these links again, without saving.
 
     A forecast passes a `rulebook` that also holds what is not saved yet.
     """
     changed = {}
     for some in batches(ids, LINKS_AT_ONCE):
-        chains = stored_keys(some)
-        book = rulebook(address for chain in chains.values() for address in chain)
-        for pk, old, excused in links_by_id(some).values_list("pk", "rule_verdict", "excused"):
-            if (new := book.verdict(chains.get(pk, ()), excused.split())) != old:
-                changed[pk] = new
+        chains = stored_chains(some)
+        links = list(links_by_id(some).select_related("trace"))
+        stored = [Judgement.of(link) for link in links]
+        judge(links, [chains[link.pk] for link in links], rulebook)
+        for link, old in zip(links, stored, strict=True):
+            if (new := Judgement.of(link)) != old:
+                changed[link.pk] = (old, new)
     return changed
 
 
-def noticeable(verdicts: dict[int, str]) -> dict[int, str]:
+def noticeable(changes: Changes) -> Changes:
     """The changes that visitors will notice. An approved link goes on working under review."""
-    approved = Link.objects.filter(pk__in=any_of(verdicts), approved_at__isnull=False)
-    changes = dict(verdicts)
-    for pk, old in approved.values_list("pk", "rule_verdict"):
-        if old == Verdict.BLOCK:
-            changes[pk] = ""
-        elif changes[pk] != Verdict.BLOCK:
-            del changes[pk]
-    return changes
+    return {pk: (old, new) for pk, (old, new) in changes.items() if old.status != new.status}
 
 
 def former_addresses(ids: Collection[int]) -> list[tuple[int, str]]:
@@ -82,16 +107,20 @@ def restore_former(addresses: Iterable[tuple[int, str]]) -> list[int]:
     return [link.pk for link in links]
 
 
-def store_verdicts(
-    writer: LinkWriter, verdicts: dict[int, str], undoes: AuditEntry | None = None
-) -> None:
+def store_verdicts(writer: LinkWriter, changes: Changes, undoes: AuditEntry | None = None) -> None:
     """The writer must be writing alone, or a link stored meanwhile could miss the new rules.
 
     An appeal ends with the block that it is about, and comes back if that end is undone.
     """
-    by_verdict = defaultdict(list)
-    for pk, verdict in verdicts.items():
-        by_verdict[verdict].append(pk)
+    by_verdict, by_dangers = defaultdict(list), defaultdict(list)
+    for pk, (old, new) in changes.items():
+        if new.rule_verdict != old.rule_verdict:
+            by_verdict[new.rule_verdict].append(pk)
+        if (new.dangers, new.new_dangers) != (old.dangers, old.new_dangers):
+            by_dangers[new.dangers, new.new_dangers].append(pk)
+    now = timezone.now()
+    for (dangers, new_dangers), ids in by_dangers.items():
+        writer.update(links_by_id(ids), dangers=dangers, new_dangers=new_dangers, revised_at=now)
     for verdict, ids in by_verdict.items():
         earlier = None
         if undoes and verdict == Verdict.BLOCK:

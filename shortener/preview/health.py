@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import AUTOMATIC, Actor
 from shortener.links.create import require_creator
-from shortener.links.models import TRACE_RULES, Link, Trace
+from shortener.links.models import Link, Trace
 from shortener.links.owners.last_check import CheckResult, result_of
 from shortener.links.pacing import LEASE
 from shortener.links.status import is_scheduled
@@ -23,7 +23,7 @@ TRACES_COMPARED = 50
 FEWEST_SITES_IN_OUTAGE = 2
 
 
-def judge_health(link: Link, trace: Trace, before: Trace, rules_before: int) -> None:
+def judge_health(link: Link, trace: Trace, before: Trace) -> None:
     """Note on the unsaved `trace` whether the link is broken, and record it if that has changed.
 
     `before` is the previous trace, which is blank if there was none. The link must be locked.
@@ -34,9 +34,7 @@ def judge_health(link: Link, trace: Trace, before: Trace, rules_before: int) -> 
         return
     if result == CheckResult.GONE:
         trace.failing_since = None
-        # The first trace by newer rules is only a baseline, and must not cause a mail.
-        if rules_before >= TRACE_RULES:
-            trace.gone_since = trace.gone_since or now
+        trace.gone_since = trace.gone_since or now
     elif result in FAILURES:
         _note_failure(link, trace, before)
     elif result != CheckResult.UNKNOWN:

@@ -14,10 +14,9 @@ import urlcore
 from shortener import fetcher
 from shortener.identity.actors import AUTOMATIC
 from shortener.links import audit
-from shortener.links.chain_changes import record_chain
+from shortener.links.chain_changes import record_chain, traced_hops
 from shortener.links.destinations import site_name
-from shortener.links.models import TRACE_RULES, Link, Trace
-from shortener.links.rejudging import excuse_news
+from shortener.links.models import Link, Trace
 from shortener.links.writing import writing_links
 from shortener.preview import schedule
 from shortener.preview.browsing.opening import has_browser
@@ -26,7 +25,6 @@ from shortener.preview.following import follow, query_and_disconnect
 from shortener.preview.health import judge_health
 
 AT_ONCE = 12
-GONE_STATUSES = (404, 410)
 MAX_KNOWN_ADDRESSES = 100
 
 logger = logging.getLogger(__name__)
@@ -66,22 +64,21 @@ def record_trace(link: Link, found: fetcher.Trace) -> None:
         if (link.url, link.trace_due_at) != leased:
             # The link was edited during the trace, or another node has taken the trace over.
             return
-        addresses = [hop.url for hop in found.hops]
-        trace = link.trace if hasattr(link, "trace") else Trace(link=link)
-        before, rules_before = copy(trace), link.trace_rules
-        # A danger in an address that we knew already is new only because the checks are.
-        excuse_news(link, link.known_hops)
-        if link.trace_rules < TRACE_RULES:
-            excuse_news(link, addresses)
-            _take_as_baseline(link, trace, found)
+        if hasattr(link, "trace"):
+            trace = link.trace
         else:
-            _compare(link, trace, found)
+            # An edit can leave a link the hops of its earlier destination, but no trace.
+            kept = [url.href for url in traced_hops(link)]
+            trace = Trace(link=link, known_addresses=kept)
+        before = copy(trace)
+        _compare(link, trace, found)
         trace.known_addresses = addresses_after(link, found, trace.known_addresses)
+        trace.keep_downloads(is_whole=is_whole(found))
         trace.checked_at = timezone.now()
         trace.hops = [asdict(hop) for hop in found.hops]
         trace.outcome, trace.reason, trace.obstacle = found.outcome, found.reason, found.obstacle
         trace.title, trace.download = found.title, found.download and asdict(found.download)
-        judge_health(link, trace, before, rules_before)
+        judge_health(link, trace, before)
         after_plain_trace(link, trace, found)
         trace.save()
         record_chain(link, trace.all_addresses)
@@ -99,19 +96,6 @@ def addresses_after(link: Link, found: fetcher.Trace, known: list[str]) -> list[
 def is_whole(found: fetcher.Trace) -> bool:
     arrived = found.outcome == fetcher.Outcome.ARRIVED
     return arrived and not found.obstacle and (found.hops[-1].status or 0) < 400
-
-
-def _take_as_baseline(link: Link, trace: Trace, found: fetcher.Trace) -> None:
-    """A trace by newer rules may see further than the last one, though the link is the same."""
-    status = found.hops[-1].status or 0
-    has_failed = found.obstacle == "bot-wall" or (status >= 400 and status not in GONE_STATUSES)
-    if has_failed or found.was_off or found.outcome == fetcher.Outcome.UNREACHABLE:
-        # We read no page, so the baseline has to wait.
-        return
-    link.trace_rules = TRACE_RULES
-    site = site_name(urlcore.parse(found.final_url))
-    if found.outcome == fetcher.Outcome.ARRIVED and site != trace.final_site:
-        trace.first_site = trace.final_site = site
 
 
 def _compare(link: Link, trace: Trace, found: fetcher.Trace) -> None:

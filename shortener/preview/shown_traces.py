@@ -25,7 +25,6 @@ _ENDS_IN_WRAPPER = _(
     "We could not see further: the last page only passes visitors on, and we did not request "
     "the address inside it."
 )
-_BY_OLDER_RULES = _("We reached a page, but did not yet check whether it sends visitors further.")
 _IN_BROWSER = _(
     "We opened the link in a browser and ran its scripts. The last page stayed for the few "
     "seconds that we watched it."
@@ -61,7 +60,6 @@ class ShownHop:
 @dataclass(frozen=True)
 class ShownTrace:
     found: fetcher.Trace
-    by_older_rules: bool = False
     checked_at: datetime | None = None
     # Whether we left out what lies behind one of our own links that is hidden now.
     is_cut: bool = False
@@ -144,6 +142,4 @@ class ShownTrace:
     @property
     def _doubt(self) -> str:
         """Why a page that the fetcher took for the end may not be the end."""
-        if urlcore.unwrap(self.hops[-1].url):
-            return str(_ENDS_IN_WRAPPER)
-        return str(_BY_OLDER_RULES) if self.by_older_rules else ""
+        return str(_ENDS_IN_WRAPPER) if urlcore.unwrap(self.hops[-1].url) else ""

@@ -11,9 +11,10 @@ import urlcore
 from shortener import fetcher
 from shortener.identity.actors import Actor
 from shortener.links.chains import chain_through
+from shortener.links.dangers import CARRIES_BLOCKED, CARRIES_BLOCKED_MESSAGE, warning_causes
 from shortener.links.destinations import analyze, disguises_in, link_findings, worst_first
 from shortener.links.lookup import find_link, name_at
-from shortener.links.models import TRACE_RULES, Link
+from shortener.links.models import Link
 from shortener.links.owners.access import may_see_destination, may_see_site
 from shortener.links.status import Status
 from shortener.preview.finding_kinds import without_quotes
@@ -80,10 +81,10 @@ def link_verdict(link: Link) -> ChainVerdict:
     """For one of our links, from its destination and what its traces have found."""
     if not link.url:
         return ChainVerdict(None, None, [], [], None, [])
-    # Rules have decided the link's status already, except about what newer checks have found.
+    # Rules have decided the link's status already.
     hops = _shown_part(link.known_hops)
-    verdict = _judge(link.url, "", _stored_trace(link), hops, bool(link.excused))
-    findings = worst_first([*verdict.findings, *disguises_in(link)])
+    verdict = _judge(link.url, "", _stored_trace(link), hops, with_rules=False)
+    findings = worst_first([*warning_causes(link), *verdict.findings, *disguises_in(link)])
     return replace(verdict, findings=findings, is_cut_short=hops != link.known_hops)
 
 
@@ -105,7 +106,7 @@ def _judge(
 
     wrapped = urlcore.unwrap_all(start)
     if link := shown.get([start, *wrapped][-1]):
-        wrapped += chain_through([link.url])
+        wrapped += [destination := urlcore.parse(link.url), *urlcore.unwrap_all(destination)]
     last_trace = trace or (_stored_trace(link) if link else None)
     end = with_wrapped(last_trace.end)[-1] if last_trace else [start, *wrapped][-1]
 
@@ -119,9 +120,8 @@ def _judge(
     if Status.WARNED in statuses:
         message = _("This leads to one of our own short links, which carries a warning.")
         findings.insert(0, Finding("warned-link", Level.DANGER, message))
-    if analysis.carried and any(carries_blocked(analysis.chain)):
-        message = _("It carries an address that this service blocks, and may lead there.")
-        findings.insert(0, Finding("carries-blocked-address", Level.WARNING, message))
+    if analysis.carried and carries_blocked(analysis.chain):
+        findings.insert(0, Finding(CARRIES_BLOCKED, Level.WARNING, str(CARRIES_BLOCKED_MESSAGE)))
     notice = block_notice(analysis.chain) if with_rules else None
     if Status.BLOCKED in statuses:
         notice = _("This leads to one of our own short links, which is blocked.")
@@ -171,8 +171,7 @@ def plain_trace_of(link: Link) -> ShownTrace | None:
     stored = getattr(link, "trace", None)
     if not (stored and stored.hops):
         return None
-    is_older = link.trace_rules < TRACE_RULES
-    return _shown(link, ShownTrace(trace_from(vars(stored)), is_older, stored.checked_at))
+    return _shown(link, ShownTrace(trace_from(vars(stored)), stored.checked_at))
 
 
 def browser_trace_of(link: Link) -> ShownTrace | None:

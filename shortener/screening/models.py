@@ -56,8 +56,21 @@ class Rule(models.Model):
         return (
             address.bare_host == self.host
             and self.port in (None, address.port)
-            and address.resource.startswith(self.resource)
+            and (address.resource.startswith(self.resource) or self._has_parameters(address))
         )
+
+    def _has_parameters(self, address: AddressKey) -> bool:
+        """Whether the address has the rule's path, and its parameters in any order.
+
+        An allow rule stays exact, or a parameter put in front could override the one it names.
+        """
+        path, _mark, query = self.resource.partition("?")
+        their_path, _mark, their_query = address.resource.partition("?")
+        if not query or path != their_path or self.action == RuleAction.ALLOW:
+            return False
+        *whole, last = query.split("&")
+        theirs = their_query.split("&")
+        return {*whole} <= {*theirs, ""} and any(each.startswith(last) for each in theirs)
 
     @property
     def specificity(self) -> tuple[int, int, int]:

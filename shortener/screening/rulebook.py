@@ -1,13 +1,12 @@
 """What rules and feeds say about addresses. Nothing here writes or uses the network."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
-from urllib.parse import quote
 
 from django.db import connection
 from django.utils.translation import gettext as _
@@ -36,11 +35,6 @@ class Hit:
 
     def __str__(self) -> str:
         return f"the rule “{self.rule}”" if self.rule else f"the feed “{self.feed}”"
-
-    def mark(self, address: AddressKey) -> str:
-        """One word for this very rule or feed at this host, by which a link can be excused."""
-        source = f"rule-{self.rule.pk}" if self.rule else f"feed-{self.verdict}-{quote(self.feed)}"
-        return f"{source}:{quote(address.host)}"
 
     @property
     def is_allow_only(self) -> bool:
@@ -79,21 +73,26 @@ class Rulebook:
     def knows(self, addresses: Iterable[AddressKey]) -> bool:
         return all(address in self._pages for address in addresses)
 
-    def hits(self, addresses: Iterable[AddressKey], excused: Container[str] = ()) -> list[Hit]:
-        """The hits for all the addresses, blocks first, except those whose marks are `excused`.
+    def hits(self, addresses: Iterable[AddressKey]) -> list[Hit]:
+        """The hits for all the addresses, blocks first.
 
         Each address is judged alone, so a rule that allows one never lifts a block on another.
         """
-        found = [
-            hit
-            for address in addresses
-            for hit in self._hits_at(address)
-            if hit.mark(address) not in excused
-        ]
+        found = [hit for address in addresses for hit in self._hits_at(address)]
         return sorted(found, key=lambda hit: hit.verdict != Verdict.BLOCK)
 
-    def verdict(self, addresses: Iterable[AddressKey], excused: Container[str] = ()) -> str:
-        return hits[0].verdict if (hits := self.hits(addresses, excused)) else ""
+    def verdict(self, addresses: Iterable[AddressKey]) -> str:
+        return hits[0].verdict if (hits := self.hits(addresses)) else ""
+
+    def blocks(self, url: Url) -> bool:
+        """Whether a feed or a rule other than `*` blocks this address."""
+        return any(hit.is_named_block for hit in self._hits_at(AddressKey.of(url)))
+
+    def allows(self, url: Url) -> bool:
+        """Whether an allow rule other than `*` decides about this address."""
+        key = AddressKey.of(url)
+        rule = self.rule_at(key)
+        return bool(rule and rule.action == RuleAction.ALLOW and rule.kind != RuleKind.EVERYTHING)
 
     def rule_at(self, address: AddressKey) -> Rule | None:
         above = (rule for key in self._anchors[address.host] for rule in self._rules.get(key, ()))
@@ -132,8 +131,8 @@ def one_rulebook(urls: Sequence[Url]) -> Iterator[None]:
 
     @cache
     def read() -> Rulebook:
-        chains = [AddressKey.of(inner) for url in urls for inner in with_wrapped(url)]
-        return Rulebook([*chains, *(key for url in urls for key in _carried_by(url))])
+        chains = [inner for url in urls for inner in with_wrapped(url)]
+        return Rulebook(map(AddressKey.of, chains + carried_by(chains)))
 
     token = _shared_book.set(read)
     try:
@@ -162,7 +161,18 @@ def _deciding_rule(covering: list[Rule]) -> Rule | None:
 
 
 def with_wrapped(url: Url) -> list[Url]:
-    return [url, *urlcore.unwrap_all(url)]
+    """An address and all that wrappers in it may lead to. The likeliest destination comes last."""
+    likeliest = [url, *urlcore.unwrap_all(url)]
+    others: dict[Url, None] = {}
+    waiting = list(likeliest)
+    # The list grows while we read it. The limit on an address's length bounds it.
+    for wrapper in waiting:
+        for other in urlcore.other_destinations(wrapper):
+            for inner in (other, *urlcore.unwrap_all(other)):
+                if inner not in others and inner not in likeliest:
+                    others[inner] = None
+                    waiting.append(inner)
+    return [url, *others, *likeliest[1:]]
 
 
 def first_blocks(urls: Sequence[Url]) -> list[Hit | None]:
@@ -174,29 +184,20 @@ def first_blocks(urls: Sequence[Url]) -> list[Hit | None]:
     ]
 
 
-def carries_blocked(urls: Sequence[Url]) -> list[bool]:
-    """For each address, whether it carries one that a feed or a rule other than `*` blocks."""
-    carried = [_carried_by(url) for url in urls]
-    if not any(carried):
-        return [False] * len(urls)
-    book = _book_for([key for keys in carried for key in keys])
-    return [any(hit.is_named_block for hit in book.hits(keys)) for keys in carried]
+def carries_blocked(chain: Sequence[Url]) -> bool:
+    """Whether these addresses carry one that a feed or a rule other than `*` blocks."""
+    carried = carried_by(chain)
+    return bool(carried) and any(map(_book_for(list(map(AddressKey.of, carried))).blocks, carried))
 
 
-def _carried_by(url: Url) -> list[AddressKey]:
-    return [
-        AddressKey.of(inner)
-        for carrier in with_wrapped(url)
-        for address in urlcore.carried_addresses(carrier)
-        for inner in with_wrapped(address)
-    ]
+def carried_by(chain: Sequence[Url]) -> list[Url]:
+    """The addresses that those of a chain carry, with what is wrapped in them."""
+    carried = (address for url in chain for address in urlcore.carried_addresses(url))
+    return list(dict.fromkeys(inner for address in carried for inner in with_wrapped(address)))
 
 
 def is_allowed(url: Url) -> bool:
-    """Whether an allow rule other than `*` decides about this address."""
-    key = AddressKey.of(url)
-    rule = _book_for([key]).rule_at(key)
-    return bool(rule and rule.action == RuleAction.ALLOW and rule.kind != RuleKind.EVERYTHING)
+    return _book_for([AddressKey.of(url)]).allows(url)
 
 
 def block_notice(urls: Sequence[Url]) -> str | None:

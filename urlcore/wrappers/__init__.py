@@ -2,13 +2,21 @@
 
 from urlcore.wrappers.carried import carried_addresses
 from urlcore.wrappers.damage import broken_wrapper
-from urlcore.wrappers.unwrapping import MAX_WRAPPERS, hides_address, shows_copy, unwrap, unwrap_all
+from urlcore.wrappers.unwrapping import (
+    MAX_WRAPPERS,
+    hides_address,
+    other_destinations,
+    shows_copy,
+    unwrap,
+    unwrap_all,
+)
 
 __all__ = [
     "MAX_WRAPPERS",
     "broken_wrapper",
     "carried_addresses",
     "hides_address",
+    "other_destinations",
     "shows_copy",
     "unwrap",
     "unwrap_all",

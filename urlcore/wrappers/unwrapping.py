@@ -87,6 +87,16 @@ def unwrap_all(url: Url | str) -> list[Url]:
     return wrapped
 
 
+def other_destinations(url: Url) -> list[Url]:
+    """The web addresses that a wrapper names beside the likeliest, which `unwrap` gives.
+
+    Only the wrapper's service knows which of them it picks.
+    """
+    found = contents(url, wrapper) if (wrapper := format_of(url)) else []
+    named = (each.address for each in found[1:] if each.address != found[0].address)
+    return [each for each in named if each and each.scheme in ("http", "https")]
+
+
 def hides_address(url: Url) -> bool:
     """Whether this is one of a wrapper's links that name no address, as many ad links do."""
     wrapper = format_of(url)

@@ -7,6 +7,7 @@ from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links import audit
 from shortener.links.chain_changes import judge_again
+from shortener.links.chains import hold_carriers
 from shortener.links.destinations import clean_destination
 from shortener.links.models import Link
 
@@ -19,6 +20,7 @@ def restore(link: Link, by: Actor) -> None:
     link.deleted_at, link.restorable = None, False
     link.trace_due_at = timezone.now() if link.may_trace and link.url else None
     judge_again(link)
+    hold_carriers([link])
     audit.record(by, "restore", link=link)
 
 

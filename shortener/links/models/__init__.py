@@ -6,9 +6,10 @@ from .changelog import Change, ChangeCounter
 from .controls import Controls, WaveMode
 from .event import LinkEvent
 from .link import (
-    FLAGGED,
     MAX_REPORT_WEIGHT,
-    TRACE_RULES,
+    WAITING,
+    CarriedHost,
+    EarlierHop,
     Link,
     ReviewReason,
     Stop,
@@ -20,15 +21,16 @@ from .rejudging import Rejudging
 from .trace import BrowserFindings, Trace
 
 __all__ = [
-    "FLAGGED",
     "MAX_REPORT_WEIGHT",
-    "TRACE_RULES",
+    "WAITING",
     "AuditEntry",
     "BrowserFindings",
     "BrowserVisit",
+    "CarriedHost",
     "Change",
     "ChangeCounter",
     "Controls",
+    "EarlierHop",
     "Effect",
     "Link",
     "LinkEvent",

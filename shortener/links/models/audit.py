@@ -40,6 +40,7 @@ class Effect(models.Model):
     review_reason = models.CharField(max_length=10)
     warned_at = models.DateTimeField(null=True)
     approved_at = models.DateTimeField(null=True)
+    new_dangers = models.TextField(default="", db_default="")
     site_changed_at = models.DateTimeField(null=True)
     report_weight = models.PositiveIntegerField()
     appealed_at = models.DateTimeField(null=True)

@@ -14,10 +14,8 @@ from shortener.links.status import Status, is_scheduled, status_of
 from shortener.screening.models import Verdict
 
 MAX_REPORT_WEIGHT = 100_000
-# Raise this when traces learn to see further. Each link's next trace is then its new baseline.
-TRACE_RULES = 1
-# The links that newer checks have put in the queue, and that no moderator has approved since.
-FLAGGED = Q(flagged_at__isnull=False) & (Q(approved_at=None) | Q(approved_at__lt=F("flagged_at")))
+# The links that wait for a moderator. An approved link with a new danger has no urgency.
+WAITING = Q(urgency__gt=0) | ~Q(new_dangers="")
 
 _BLOCKED = Q(blocked_at__isnull=False) | Q(rule_verdict=Verdict.BLOCK)
 _UNAPPROVED = Q(approved_at__isnull=True)
@@ -112,12 +110,6 @@ class Link(models.Model):
     trace_due_at = models.DateTimeField(null=True, editable=False)
     # Set when a trace ends at another site than before; an approval clears it.
     site_changed_at = models.DateTimeField(null=True, editable=False)
-    # The value of `TRACE_RULES` when the link was last traced or given its destination.
-    trace_rules = models.SmallIntegerField(default=TRACE_RULES, db_default=0, editable=False)
-    # What newer checks found in a link that already existed: dangers, and marks of rules and
-    # feeds. It puts the link in the queue at `flagged_at`, and never counts towards its status.
-    excused = models.TextField(default="", db_default="", editable=False)
-    flagged_at = models.DateTimeField(null=True, editable=False)
 
     # `status` is derived from the fields in this group.
     deleted_at = models.DateTimeField(null=True, editable=False)
@@ -133,9 +125,12 @@ class Link(models.Model):
     reserved = models.BooleanField(default=False, db_default=False, editable=False)
     starts_at = models.DateTimeField("starts", null=True, blank=True)
     warned_at = models.DateTimeField(null=True, editable=False)
-    # Each danger finding in the chain as "code:host", separated by spaces.
+    # Each finding that warns (see `links.dangers`) as "code:host", separated by spaces.
     dangers = models.TextField(blank=True, editable=False)
     approved_at = models.DateTimeField(null=True, editable=False)
+    # Those of `dangers` that a rule or newer checks have brought since the approval. They warn, but
+    # the approval stands: the link itself has not changed, and they may go away again.
+    new_dangers = models.TextField(default="", db_default="", editable=False)
 
     # When the destination or anything found in its chain last changed. A moderator who loaded
     # the queue before this time has not seen the change, and cannot approve it.
@@ -165,9 +160,7 @@ class Link(models.Model):
             models.Index(
                 fields=["final_site"], name="link_final_site", condition=~Q(final_site="")
             ),
-            models.Index(
-                fields=["urgency", "id"], name="link_waiting", condition=Q(urgency__gt=0) | FLAGGED
-            ),
+            models.Index(fields=["urgency", "id"], name="link_queued", condition=WAITING),
             models.Index(
                 fields=["created_at"], name="link_anonymous", condition=Q(made_anonymously=True)
             ),
@@ -251,11 +244,22 @@ class Link(models.Model):
         return self.trace.all_addresses[1:] if hasattr(self, "trace") else []
 
     @property
+    def known_downloads(self) -> list[dict[str, str]]:
+        return self.trace.downloads if hasattr(self, "trace") else []
+
+    @property
+    def has_anonymous_destination(self) -> bool:
+        """Whether no member has chosen where it leads. Claiming a link does not choose that."""
+        is_owned = self.owner_id or self.group_id
+        return self.made_anonymously and not (is_owned and self.destination_changed_at)
+
+    @property
+    def unapproved_dangers(self) -> set[str]:
+        return set((self.new_dangers if self.approved_at else self.dangers).split())
+
+    @property
     def is_flagged(self) -> bool:
-        """`FLAGGED` for one link."""
-        return bool(
-            self.flagged_at and not (self.approved_at and self.approved_at >= self.flagged_at)
-        )
+        return bool(self.new_dangers)
 
     @property
     def short_url(self) -> str:
@@ -285,6 +289,42 @@ class Stop(models.Model):
         indexes = [
             models.Index(fields=["host"], name="stop_host", opclasses=["varchar_pattern_ops"])
         ]
+
+    def __str__(self) -> str:
+        return self.url
+
+
+class CarriedHost(models.Model):
+    """The host of an address that a link carries, stored so that rules can find the link."""
+
+    # Without a constraint, nodes of release 0.2 can still remove a link during an upgrade.
+    link = models.ForeignKey(
+        Link, models.CASCADE, related_name="carried_hosts", db_constraint=False
+    )
+    host = models.CharField(max_length=260)
+
+    class Meta:
+        default_permissions = ()
+        indexes = [
+            models.Index(fields=["host"], name="carried_host", opclasses=["varchar_pattern_ops"])
+        ]
+
+    def __str__(self) -> str:
+        return self.host
+
+
+class EarlierHop(models.Model):
+    """A hop that a suspect link had when it was edited to lead to another site.
+
+    It counts again if the link returns to `site`, so that editing away and back sheds nothing.
+    """
+
+    link = models.ForeignKey(Link, models.CASCADE, related_name="earlier_hops")
+    site = models.CharField(max_length=255)
+    url = models.TextField()
+
+    class Meta:
+        default_permissions = ()
 
     def __str__(self) -> str:
         return self.url

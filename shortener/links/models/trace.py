@@ -2,6 +2,8 @@ from typing import Any, TypedDict, cast
 
 from django.db import models
 
+MAX_EARLIER_DOWNLOADS = 10
+
 
 class BrowserFindings(TypedDict):
     # The fields of a `fetcher.Trace`.
@@ -28,6 +30,8 @@ class Trace(models.Model):
     obstacle = models.CharField(max_length=40, default="", db_default="")
     # {"name": …, "type": …} if the last hop answered with a file.
     download = models.JSONField(null=True)
+    # The `downloads` of earlier traces, for as long as later ones break off.
+    earlier_downloads = models.JSONField(null=True)
     title = models.TextField(blank=True)
     # The site at which the latest and the first complete trace ended.
     final_site = models.CharField(max_length=255, blank=True)
@@ -60,6 +64,22 @@ class Trace(models.Model):
     @property
     def browser_findings(self) -> BrowserFindings | None:
         return cast("BrowserFindings | None", self.browser)
+
+    @property
+    def downloads(self) -> list[dict[str, str]]:
+        """The `url`, `name` and `type` of each file that either kind of trace came to."""
+        browser = self.browser_findings
+        latest = [
+            {"url": found["hops"][-1]["url"], **found["download"]}
+            for found in [vars(self), *([browser["found"]] if browser else [])]
+            if found["download"]
+        ]
+        return [*(each for each in self.earlier_downloads or [] if each not in latest), *latest]
+
+    def keep_downloads(self, *, is_whole: bool) -> None:
+        """Call before storing a trace. Only one that reached its end shows that a file is gone."""
+        kept = [] if is_whole else self.downloads[-MAX_EARLIER_DOWNLOADS:]
+        self.earlier_downloads = kept or None
 
     @property
     def all_addresses(self) -> list[str]:

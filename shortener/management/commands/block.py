@@ -58,7 +58,10 @@ class Command(PlainlinkCommand):
         return None
 
     def handle_rule(self, rule: Rule, options: dict[str, Any]) -> None:
-        self.stdout.write(f"Links that “{rule}” will block: {rules.forecast([rule]).blocked}")
+        forecast = rules.forecast([rule])
+        self.stdout.write(f"Links that “{rule}” will block: {forecast.blocked}")
+        if forecast.warned:
+            self.stdout.write(f"Links that carry such an address and will warn: {forecast.warned}")
         if options["dry_run"]:
             return
         if (warning := caution(rule)) and not options["yes"]:

@@ -23,7 +23,8 @@ class Command(block.Command):
         standing = Rule.objects.filter(target=rule.target, action=rule.action)
         if not (entry := rules.remove_rules(standing, by=OPERATOR, reason=options["reason"])):
             raise CommandError(f"There is no rule “{rule}”.")
-        alone = entry.effects.filter(blocked_at=None).count()
+        not_by_hand = entry.effects.filter(blocked_at=None).values_list("link", flat=True)
+        alone = len(set(not_by_hand).difference(entry.details["warnings"]))
         self.stdout.write(f"Removed the rule “{rule}”. Links that it alone blocked: {alone}")
         for target, action in entry.details["after"].items():
             self.stdout.write(f"The earlier rule “{action} {target}” applies again.")

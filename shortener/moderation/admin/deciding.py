@@ -25,7 +25,7 @@ from shortener.moderation.admin.common import (
     tell,
 )
 from shortener.moderation.dossiers import final_target
-from shortener.moderation.kinds import SUSPECT, relied_on
+from shortener.moderation.kinds import SUSPECT
 from shortener.moderation.targets import caution, rule_for
 from shortener.screening.models import Rule, RuleAction, Verdict
 
@@ -86,7 +86,7 @@ def carry_out(
     if overtaken:
         text += f" Skipped {overtaken:,}: warned, blocked or reported after the page was loaded."
     if suspects:
-        text += f" Skipped {suspects:,}: warned, reported or flagged. Decide those one by one."
+        text += f" Skipped {suspects:,}: warned, reported or suspect. Decide those one by one."
     if (skipped := len(ids) - count - overtaken - suspects) > 0:
         text += f" Skipped {skipped:,}: {obstacle}."
     if verb == "unblock" and (still := chosen.filter(rule_verdict=Verdict.BLOCK).count()):
@@ -102,17 +102,14 @@ def block_sites_of(
     *,
     singly: bool = False,
 ) -> HttpResponse:
-    """Block one ordinary site at once, unless it is shared or members rely on other links to it.
-
-    In all other cases, show a forecast first.
-    """
+    """Show the forecast for blocking these links' sites. `block_sites` then blocks them."""
     _require_rule_rights(request)
     seen = decisions.unchanged_since(links, seen_at).only("site", "final_site")
     chosen = list(seen[: MAX_SITES + 1])
     if len(chosen) > MAX_SITES:
         raise Refusal("too-many", f"Choose at most {MAX_SITES:,} links to block their sites.")
     chains = stored_chains([link.pk for link in chosen])
-    targets = {final_target(link, chains[link.pk]) for link in chosen} - {""}
+    targets = {final_target(link, chains[link.pk].urls) for link in chosen} - {""}
     if not targets:
         raise Refusal(
             "no-site", "The links have changed since the page was loaded, or have no site."
@@ -127,10 +124,6 @@ def block_sites_of(
         query = urlencode({"target": proposed[0].target, "reason": reason})
         return redirect(f"{reverse('admin:shortener_rule_add')}?{query}")
     ordinary = [rule for rule in proposed if rule.target not in spared]
-    if singly:
-        others = rules.links_covered(rule.target for rule in ordinary) - {chosen[0].pk}
-        if not links_by_id(others).filter(relied_on()).exists():
-            return _block(request, ordinary, reason)
     return admin_page(
         request,
         "moderation/block_sites.html",
@@ -169,7 +162,11 @@ def _block(request: HttpRequest, proposed: list[Rule], reason: str) -> HttpRespo
     entry = rules.add_rules(proposed, by=Actor.of(request), reason=reason)
     sites = proposed[0].target if len(proposed) == 1 else f"{len(proposed):,} sites"
     if entry:
-        tell(request, f"Blocked {sites} and with that {links_phrase(entry.link_count)}.", entry)
+        warned = len(entry.details["warnings"])
+        text = f"Blocked {sites} and with that {links_phrase(entry.link_count - warned)}."
+        if warned:
+            text += f" Put a warning on {links_phrase(warned)} carrying an address there."
+        tell(request, text, entry)
     else:
         tell(request, f"Nothing changed: rules block {sites} already.", None)
     return go_back(request)

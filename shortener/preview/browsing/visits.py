@@ -13,7 +13,6 @@ from shortener.identity.actors import AUTOMATIC
 from shortener.links.chain_changes import record_chain
 from shortener.links.destinations import site_name
 from shortener.links.models import BrowserFindings, BrowserVisit, Link, Trace
-from shortener.links.rejudging import excuse_news
 from shortener.links.writing import writing_links
 from shortener.preview.browsing.opening import follow_in_browser, has_browser
 from shortener.preview.browsing.waiting_links import lease_due_visit, postpone
@@ -46,11 +45,10 @@ def record_sight(visit: BrowserVisit, sight: Sight) -> None:
         if not (trace and trace.hops[0]["url"] == link.url == opened):
             # The link was edited while the browser had it open.
             return
-        excuse_news(link, link.known_hops)
         if _take_in(link, trace, sight):
             pictured_at = timezone.now() if sight.picture else None
             row.update(picture=sight.picture, pictured_at=pictured_at)
-        trace.save(update_fields=["browser", "known_addresses"])
+        trace.save(update_fields=["browser", "known_addresses", "earlier_downloads"])
         record_chain(link, trace.all_addresses)
 
 
@@ -74,6 +72,7 @@ def _take_in(link: Link, trace: Trace, sight: Sight) -> bool:
             # Where the plain trace ends there too, it has reported the change already.
             if new != old and (plain.was_off or new != trace.final_site):
                 note_site_change(link, old, new)
+    trace.keep_downloads(is_whole=is_whole(found))
     trace.browser = BrowserFindings(
         found=asdict(found),
         checked_at=timezone.now().isoformat(),
