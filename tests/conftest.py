@@ -82,6 +82,8 @@ def new_server(pytestconfig, tmp_path_factory):
 
     def make(*, migrated=True, preloaded=True, **options):
         folder = tmp_path_factory.mktemp("server")
+        if migrated:
+            shutil.copy(template() / "secret-key", folder)
         if cluster:
             source = {"template": template().name} if migrated else {}
             options.setdefault("DATABASE_URL", cluster.create_database(folder.name, **source))

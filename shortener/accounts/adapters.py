@@ -13,6 +13,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 import urlcore
+from shortener.accounts import factor_secrets
 from shortener.accounts.directory import sign_ins
 from shortener.core.addresses import absolute, own_path
 from shortener.core.refusals import Refusal
@@ -129,6 +130,9 @@ class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
 
 
 class SecondFactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]
+    encrypt = staticmethod(factor_secrets.encrypt)
+    decrypt = staticmethod(factor_secrets.decrypt)
+
     def get_totp_issuer(self) -> str:
         return str(settings.PLAINLINK_NAME)
 

@@ -3,6 +3,8 @@
 import getpass
 import os
 import re
+import sqlite3
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +54,26 @@ def _libpq_parameters(text: str) -> dict[str, Any]:
         raise ValueError(f"{reason}.") from None
 
 
+class PrivateSqlite(sqlite3.Connection):
+    """A connection to a database whose files only their owner can read."""
+
+    def __init__(self, database: Path | str, *args: Any, **options: Any) -> None:
+        # If there is no such folder, SQLite says so. If the file is another user's, it stays as is.
+        with suppress(OSError):
+            if not str(database).startswith((":memory:", "file:")):
+                _make_private(Path(database).resolve())
+        super().__init__(database, *args, **options)
+
+
+def _make_private(database: Path) -> None:
+    # SQLite would create the file for everyone to read. New -wal and -shm files copy its mode.
+    with suppress(FileExistsError):
+        database.touch(0o600, exist_ok=False)
+    for path in (database, Path(f"{database}-wal"), Path(f"{database}-shm")):
+        if path.exists() and (mode := path.stat().st_mode) & 0o077:
+            path.chmod(mode & 0o700)
+
+
 def sqlite(path: Path | str) -> dict[str, Any]:
     return {
         "ENGINE": "django.db.backends.sqlite3",
@@ -61,6 +83,7 @@ def sqlite(path: Path | str) -> dict[str, Any]:
             # taken, SQLite fails at once instead of waiting.
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
+            "factory": PrivateSqlite,
             "init_command": "PRAGMA journal_mode=WAL",
         },
     }

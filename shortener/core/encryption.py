@@ -8,6 +8,8 @@ from cryptography.fernet import Fernet, InvalidToken
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from django.utils.crypto import salted_hmac
 
+# Every encrypted value starts so: it is Fernet's version and the first bytes of its timestamp.
+PREFIX = "gAAAAA"
 AES_GCM_NONCE_BYTES = 12
 
 

@@ -3,11 +3,8 @@
 import ipaddress
 import os
 import re
-import secrets
-import tempfile
 import zoneinfo
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +12,8 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 import urlcore
+
+KEY_FILE = "secret-key"
 
 T = TypeVar("T")
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
@@ -148,16 +147,21 @@ def data_folder(text: str) -> Path:
 
 
 def stored_secret_key(folder: Path) -> str:
-    path = folder / "secret-key"
-    if not path.exists():
-        # Write the key to a temporary file and hard-link it into place. Only the first link
-        # succeeds, so processes that start together all read the same, complete key.
-        with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_urlsafe(48))
-            draft.flush()
-            os.fsync(draft.fileno())
-            os.link(draft.name, path)
-    return path.read_text().strip()
+    path = folder / KEY_FILE
+    return path.read_text().strip() if path.exists() else ""
+
+
+def browser_secret(text: str, secret_key: str) -> str:
+    if not text:
+        raise ValueError(
+            "set it to the same random text for the nodes and the browser program. "
+            "`openssl rand -hex 32` makes one."
+        )
+    if text == secret_key:
+        raise ValueError("it must not be the secret key, which the browser must never have.")
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError("use only printable ASCII characters, because it is sent in a header.")
+    return text
 
 
 def mail_server(text: str) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from typing import Any
 
 import psycopg
 from django.db import OperationalError, connection, migrations, transaction
+from django.db.models import Model
 
 from shortener.core.locks import Lock, hold
 
@@ -110,6 +111,10 @@ def database_is_new() -> bool:
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1 FROM auth_permission LIMIT 1")
         return cursor.fetchone() is None
+
+
+def has_table(model: type[Model]) -> bool:
+    return model._meta.db_table in connection.introspection.table_names()
 
 
 def _connect_outside_pool() -> psycopg.Connection[Any]:

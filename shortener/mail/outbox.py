@@ -24,7 +24,7 @@ class Outbox(BaseEmailBackend):
 
 def unseal(mail: QueuedMail) -> EmailMessage | None:
     """None if the mail was queued under another secret key."""
-    if (text := _cipher().decrypt(mail.sealed.encode())) is None:
+    if (text := cipher().decrypt(mail.sealed.encode())) is None:
         return None
     subject, body = json.loads(text)
     return EmailMessage(subject, body, to=[mail.recipient])
@@ -32,8 +32,8 @@ def unseal(mail: QueuedMail) -> EmailMessage | None:
 
 def _seal(message: EmailMessage) -> str:
     text = json.dumps([str(message.subject), str(message.body)])
-    return _cipher().encrypt(text.encode()).decode()
+    return cipher().encrypt(text.encode()).decode()
 
 
-def _cipher() -> Cipher:
+def cipher() -> Cipher:
     return Cipher("outbox")

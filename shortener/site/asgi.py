@@ -13,9 +13,9 @@ from shortener.redirects.lane import FastLane  # noqa: E402
 from shortener.site.metrics import Publisher, TimedPages  # noqa: E402
 from shortener.site.page_threads import PageThreads  # noqa: E402
 from shortener.site.request_limits import RequestLimits  # noqa: E402
+from shortener.site.secret_key.start_up import checking_key_first  # noqa: E402
 
 pages = TimedPages(PageThreads())
 lane = FastLane(pages)
-application = Gateway(
-    RequestLimits(Publisher(lane, pages) if settings.PLAINLINK_METRICS_TOKEN else lane)
-)
+measured = Publisher(lane, pages) if settings.PLAINLINK_METRICS_TOKEN else lane
+application = Gateway(RequestLimits(checking_key_first(measured)))

@@ -94,6 +94,10 @@ def main(heartbeat: int | None = None) -> None:
     # Lower our priority, so that the workers that serve visitors come first on a busy machine.
     os.nice(5)
     django.setup()
+    # This imports models, which needs Django to be set up.
+    from shortener.site.secret_key.start_up import exit_on_wrong_key
+
+    exit_on_wrong_key()
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())

@@ -1,5 +1,6 @@
 """Django settings, safe for production as they stand. docs/settings.md lists the variables."""
 
+import secrets
 from urllib.parse import urlsplit
 
 from django.conf import global_settings
@@ -38,8 +39,15 @@ PLAINLINK_LOGO = env.read("PLAINLINK_LOGO", env.image_file)
 PLAINLINK_IMPRINT = env.read("PLAINLINK_IMPRINT", env.page)
 PLAINLINK_TERMS = env.read("PLAINLINK_TERMS", env.page)
 
+# A process without a key makes one up. `migrate` saves it if it sets up a new database, and any
+# other database refuses it. See `site/secret_key/`.
+UNSAVED_SECRET_KEY = secrets.token_urlsafe(48)
 SECRET_KEY = env.read(
-    "PLAINLINK_SECRET_KEY", lambda text: text or env.stored_secret_key(PLAINLINK_DATA_DIR)
+    "PLAINLINK_SECRET_KEY",
+    lambda text: text or env.stored_secret_key(PLAINLINK_DATA_DIR) or UNSAVED_SECRET_KEY,
+)
+PLAINLINK_BROWSER_SECRET = PLAINLINK_BROWSER and env.read(
+    "PLAINLINK_BROWSER_SECRET", lambda text: env.browser_secret(text, SECRET_KEY)
 )
 DEBUG = False
 

@@ -48,7 +48,7 @@ def measure(commit, count, scratch):
             creations.clear()
             with repeating(create, *[visit] * VISITORS):
                 began = time.monotonic()
-                Server(scratch, DATABASE_URL=url).manage("migrate")
+                Server(old.folder, DATABASE_URL=url).manage("migrate")
                 seconds = time.monotonic() - began
                 time.sleep(2)
     print(f"`migrate` from {commit} on {count:,} links took {seconds:.1f} s. On the older node:")

@@ -57,8 +57,18 @@ def test_every_row_and_the_key_arrive_in_either_database(
     assert key_of(target) == key_of(source)
 
 
-def test_backup_is_for_its_owner_alone(backup):
-    assert backup.stat().st_mode & 0o777 == 0o600
+def test_backup_is_for_its_owner_alone(source, backup, tmp_path):
+    redirected = tmp_path / "redirected"
+    with redirected.open("wb") as output:
+        redirected.chmod(0o644)
+        command = [sys.executable, ROOT / "manage.py", "backup", "-"]
+        subprocess.run(command, stdout=output, env=source.environment, check=True)
+    assert [path.stat().st_mode & 0o777 for path in (backup, redirected)] == [0o600] * 2
+
+
+def test_backup_holds_no_session(source, backup):
+    assert contents(source)["sessions.session"]
+    assert b"session_key" not in gzip.decompress(backup.read_bytes())
 
 
 @pytest.mark.slow

@@ -62,7 +62,7 @@ def register_signature(user: User, secret: str, name: str = "") -> None:
     fingerprint = _fingerprint(secret)
     values = {
         "name": clean_line(name, "name", MAX_NAME_LENGTH),
-        "sealed": _cipher().encrypt(secret.encode()),
+        "sealed": cipher().encrypt(secret.encode()),
         "revoked_at": None,
     }
     with transaction.atomic():
@@ -92,9 +92,9 @@ def timed_signer(digest: str, timestamp: str, hash_name: str) -> User | None:
     algorithm = HASHES.get(hash_name.lower() or DEFAULT_HASH_BY_LENGTH.get(len(digest), ""))
     if not (algorithm and _is_recent(timestamp)):
         return None
-    cipher, moment = _cipher(), timestamp.encode()
+    decrypt, moment = cipher().decrypt, timestamp.encode()
     for pk, sealed in _working().order_by("pk").values_list("pk", "sealed"):
-        if (secret := cipher.decrypt(sealed)) is None:
+        if (secret := decrypt(sealed)) is None:
             continue
         for text in (moment + secret, secret + moment):
             if constant_time_compare(hashlib.new(algorithm, text).hexdigest(), digest):
@@ -126,5 +126,5 @@ def _fingerprint(secret: str) -> str:
     return keyed_hash("yourls-fingerprint", secret)
 
 
-def _cipher() -> Cipher:
+def cipher() -> Cipher:
     return Cipher("yourls-encryption")

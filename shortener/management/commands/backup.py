@@ -1,7 +1,9 @@
 import os
+import stat
 import sys
 import tempfile
 from argparse import ArgumentParser
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +23,20 @@ class Command(PlainlinkCommand):
 
     def handle(self, *args: Any, file: str, **options: Any) -> None:
         try:
-            rows = write_backup(sys.stdout.buffer) if file == "-" else _write_whole(Path(file))
+            rows = _write_to_output() if file == "-" else _write_whole(Path(file))
         except BackupError as error:
             raise CommandError(str(error)) from error
         self.stderr.write(f"Saved {rows:,} rows and the secret key.", style_func=str)
+
+
+def _write_to_output() -> int:
+    output = sys.stdout.buffer
+    if stat.S_ISREG(os.fstat(output.fileno()).st_mode):
+        # After `> FILE`, the shell has made a file that everyone may read. If the shell ran as
+        # another user, only that user can change this.
+        with suppress(PermissionError):
+            os.fchmod(output.fileno(), 0o600)
+    return write_backup(output)
 
 
 def _write_whole(path: Path) -> int:

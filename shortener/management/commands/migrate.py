@@ -6,8 +6,11 @@ from django.core.management.commands import migrate
 from django.db import OperationalError, connection
 from psycopg.errors import LockNotAvailable
 
-from shortener.core.migrating import migration_lock, require_database, schema_transaction
+from shortener.accounts.factor_secrets import encrypt_stored_factors
+from shortener.core.migrating import has_table, migration_lock, require_database, schema_transaction
 from shortener.management.base import one_line_errors
+from shortener.site.secret_key.check import record_key, require_right_key
+from shortener.site.secret_key.models import SecretKeyRecord
 
 LOCK_MILLISECONDS = 250
 PAUSE_SECONDS = 1
@@ -21,12 +24,27 @@ class Command(migrate.Command):
     migration has been recorded. Only a migration with `atomic = False` runs without one.
     """
 
-    def execute(self, *args: Any, **options: Any) -> Any:
+    # `trust_key` is for the commands that are about to replace the database's secret key.
+    stealth_options = ("trust_key",)
+
+    def execute(self, *args: Any, trust_key: bool = False, **options: Any) -> Any:
         with one_line_errors():
             require_database()
             self.gives_way = connection.vendor == "postgresql" and not connection.in_atomic_block
             with migration_lock() as self.confirm_lock:
+                if not trust_key:
+                    # Another node may have set the database up while we waited for the lock.
+                    require_right_key()
                 return self.execute_when_unlocked(*args, **options)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        super().handle(*args, **options)
+        if options["plan"] or options["check_unapplied"]:
+            return
+        record_key()
+        if has_table(SecretKeyRecord):
+            # This is no migration, because nodes of release 0.2.0 store more during an upgrade.
+            encrypt_stored_factors()
 
     def execute_when_unlocked(self, *args: Any, **options: Any) -> Any:
         """Wait for a table in short attempts, such as while a backup reads it.

@@ -1,11 +1,9 @@
 import gzip
 import json
 import os
-import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from pathlib import Path
 from typing import IO, Any
 
 from django.apps import apps as installed
@@ -22,6 +20,8 @@ from shortener.core.migrating import migration_lock, schema_transaction
 from shortener.identity.models import User
 from shortener.links.models import Link
 from shortener.site.backups.layout import FORMAT, BackupError, models_after, stored_fields, tables
+from shortener.site.secret_key.check import stop_checking
+from shortener.site.secret_key.key_file import save_key
 
 DAMAGED = "The backup is damaged or cut short."
 
@@ -35,6 +35,9 @@ def restore_backup(file: IO[bytes], *, replace: bool) -> int:
             "PLAINLINK_SECRET_KEY differs from the backup's key. Unset it, restore, and then "
             "take the key from the file secret-key in the data folder."
         )
+    # The present key no longer matters, and migrating must encrypt with the backup's.
+    stop_checking()
+    settings.SECRET_KEY = heading["secret_key"]
     migrations = [(app, name) for app, name in heading["migrations"]]
     apps = models_after(migrations)
     with migration_lock() as confirm_lock, schema_transaction(confirm_lock):
@@ -45,11 +48,11 @@ def restore_backup(file: IO[bytes], *, replace: bool) -> int:
         rows = _load(apps, lines)
         ContentType.objects.clear_cache()
         try:
-            call_command("migrate", verbosity=0, interactive=False)
+            call_command("migrate", verbosity=0, interactive=False, trust_key=True)
         except (CommandError, DataError, IntegrityError) as error:
             reason = " ".join(str(error).split())
             raise BackupError(f"The backup could not be migrated: {reason}") from error
-    _store_key(heading["secret_key"])
+    save_key()
     return rows
 
 
@@ -142,12 +145,3 @@ def _insert(model: type[Model], names: list[str], rows: Iterable[list[Any]]) -> 
                 for row in values:
                     copy.write_row(row)
         return int(cursor.rowcount)
-
-
-def _store_key(key: str) -> None:
-    folder = Path(settings.PLAINLINK_DATA_DIR)
-    with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as draft:
-        draft.write(key)
-        draft.flush()
-        os.fsync(draft.fileno())
-    Path(draft.name).replace(folder / "secret-key")

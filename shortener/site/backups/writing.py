@@ -17,6 +17,8 @@ from shortener.site.backups.layout import FORMAT, BackupError, models_after, sto
 LEFT_OUT = {"shortener.ratecount", "shortener.cacheentry"}
 # Queued mail holds reset links, and a restore must not send it a second time.
 LEFT_OUT |= {"shortener.queuedmail"}
+# A session's id is its cookie, so whoever read a backup could act as any signed-in member.
+LEFT_OUT |= {"sessions.session"}
 ROWS_A_FETCH = 200
 
 

@@ -4,6 +4,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 import pytest
+from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 from django.test import Client, override_settings
@@ -76,7 +77,10 @@ def site(django_db_setup, django_db_blocker, tmp_path_factory):
         url = "postgresql://{USER}@{HOST}:{PORT}/{NAME}".format(**database)
     with django_db_blocker.unblock():
         with PreloadedServer(
-            tmp_path_factory.mktemp("site"), prefix="/go", DATABASE_URL=url
+            tmp_path_factory.mktemp("site"),
+            prefix="/go",
+            DATABASE_URL=url,
+            PLAINLINK_SECRET_KEY=settings.SECRET_KEY,
         ) as server:
             for number, (slug, facts) in enumerate(LINKS.items()):
                 link = create_link(f"https://example.org/{number}?a=%zz|^", by=OPERATOR)

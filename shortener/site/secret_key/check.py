@@ -1,0 +1,88 @@
+"""Refusing to use a database with any key but its own.
+
+Each process checks as it first connects. That covers every command and every way to start a node,
+also a node that started while the database was down.
+"""
+
+from typing import Any
+
+from django.core.management import CommandError
+from django.db import DEFAULT_DB_ALIAS
+from django.db.backends.signals import connection_created
+
+from shortener.core.encryption import keyed_hash
+from shortener.core.migrating import database_is_new, has_table
+from shortener.identity.models import User
+from shortener.site.secret_key.key_file import has_lasting_key, key_path, key_place, save_key
+from shortener.site.secret_key.models import SecretKeyRecord
+from shortener.site.secret_key.protected_rows import PROTECTED
+
+
+class WrongKey(CommandError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"{cause} Set PLAINLINK_SECRET_KEY to the database's key. A working node has it in "
+            "that variable or in the file secret-key in its data folder, and a backup has it in "
+            "its first line. If the key is really lost, run `plainlink reset-secret-key`, which "
+            "first says what a new key would end."
+        )
+
+
+def start_checking() -> None:
+    connection_created.connect(_check_connection)
+
+
+def stop_checking() -> None:
+    connection_created.disconnect(_check_connection)
+
+
+def require_right_key() -> None:
+    # The order matters while another process sets the database up. It saves the key's file first,
+    # and then commits the record together with the rows by which the database stops being new.
+    is_new = not has_table(User) or database_is_new()
+    records = SecretKeyRecord.objects.values_list("fingerprint", flat=True)
+    recorded = set(records) if has_table(SecretKeyRecord) else set()
+    has_key = has_lasting_key()
+    if is_new and not recorded:
+        return
+    if not has_key:
+        raise WrongKey(
+            "This database was set up with a secret key that this node lacks: "
+            f"PLAINLINK_SECRET_KEY is not set, and there is no key in {key_path()}."
+        )
+    if _fingerprint() in recorded:
+        stop_checking()
+    elif recorded or _stored_rows_need_another_key():
+        raise WrongKey(f"The secret key in {key_place()} is not the one that this database uses.")
+
+
+def record_key() -> None:
+    """Make our key the database's, unless it has one. Call it with the migration lock."""
+    if not has_lasting_key():
+        save_key()
+    if has_table(SecretKeyRecord) and not SecretKeyRecord.objects.exists():
+        SecretKeyRecord.objects.create(fingerprint=_fingerprint())
+    stop_checking()
+
+
+def _check_connection(connection: Any, **_signal: Any) -> None:
+    if connection.alias != DEFAULT_DB_ALIAS:
+        return
+    try:
+        require_right_key()
+    except Exception:
+        # Django would otherwise use the open connection for the next query, without a check.
+        connection.close()
+        raise
+
+
+def _stored_rows_need_another_key() -> bool:
+    """Before release 0.3.0 no key was recorded, so we judge by what was signed or encrypted.
+
+    One row that opens is enough, because the others may date from an earlier key.
+    """
+    return {opens for kind in PROTECTED for _pk, opens in kind.try_key()} == {False}
+
+
+def _fingerprint() -> str:
+    return keyed_hash("secret-key-record", "")
