@@ -20,7 +20,7 @@ class Sight:
     picture: bytes = b""
 
 
-async def ask(address: str, question: Question, seconds: float) -> Sight:
+async def ask(address: str, secret: str, question: Question, seconds: float) -> Sight:
     import aiohttp
 
     timeout = aiohttp.ClientTimeout(total=max(seconds, 0.001))
@@ -28,9 +28,14 @@ async def ask(address: str, question: Question, seconds: float) -> Sight:
         async with (
             aiohttp.ClientSession(timeout=timeout, auto_decompress=False) as session,
             session.post(
-                address.rstrip("/") + PATH, json=question.model_dump(), allow_redirects=False
+                address.rstrip("/") + PATH,
+                json=question.model_dump(),
+                headers={"Authorization": f"Bearer {secret}"},
+                allow_redirects=False,
             ) as response,
         ):
+            if response.status == 401:
+                raise ValueError("its PLAINLINK_BROWSER_SECRET differs from ours")
             if response.status != 200:
                 raise ValueError(f"it answered with status {response.status}")
             body = bytearray()

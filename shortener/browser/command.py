@@ -35,6 +35,10 @@ def main(arguments: list[str]) -> None:
     logging.basicConfig(level=logging.INFO, format="[%(asctime)s] [%(levelname)s] %(message)s")
     try:
         reach = environment.read("PLAINLINK_FETCH", Reach.parse, "public")
+        secret_key = environment.read("PLAINLINK_SECRET_KEY", str)
+        secret = environment.read(
+            "PLAINLINK_BROWSER_SECRET", lambda text: environment.browser_secret(text, secret_key)
+        )
         family = socket.AF_INET6 if ":" in given.bind[0] else socket.AF_INET
         listener = socket.create_server(given.bind, family=family)
     except (ImproperlyConfigured, OSError) as error:
@@ -45,7 +49,7 @@ def main(arguments: list[str]) -> None:
     options = Options(given.chromium, reach, port, given.seconds, given.watch_seconds)
     try:
         web.run_app(
-            application(options),
+            application(options, secret),
             sock=listener,
             access_log=None,
             shutdown_timeout=1,

@@ -4,6 +4,7 @@ import asyncio
 import logging
 
 from aiohttp import web
+from django.utils.crypto import constant_time_compare
 from playwright.async_api import Error as PlaywrightError
 
 import urlcore
@@ -17,7 +18,7 @@ MAX_WAITING = 4
 logger = logging.getLogger(__name__)
 
 
-async def application(options: Options) -> web.Application:
+async def application(options: Options, secret: str) -> web.Application:
     # Find out now, and not at the first page, whether Chromium can start with its sandbox.
     async with fresh_chromium(options.chromium) as chromium:
         logger.info("Chromium %s runs with its sandbox.", chromium.browser.version)
@@ -25,6 +26,7 @@ async def application(options: Options) -> web.Application:
     places = asyncio.Semaphore(1 + MAX_WAITING)
 
     async def trace(request: web.Request) -> web.Response:
+        _require_secret(request, secret)
         question = await _question_in(request)
         if places.locked():
             raise web.HTTPServiceUnavailable(text="Too many pages are waiting.")
@@ -44,8 +46,16 @@ async def application(options: Options) -> web.Application:
     return app
 
 
+def _require_secret(request: web.Request, secret: str) -> None:
+    sent = request.headers.get("Authorization", "")
+    if not (sent.isascii() and constant_time_compare(sent, f"Bearer {secret}")):
+        raise web.HTTPUnauthorized(
+            headers={"WWW-Authenticate": "Bearer"},
+            text="Send this program's PLAINLINK_BROWSER_SECRET as `Authorization: Bearer SECRET`.",
+        )
+
+
 async def _question_in(request: web.Request) -> Question:
-    # A page in someone's own browser cannot send this type to another site.
     if request.content_type != "application/json":
         raise web.HTTPUnsupportedMediaType(text="Send application/json.")
     try:

@@ -8,12 +8,18 @@ from contextlib import contextmanager
 from tests.support.server import ROOT
 from tests.support.waiting import eventually
 
+SECRET = "shared with the nodes"
+
 
 @contextmanager
 def browser_program(folder, *flags, reach="127.0.0.1/32"):
     """Yields its address. It runs in `folder`, with none of the nodes' settings."""
     command = [sys.executable, ROOT / "manage.py", "browser", "--bind", "127.0.0.1:0", *flags]
-    environment = {"PLAINLINK_FETCH": reach, "PATH": "/usr/bin:/bin", "A_SECRET": "1"}
+    environment = {
+        "PLAINLINK_FETCH": reach,
+        "PATH": "/usr/bin:/bin",
+        "PLAINLINK_BROWSER_SECRET": SECRET,
+    }
     log = folder / "log"
     with log.open("w") as errors:
         process = subprocess.Popen(command, cwd=folder, env=environment, stderr=errors)

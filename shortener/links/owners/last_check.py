@@ -1,5 +1,7 @@
 """What a link's latest trace says about whether its destination works, in one word."""
 
+from datetime import datetime
+
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
@@ -43,11 +45,21 @@ def last_check(link: Link) -> dict[str, object]:
     # A suspect link keeps the trace of its former destination, which says nothing about this one.
     if not (trace and trace.hops and trace.hops[0]["url"] == link.url):
         return dict.fromkeys(("check_result", "checked_at", "broken_since"))
+    seen = _browser_trace(trace) or trace
     return {
-        "check_result": result_of(trace),
-        "checked_at": trace.checked_at,
+        "check_result": result_of(seen),
+        "checked_at": seen.checked_at,
         "broken_since": trace.broken_since or trace.gone_since,
     }
+
+
+def _browser_trace(plain: Trace) -> Trace | None:
+    """With the nodes' fetcher off, only the browser has checked anything."""
+    if not (plain.reason == "off" and (browser := plain.browser_findings)):
+        return None
+    found = {name: browser["found"][name] for name in ("hops", "outcome", "reason", "obstacle")}
+    trace = Trace(checked_at=datetime.fromisoformat(browser["checked_at"]), **found)
+    return trace if trace.hops[0]["url"] == plain.hops[0]["url"] else None
 
 
 def _result_of_page(status: int, obstacle: str) -> CheckResult:

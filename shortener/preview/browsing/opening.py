@@ -33,7 +33,9 @@ async def follow_in_browser(url: Url) -> Sight:
             # The fetcher makes no request for these, and says why.
             return await fetcher.trace(url, reach, limits=limits, stop_at=stop_at)
         question = Question(url=url.href, own_addresses=own)
-        sight = await ask(settings.PLAINLINK_BROWSER, question, limits.seconds)
+        sight = await ask(
+            settings.PLAINLINK_BROWSER, settings.PLAINLINK_BROWSER_SECRET, question, limits.seconds
+        )
         picture = sight.picture
         return sight.trace
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from shortener.fetcher import Reach
 from shortener.links.models import BrowserVisit
 from tests.shortener.moderation.steps import report
-from tests.support.browser_program import browser_program
+from tests.support.browser_program import SECRET, browser_program
 from tests.support.waiting import eventually
 from tests.support.webserver import Reply, WebServer
 
@@ -24,9 +24,11 @@ def test_cloaked_page_is_pictured(site, page, web, chromium, tmp_path, member, m
     (client := Client()).force_login(member)
     flags = ["--chromium", chromium, "--watch-seconds", "0.5"]
     with WebServer("127.0.0.2") as bank, browser_program(tmp_path, *flags, reach=BOTH) as program:
-        settings.PLAINLINK_BROWSER = program
+        settings.PLAINLINK_BROWSER, settings.PLAINLINK_BROWSER_SECRET = program, SECRET
         settings.PLAINLINK_FETCH = Reach.parse(BOTH)
-        server = site(PLAINLINK_FETCH=BOTH, PLAINLINK_BROWSER=program)
+        server = site(
+            PLAINLINK_FETCH=BOTH, PLAINLINK_BROWSER=program, PLAINLINK_BROWSER_SECRET=SECRET
+        )
         form = (
             "<body bgcolor=lightblue><h1>Your bank</h1><input placeholder=PIN><button>Go</button>"
         )

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import Group
+from django.urls import reverse
 from django.utils import timezone
 from PIL import Image
 
@@ -292,6 +293,30 @@ def test_browser_does_all_tracing_if_the_fetcher_is_off(
     scripted.goes_to(outcome="unreachable", reason="timeout")
     assert "too long" in client.get(work(make_link(web.url("/slow"))).preview_url).text
     assert web.requests == []
+
+
+def test_owner_sees_and_repeats_the_browsers_check_if_the_fetcher_is_off(
+    scripted, link, client, member, settings
+):
+    settings.PLAINLINK_FETCH = Reach.parse("off")
+    client.force_login(member)
+    address = reverse("my-link", args=[link.pk])
+    trace_due_links()
+    assert "A check is waiting or under way" in client.get(address).text
+    open_due_links()
+    page = client.get(address).text
+    assert "not to follow links" not in page
+    assert "the page answered" in page
+    client.post(reverse("check-link", args=[link.pk]))
+    scripted.goes_to(hops=[{"url": link.url, "status": 404, "via": "start"}])
+    work(link)
+    assert len(scripted.requests) == 2
+
+
+def test_node_sends_the_browsers_secret(scripted, link, expand, settings):
+    settings.PLAINLINK_BROWSER_SECRET = "shared"
+    expand(link.url)
+    assert scripted.requests[0].headers["Authorization"] == "Bearer shared"
 
 
 def test_browser_clears_what_the_fetcher_found_before_it_was_off(

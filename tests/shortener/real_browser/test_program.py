@@ -5,6 +5,8 @@ import os
 import re
 import subprocess
 import sys
+import urllib.error
+import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,15 +16,15 @@ from django.core.management import execute_from_command_line
 from shortener.browser.client import BrowserUnavailable, ask
 from shortener.browser.protocol import Question
 from shortener.browser.server import MAX_WAITING
-from tests.support.browser_program import browser_program
+from tests.support.browser_program import SECRET, browser_program
 from tests.support.leftovers import temporary_folder
-from tests.support.server import ROOT
+from tests.support.server import ROOT, Server
 from tests.support.waiting import eventually
 from tests.support.webserver import Reply
 
 
 def see(program, url):
-    return asyncio.run(ask(program, Question(url=url), 120))
+    return asyncio.run(ask(program, SECRET, Question(url=url), 120))
 
 
 def test_each_navigation_is_a_hop_and_the_end_is_pictured(program, folder, web):
@@ -35,6 +37,33 @@ def test_each_navigation_is_a_hop_and_the_end_is_pictured(program, folder, web):
     assert (sight.trace.final_url, sight.trace.title, sight.trace.complete) == (end, "End", True)
     assert sight.picture.startswith(b"\xff\xd8")
     assert [file.name for file in folder.iterdir()] == ["log"]
+
+
+def test_caller_without_the_secret_gets_no_page_opened(program, web):
+    question = Question(url=web.page("/", ""))
+    with pytest.raises(BrowserUnavailable, match="PLAINLINK_BROWSER_SECRET differs"):
+        asyncio.run(ask(program, "another", question, 120))
+    for headers in ({}, {"Authorization": "Bearer "}, {"Authorization": "Bearer \xff"}):
+        headers["Content-Type"] = "application/json"
+        call = urllib.request.Request(
+            f"{program}/trace", question.model_dump_json().encode(), headers
+        )
+        with pytest.raises(urllib.error.HTTPError, match="401"):
+            urllib.request.urlopen(call)
+    assert web.requests == []
+
+
+@pytest.mark.parametrize("command", [["check"], ["browser", "--chromium", "/bin/false"]])
+@pytest.mark.parametrize(
+    ("secret", "message"),
+    [("", "set it to the same"), ("the key", "it must not be the secret key")],
+)
+def test_neither_side_starts_without_a_secret_of_its_own(tmp_path, command, secret, message):
+    node = Server(tmp_path, PLAINLINK_BROWSER="127.0.0.1:8100", PLAINLINK_SECRET_KEY="the key")
+    done = node.manage(*command, check=False, PLAINLINK_BROWSER_SECRET=secret)
+    [line] = done.stderr.splitlines()
+    assert done.returncode == 1
+    assert f"PLAINLINK_BROWSER_SECRET: {message}" in line
 
 
 def test_redirect_reaches_neither_a_refused_server_nor_the_program(program, web, other):
@@ -94,7 +123,9 @@ def test_pages_beyond_the_queue_are_refused(program, web):
 
     async def crowd():
         question = Question(url=web.route("/", hang))
-        asking = [asyncio.create_task(ask(program, question, 120)) for _ in range(MAX_WAITING + 2)]
+        asking = [
+            asyncio.create_task(ask(program, SECRET, question, 120)) for _ in range(MAX_WAITING + 2)
+        ]
         await asyncio.wait(asking, return_when=asyncio.FIRST_COMPLETED)
         await asyncio.to_thread(eventually, lambda: web.targets)
         assert web.targets == ["/"]
@@ -167,7 +198,7 @@ def test_hostile_page_is_sandboxed_and_killed(chromium, web, tmp_path, code, rea
 )
 def test_wrong_start_names_its_cause(tmp_path, flags, message):
     command = [sys.executable, ROOT / "manage.py", "browser", *flags]
-    environment = {"PLAINLINK_FETCH": "off"}
+    environment = {"PLAINLINK_FETCH": "off", "PLAINLINK_BROWSER_SECRET": SECRET}
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode
     assert message in done.stderr
