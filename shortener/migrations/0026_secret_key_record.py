@@ -4,7 +4,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     """The `migrate` command fills this table, and then encrypts the stored second factors."""
 
-    dependencies = [("shortener", "0022_mailed_answers"), ("mfa", "0001_initial")]
+    dependencies = [("shortener", "0025_queue_index"), ("mfa", "0001_initial")]
 
     operations = [
         migrations.CreateModel(
