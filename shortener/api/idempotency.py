@@ -4,17 +4,19 @@ import hashlib
 import json
 import re
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from shortener.api.auth import caller
 from shortener.core.refusals import Refusal
-from shortener.core.submissions.once import earlier_result, finish
+from shortener.core.submissions.once import carry_out, earlier_result
 from shortener.core.submissions.store import REPEAT_MINUTES, Slot
 
 View = Callable[..., HttpResponse]
+# What identifies the call, and its answer's status, content type and body.
+Result = tuple[object, int, str, bytes]
 
 KEY = re.compile(r"[ -~]{1,255}")
 PARAMETER = {
@@ -51,17 +53,17 @@ def once_for_each_key(view: View) -> View:
         by = caller(request)
         slot = Slot(request.headers["Authorization"] if by.user else by.address, key)
         content = (request.method, request.get_full_path(), hashlib.sha256(request.body).digest())
+        replay = partial(_replay, content)
+
+        def result_of(response: HttpResponse) -> Result | None:
+            if response.status_code >= 300:
+                return None
+            body = response.content if by.user else _without_manage_url(response.content)
+            return content, response.status_code, response["Content-Type"], body
+
         if earlier := earlier_result(slot):
-            return _replay(content, *earlier)
-        result = None
-        try:
-            response = view(request, **parameters)
-            if response.status_code < 300:
-                body = response.content if by.user else _without_manage_url(response.content)
-                result = (content, response.status_code, response["Content-Type"], body)
-            return response
-        finally:
-            finish(slot, result)
+            return replay(earlier)
+        return carry_out(slot, partial(view, request, **parameters), result_of, replay)
 
     return wrapper
 
@@ -73,7 +75,8 @@ def _without_manage_url(body: bytes) -> bytes:
     return json.dumps(document).encode()
 
 
-def _replay(content: object, first: object, status: int, kind: str, body: bytes) -> HttpResponse:
+def _replay(content: object, result: Result) -> HttpResponse:
+    first, status, kind, body = result
     if content != first:
         message = _("This Idempotency-Key was used for a different call. Use a new key for each.")
         raise Refusal("idempotency-key-reused", message)

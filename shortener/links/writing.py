@@ -13,11 +13,12 @@ from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import ExpressionWrapper, F, QuerySet
 
 from shortener.core.bulk import any_of, insert_all
 from shortener.core.locks import Lock, hold
+from shortener.core.submissions.once import request_transaction
 from shortener.core.waiting import Turns
 from shortener.domains.known import unknown_domain
 from shortener.domains.models import MAIN, Domain
@@ -43,7 +44,7 @@ def writing_links(by: Actor, action: str, *, alone: bool = False) -> Iterator["L
     """
     # Inside a transaction we could not give the connection back, and may hold locks already.
     turn = nullcontext() if connection.in_atomic_block else _writers.take()
-    with turn, transaction.atomic():
+    with request_transaction(turn):
         hold(Lock.RULES, shared=not alone)
         writer = LinkWriter(by, action)
         yield writer

@@ -9,6 +9,7 @@ import secrets
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial, wraps
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
@@ -23,7 +24,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from shortener.core import errors
 from shortener.core.refusals import Refusal
-from shortener.core.submissions.once import earlier_result, finish
+from shortener.core.submissions.once import carry_out, earlier_result, finish
 from shortener.core.submissions.store import REPEAT_MINUTES, Slot
 
 View = Callable[..., HttpResponse]
@@ -50,6 +51,19 @@ def cookieless(view: View) -> View:
     marked: Any = csrf_exempt(view)
     marked.takes_page_key = True
     return marked  # type: ignore[no-any-return]
+
+
+def commits_with_answer(view: View) -> View:
+    """For a view that would make a second link if a crash or a long wait let a repeat through."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest) -> HttpResponse:
+        if not (slot := request.META.pop("plainlink.slot", None)):
+            return view(request)
+        keep, replay = partial(_answer_to_keep, request), partial(_replay, request)
+        return carry_out(slot, partial(view, request), keep, replay)
+
+    return wrapper
 
 
 @dataclass(frozen=True)

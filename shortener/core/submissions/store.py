@@ -19,6 +19,9 @@ from shortener.core.encryption import Cipher, keyed_hash
 # How long we keep an answer for repeats, and a form while its sender signs in.
 REPEAT_MINUTES = 10
 UNSENT_MINUTES = 30
+# Holds a slot while its request is being carried out. It is no secret, and is stored as it is so
+# that a query can tell it from a result.
+RUNNING = "running"
 
 
 class Slot:
@@ -30,22 +33,19 @@ class Slot:
         self._cipher = Cipher("slot-key", password=material)
 
     def take(self, value: object, seconds: int) -> bool:
-        """Store `value` unless the slot is in use. Of several who try at once, one succeeds."""
+        """Store `value` unless the slot is in use. Of several who try at once, one succeeds.
+
+        Any other value takes the place of `RUNNING`.
+        """
         with connection.cursor() as cursor:
             cursor.execute(
                 "INSERT INTO shortener_cacheentry AS entry (cache_key, value, expires) "
                 "VALUES (%s, %s, %s) ON CONFLICT (cache_key) DO UPDATE "
-                "SET value = excluded.value, expires = excluded.expires WHERE entry.expires <= %s",
-                [self._name, self._sealed(value), _time_in(seconds), _time_in(0)],
+                "SET value = excluded.value, expires = excluded.expires "
+                "WHERE entry.expires <= %s OR (entry.value = %s AND excluded.value <> entry.value)",
+                [self._name, self._sealed(value), _time_in(seconds), _time_in(0), RUNNING],
             )
             return bool(cursor.rowcount)
-
-    def replace(self, value: object, seconds: int) -> None:
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "UPDATE shortener_cacheentry SET value = %s, expires = %s WHERE cache_key = %s",
-                [self._sealed(value), _time_in(seconds), self._name],
-            )
 
     def read(self) -> Any:
         with connection.cursor() as cursor:
@@ -54,16 +54,22 @@ class Slot:
                 [self._name, _time_in(0)],
             )
             row = cursor.fetchone()
+        if row and row[0] == RUNNING:
+            return RUNNING
         # Decrypting checks a signature first, so we unpickle only what we pickled.
         pickled = self._cipher.decrypt(row[0].encode()) if row else None
         return pickle.loads(pickled) if pickled else None
 
-    def clear(self) -> None:
+    def release(self) -> None:
+        """Remove `RUNNING`. A result stays, because it says that the work is done."""
         with connection.cursor() as cursor:
-            cursor.execute("DELETE FROM shortener_cacheentry WHERE cache_key = %s", [self._name])
+            cursor.execute(
+                "DELETE FROM shortener_cacheentry WHERE cache_key = %s AND value = %s",
+                [self._name, RUNNING],
+            )
 
     def _sealed(self, value: object) -> str:
-        return self._cipher.encrypt(pickle.dumps(value)).decode()
+        return RUNNING if value is RUNNING else self._cipher.encrypt(pickle.dumps(value)).decode()
 
 
 def _time_in(seconds: int) -> Any:

@@ -14,6 +14,7 @@ import urlcore
 from shortener.core.addresses import absolute
 from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
+from shortener.core.submissions.repeats import commits_with_answer
 from shortener.domains.known import domain_named
 from shortener.domains.models import Domain
 from shortener.identity.actors import Actor
@@ -48,6 +49,7 @@ def home(request: HttpRequest) -> HttpResponse:
     return shorten(request)
 
 
+@commits_with_answer
 def shorten(request: HttpRequest) -> HttpResponse:
     by = Actor.of(request)
     if by.is_anonymous and "as_member" in request.POST:
