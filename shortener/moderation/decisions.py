@@ -83,13 +83,16 @@ def _blocking(now: datetime, reason: str) -> dict[str, Any]:
     }
 
 
-def unblock(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
-    """Lift manual blocks, and those that links kept from an earlier destination."""
-    reason = audit.clean_reason(reason)
+def unblock(links: Links, *, by: Actor, reason: str = "", answer: str = "") -> AuditEntry | None:
+    """Lift manual blocks, and those that links kept from an earlier destination.
+
+    The owners read the `answer` to an appeal, but never the `reason`.
+    """
+    reason, answer = audit.clean_reason(reason), audit.clean_reason(answer)
     with writing_links(by, "unblock", alone=True) as writer:
         former = Stop.objects.filter(link__in=links, former=True)
         edited = sorted(set(former.values_list("link", flat=True)))
-        details = {"former": verdicts.former_addresses(edited)}
+        details = {"former": verdicts.former_addresses(edited), "answer": answer}
         ids = writer.lock(links.filter(Q(blocked_at__isnull=False) | Q(pk__in=any_of(edited))))
         if not ids:
             return None
@@ -101,9 +104,12 @@ def unblock(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
     return entry
 
 
-def reject_appeal(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | None:
-    appealed = links.exclude(appealed_at=None)
-    return _decide(appealed, by, "reject-appeal", reason, timezone.now(), appealed_at=None)
+def reject_appeal(
+    links: Links, *, by: Actor, reason: str = "", answer: str = ""
+) -> AuditEntry | None:
+    appealed, now = links.exclude(appealed_at=None), timezone.now()
+    details = {"answer": audit.clean_reason(answer)}
+    return _decide(appealed, by, "reject-appeal", reason, now, details=details, appealed_at=None)
 
 
 def hold_since(moment: datetime, *, by: Actor, reason: str = "") -> AuditEntry | None:
@@ -156,12 +162,15 @@ def _decide(
     reason: str,
     at: datetime,
     subject: str = "",
+    details: dict[str, str] | None = None,
     **values: Any,
 ) -> AuditEntry | None:
     reason = audit.clean_reason(reason)
     with writing_links(by, action) as writer:
         if not (ids := writer.lock(links)):
             return None
-        entry = audit.record(by, action, subject=subject, reason=reason, affecting=ids, at=at)
+        entry = audit.record(
+            by, action, subject=subject, reason=reason, affecting=ids, at=at, details=details or {}
+        )
         writer.update(links_by_id(ids), **values)
     return entry

@@ -21,6 +21,7 @@ from shortener.preview.browsing.pictures import has_picture
 from shortener.preview.shown_traces import ShownTrace
 from shortener.preview.verdict import ChainVerdict, browser_trace_of, link_verdict, plain_trace_of
 from shortener.screening.address_keys import AddressKey
+from shortener.screening.models import Verdict
 from shortener.screening.rulebook import Hit, Rulebook
 from urlcore import Finding, Url
 
@@ -39,6 +40,11 @@ class Step:
     def target(self) -> str:
         return site_target(self.url)
 
+    @property
+    def page(self) -> str:
+        """The address as the target of a rule, which cannot hold a fragment."""
+        return self.url.href.partition("#")[0]
+
 
 @dataclass
 class Dossier:
@@ -56,6 +62,17 @@ class Dossier:
     @property
     def target(self) -> str:
         return final_target(self.link, [step.url for step in self.steps if not step.is_former])
+
+    @property
+    def can_be_unblocked(self) -> bool:
+        """A moderator lifts a block by hand, or one that is kept from an earlier destination."""
+        return bool(self.link.blocked_at) or any(stop.former for stop in self.link.stops.all())
+
+    @property
+    def is_blocked_by_rule(self) -> bool:
+        """Whether a rule or feed would still block the link after that."""
+        hits = (hit for step in self.steps if not step.is_former for hit in step.hits)
+        return any(hit.verdict == Verdict.BLOCK for hit in hits)
 
     @property
     def findings(self) -> list[Finding]:

@@ -2,10 +2,12 @@
 
 from datetime import datetime
 
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.http import urlencode
 
@@ -24,9 +26,11 @@ from shortener.moderation.admin.common import (
     return_address,
     tell,
 )
+from shortener.moderation.appeal_answers import recipients
 from shortener.moderation.dossiers import final_target
 from shortener.moderation.kinds import SUSPECT
 from shortener.moderation.targets import caution, rule_for
+from shortener.preview.browsing.opening import has_browser
 from shortener.screening.models import Rule, RuleAction, Verdict
 
 MAX_SITES = 10_000
@@ -46,12 +50,8 @@ OUTCOMES = {
 }
 # The decisions that can let visitors through.
 FREEING = ("approve", "warn", "unblock")
-_PLAIN_DECISIONS = {
-    "block": decisions.block,
-    "unblock": decisions.unblock,
-    "reject-appeal": decisions.reject_appeal,
-    "trace": decisions.force_trace,
-}
+_PLAIN_DECISIONS = {"block": decisions.block, "trace": decisions.force_trace}
+_ANSWERING_DECISIONS = {"unblock": decisions.unblock, "reject-appeal": decisions.reject_appeal}
 
 
 def carry_out(
@@ -62,11 +62,13 @@ def carry_out(
     seen_at: datetime,
     *,
     singly: bool = False,
+    answer: str = "",
 ) -> None:
     by = Actor.of(request)
     # A decision takes links out of the queue, so remember which ones were meant.
     ids = list(links.values_list("pk", flat=True))
     chosen, overtaken, suspects = links_by_id(ids), 0, 0
+    appealed = list(chosen.exclude(appealed_at=None).values_list("pk", flat=True))
     newer = decisions.overtaken(seen_at)
     if verb in FREEING:
         overtaken = chosen.filter(newer).count()
@@ -76,11 +78,16 @@ def carry_out(
         links = links.exclude(SUSPECT)
     if verb in _PLAIN_DECISIONS:
         entry = _PLAIN_DECISIONS[verb](links, by=by, reason=reason)
+    elif verb in _ANSWERING_DECISIONS:
+        entry = _ANSWERING_DECISIONS[verb](links, by=by, reason=reason, answer=answer)
     else:
         entry = decisions.approve(
             links, by=by, reason=reason, seen_at=seen_at, singly=singly, warn=verb == "warn"
         )
     done, obstacle = OUTCOMES[verb]
+    still = chosen.filter(rule_verdict=Verdict.BLOCK).count() if verb == "unblock" else 0
+    if still:
+        done = "Lifted the manual block on"
     count = entry.link_count if entry else 0
     text = f"{done} {links_phrase(count)}."
     if overtaken:
@@ -89,9 +96,23 @@ def carry_out(
         text += f" Skipped {suspects:,}: warned, reported or suspect. Decide those one by one."
     if (skipped := len(ids) - count - overtaken - suspects) > 0:
         text += f" Skipped {skipped:,}: {obstacle}."
-    if verb == "unblock" and (still := chosen.filter(rule_verdict=Verdict.BLOCK).count()):
+    if still:
         text += f" A rule or feed still blocks {still:,}: remove the rule, or add one that allows."
+    if verb == "trace" and settings.PLAINLINK_FETCH.is_off and not has_browser():
+        text += " No trace will be made while the operator has fetching turned off."
+    if entry and verb in _ANSWERING_DECISIONS:
+        text += _who_hears(links_by_id(appealed).filter(appealed_at=None, deleted_at=None))
     tell(request, text, entry, links=chosen, frees=verb in ("approve", "unblock"))
+
+
+def _who_hears(answered: QuerySet[Link]) -> str:
+    """A sentence on how the answer to these links' appeals reaches their owners."""
+    if count := recipients(answered).count():
+        return f" The answer will be mailed to {count:,} owner{pluralize(count)}."
+    has_page = Q(owner__isnull=False) | Q(group__isnull=False) | Q(manage_key__digest__isnull=False)
+    if answered.filter(has_page).exists():
+        return " No mail can be sent, but the answer stands on the owner's page."
+    return " There is no owner to tell the answer to." if answered.exists() else ""
 
 
 def block_sites_of(

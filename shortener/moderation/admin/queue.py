@@ -135,7 +135,8 @@ def decide(request: HttpRequest) -> HttpResponse:
         if not form["reach"] and links.filter(relied_on()).exists():
             return _confirm(request, verb, links)
         links = links.exclude(relied_on())
-    carry_out(request, verb, links, form["reason"], seen_at, singly=singly)
+    answer = request.POST.get(f"answer-{name}", "") if singly else ""
+    carry_out(request, verb, links, form["reason"], seen_at, singly=singly, answer=answer)
     return go_back(request)
 
 

@@ -171,3 +171,21 @@ def test_answers_to_old_appeals_are_not_mailed(make_link, owner, mailed):
     decisions.unblock(links, by=OPERATOR)
     link.events.update(at=timezone.now() - timedelta(days=2))
     assert mailed() == []
+
+
+@pytest.mark.parametrize("verb", ["unblock", "reject-appeal"])
+def test_moderators_answer_reaches_the_owner(client, decide, make_link, owner, mailed, verb):
+    theirs, anonymous, orphan = make_link(by=Actor(owner)), make_link(by=Actor()), make_link()
+    pages = [f"/-/links/{theirs.pk}", issue_manage_url(anonymous)]
+    told = {theirs: "mailed to 1 owner", anonymous: "No mail can be sent", orphan: "no owner"}
+    for link, confirmation in told.items():
+        decisions.block(only(link), by=OPERATOR)
+        appeal(link)
+        answer = {f"answer-{link.pk}": "We <b>looked</b>."}
+        assert confirmation in decide(f"{verb} {link.pk}", reason="Private", **answer).text
+    [mail] = mailed()
+    assert "We <b>looked</b>." in mail.body
+    assert "Private" not in mail.body
+    client.force_login(owner)
+    for page in pages:
+        assert "We &lt;b&gt;looked" in client.get(page).text
