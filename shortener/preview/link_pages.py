@@ -38,8 +38,9 @@ def link_page(
         return render(request, "preview/closed.html", {"link": link}, status=status)
     verdict = link_verdict(link)
     # A moderator who approved the link has seen its dangers. They are still listed.
-    is_cleared = link.approved_at and not link.is_flagged
-    is_alarming = link.status == Status.WARNED or (verdict.level == "danger" and not is_cleared)
+    is_alarming = link.status == Status.WARNED or (
+        verdict.level == "danger" and not link.approved_at
+    )
     context = {
         "link": link,
         # A template is slow to find out that an attribute is missing.

@@ -258,10 +258,6 @@ class Link(models.Model):
         return set((self.new_dangers if self.approved_at else self.dangers).split())
 
     @property
-    def is_flagged(self) -> bool:
-        return bool(self.new_dangers)
-
-    @property
     def short_url(self) -> str:
         return self.name.short_url
 

@@ -20,4 +20,6 @@ class Command(PlainlinkCommand):
         for finding in link_findings(link):
             if finding.level != "note":
                 self.stderr.write(f"{finding.level}: {finding.message}")
+        if link.status == "warned":
+            self.stderr.write("Visitors will see a warning until a moderator approves the link.")
         self.stdout.write(link.short_url)

@@ -45,7 +45,9 @@ def test_report_leads_to_a_site_block_that_can_be_undone(server, page, sign_in):
     expect(page.get_by_role("article")).to_contain_text("It asked for my PIN.")
     page.get_by_label("Reason").fill("Fake bank")
     page.keyboard.press("Enter")
-    press(page, "Block site bank.example")
+    press(page, "Block site bank.example…")
+    expect(page.locator(".forecast")).to_contain_text("2 existing links")
+    press(page, "Block 1 site")
     expect(page.locator(".messagelist")).to_contain_text("with that 2 links")
     eventually(lambda: server.visit(slug).status == server.visit(sibling).status == 410)
 

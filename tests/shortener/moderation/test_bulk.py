@@ -79,6 +79,24 @@ def test_site_block_asks_before_it_takes_a_members_other_link(decide, make_link,
     assert status(members_link) == "active"
 
 
+def test_every_site_block_shows_its_forecast_first(moderator, decide, make_link):
+    bad, approved = (make_link(f"example.com/{name}", by=Actor()) for name in ("bad", "good"))
+    carrier = make_link("example.org/?to=https://example.com/")
+    decide(f"approve {approved.pk}")
+    report(bad)
+    for answer in (
+        decide(f"block-site {bad.pk}"),
+        decide("block-site", chosen=[bad.pk]),
+        decide("block-site example.com", "?by=site"),
+        moderator.post(LIST, {"action": "block_sites", "_selected_action": bad.pk}),
+    ):
+        assert "block <b>2 existing links</b>, put a warning on <b>1</b>." in answer.text
+    assert [status(link) for link in (bad, approved, carrier)] == ["active"] * 3
+    answer = moderator.post("/admin/block-sites/", {"targets": "example.com"}, follow=True)
+    assert "with that 2 links. Put a warning on 1 link carrying" in said(answer)
+    assert [status(link) for link in (bad, approved, carrier)] == ["blocked", "blocked", "warned"]
+
+
 def test_list_takes_only_the_links_that_it_announced(moderator, make_link, members_link):
     chosen = {"action": "block", "_selected_action": members_link.pk, "select_across": 1}
     asked = moderator.post(LIST, chosen)

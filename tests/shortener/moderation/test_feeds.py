@@ -6,6 +6,7 @@ import pytest
 from django.utils import timezone
 
 from shortener.fetcher import Reach
+from shortener.identity.actors import OPERATOR
 from shortener.links.models import AuditEntry
 from shortener.moderation import feed_formats, feeds
 from shortener.moderation.feed_formats import BadFeed, read_listing
@@ -53,6 +54,16 @@ def publish(db, settings, web):
         return Feed.objects.get()
 
     return refresh
+
+
+def test_link_that_carries_a_listed_page_warns_until_the_list_drops_it(publish, make_link):
+    link = make_link("https://example.org/go?to=http://bad.example/a,b.exe")
+    publish(PLAIN)
+    assert status(link) == "warned"
+    publish("other.example")
+    assert status(link) == "active"
+    feeds.unsubscribe(publish(PLAIN), by=OPERATOR)
+    assert status(link) == "active"
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ from shortener.clicks.models import DailyClicks
 from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.change import change_link, delete_link
 from shortener.links.models import AuditEntry, Link, Trace
-from shortener.links.rejudging import rejudge_links
 from shortener.moderation import decisions, queue
 from shortener.screening.models import Rule
 from tests.shortener.moderation.steps import add_rule, only, report, status, trace
@@ -86,20 +85,19 @@ def test_entry_says_each_finding_once_for_the_whole_chain(moderator, make_link):
     assert (danger.level, page.text.count(escape(danger.message))) == ("danger", 1)
 
 
-def test_flagged_link_waits_while_it_works_and_no_bulk_action_takes_it_unasked(
+def test_approved_link_with_a_new_danger_waits_and_no_bulk_action_takes_it_unasked(
     moderator, decide, make_link
 ):
-    flagged, blocked = (make_link(LOOKALIKE, by=Actor()) for _ in range(2))
-    # Older checks found nothing in them.
-    Link.objects.update(dangers="")
-    rejudge_links()
+    link, blocked = (make_link("example.org/?to=https://bad.example/", by=Actor()) for _ in "ab")
+    decisions.approve(only(link, blocked), by=OPERATOR)
+    add_rule("bad.example")
     decisions.block(only(blocked), by=OPERATOR)
-    assert listed(moderator) == listed(moderator, show="flagged") == [flagged.slug]
-    assert "Flagged by newer checks; it still works" in moderator.get("/admin/").text
+    assert listed(moderator) == listed(moderator, show="warned") == [link.slug]
+    assert "Danger found since its approval" in moderator.get("/admin/").text
     assert "Skipped 1" in decide("approve", everything="on").text
     assert "Nothing has changed yet" in decide("block", everything="on").text
-    decide(f"approve {flagged.pk}")
-    assert (status(flagged), listed(moderator)) == ("active", [])
+    decide(f"approve {link.pk}")
+    assert (status(link), listed(moderator)) == ("active", [])
 
 
 def test_bulk_approval_skips_a_link_that_carries_a_blocked_address(decide, make_link):
@@ -123,7 +121,7 @@ def test_queue_takes_a_fixed_number_of_queries(moderator, make_link, member):
 
 @pytest.mark.parametrize(
     ("verb", "outcome"),
-    [("approve", "active"), ("warn", "warned"), ("block", "blocked"), ("block-site", "blocked")],
+    [("approve", "active"), ("warn", "warned"), ("block", "blocked")],
 )
 def test_one_click_decides_and_one_more_takes_it_back(
     moderator, decide, make_link, settings, verb, outcome

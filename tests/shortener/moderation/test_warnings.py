@@ -42,6 +42,17 @@ def test_imitated_name_anywhere_in_the_chain_warns(make_link, member, client, ho
     assert client.get(link.short_url).status_code == 302
 
 
+def test_creator_is_told_the_cause_and_how_the_warning_is_lifted(client):
+    result = client.post("/", {"url": "https://example.org/"}, follow=True)
+    link = traced(Link.objects.get(), download=PROGRAM)
+    pages = [result.redirect_chain[-1][0], result.context["manage_url"]]
+    for text in (client.get(page).text for page in pages):
+        assert "warning ends once a moderator approves it" in text
+        assert 'data-code="executable-download"' in text
+    decisions.approve(only(link), by=OPERATOR, warn=True)
+    assert "only a moderator can lift the warning" in client.get(pages[1]).text
+
+
 def test_imitation_that_is_only_carried_does_not_warn(make_link):
     assert make_link(carrying(IMITATION)).status == "active"
 

@@ -162,11 +162,11 @@ def test_allow_rule_exempts_our_own_name_on_a_platform(explain, settings):
     assert "protected-name" not in codes(explain(address))
 
 
-def test_carrying_a_blocked_address_only_holds_a_new_or_edited_link(make_link, explain):
+def test_carrying_a_blocked_address_warns_an_old_link_and_holds_a_new_one(make_link, explain):
     address = carrying("https://bad.example/")
     earlier, edited = make_link(address), make_link()
     add_rule("bad.example")
-    assert Link.objects.get(pk=earlier.pk).status == "active"
+    assert Link.objects.get(pk=earlier.pk).status == "warned"
     assert make_link(address).status == "pending"
     assert change_link(edited, by=OPERATOR, url=address).status == "pending"
     assert change_link(edited, by=OPERATOR, url="https://example.org/").status == "active"

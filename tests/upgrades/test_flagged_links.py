@@ -1,0 +1,48 @@
+"""What release 0.2 only flagged decides a link's status as soon as `migrate` has run."""
+
+import json
+
+import pytest
+
+from tests.support.server import Server
+from tests.upgrades.release import ADDRESS, RELEASES
+from tests.upgrades.test_migrating import Site
+
+(RELEASE,) = (release for release in RELEASES if str(release) == "0.2.0")
+BEFORE_THE_FLAG, AFTER_THE_FLAG = "2001-01-01 00:00:00", "2999-01-01 00:00:00"
+STATUSES = """
+import json
+from shortener.links.rejudging import rejudge_links
+from shortener.models import Link
+
+def statuses():
+    slugs = ["to-blocked", "to-look-alike", "imitation"]
+    return [Link.objects.get(slug=slug).status for slug in slugs]
+
+migrated = statuses()
+rejudge_links()
+print(json.dumps([migrated, statuses()]))
+"""
+
+
+@pytest.mark.parametrize(
+    ("approved_at", "migrated", "rejudged"),
+    [
+        (None, ["blocked", "warned", "active"], ["blocked", "warned", "warned"]),
+        (BEFORE_THE_FLAG, ["blocked", "warned", "active"], ["blocked", "warned", "active"]),
+        (AFTER_THE_FLAG, ["blocked", "active", "active"], ["blocked", "active", "active"]),
+    ],
+)
+def test_flags_count_unless_a_moderator_approved_them_and_blocks_always_do(
+    empty_database, tmp_path, approved_at, migrated, rejudged
+):
+    server = Server(tmp_path, DATABASE_URL=empty_database, **ADDRESS)
+    RELEASE.load_database(server)
+    database = Site(tmp_path, empty_database)
+    if approved_at:
+        database.sql(f"UPDATE shortener_link SET approved_at = '{approved_at}'")
+    server.manage("migrate")
+    printed = server.manage("shell", "-v0", "-c", STATUSES).stdout
+    assert json.loads(printed) == [migrated, rejudged]
+    # Nodes of that release go on reading these columns until they are replaced.
+    assert database.sql("SELECT excused, flagged_at, trace_rules FROM shortener_link")
