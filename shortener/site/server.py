@@ -132,6 +132,11 @@ class Master(Arbiter):  # type: ignore[misc]
             time.sleep(0.1)
 
     def reload(self) -> None:
+        # The new code may need new tables. The old workers go on serving meanwhile.
+        migrate = [sys.executable, "-P", "-m", "django", "migrate", "--verbosity=0", "--no-input"]
+        if subprocess.run(migrate).returncode:
+            logger.error("Plainlink was not reloaded, because the database could not be migrated.")
+            return
         self.background.ask_to_stop()
         self.is_reloading = True
         super().reload()
