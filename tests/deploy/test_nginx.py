@@ -58,6 +58,18 @@ def test_longest_address_fits_into_a_query(nginx, page):
     assert nginx.request(path, tls=False).headers["Location"] == f"https://{HOST}{path}"
 
 
+def test_plain_http_stays_on_its_short_domain(nginx):
+    answer = nginx.request("/help", tls=False, headers={"Host": "example.link"})
+    assert answer.headers["Location"] == "https://example.link/help"
+
+
+def test_every_certbot_command_in_the_docs_makes_nginx_load_the_certificate():
+    pages = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    commands = re.findall(r"^certbot certonly .*", pages.replace("\\\n", ""), re.MULTILINE)
+    assert commands
+    assert all("--deploy-hook 'systemctl reload nginx'" in command for command in commands)
+
+
 def test_certificate_challenges_are_served_without_tls(nginx):
     challenge = nginx.folder / ".well-known/acme-challenge/abc"
     challenge.parent.mkdir(parents=True)
