@@ -15,7 +15,7 @@ from shortener.core.submissions.once import earlier_result, finish
 from shortener.core.submissions.repeats import DOUBLE_TAP_SECONDS
 from shortener.core.submissions.store import Slot
 from shortener.identity.actors import Actor
-from shortener.links.life.passwords import require_password
+from shortener.links.life.guessing import require_password
 from shortener.links.lookup import asks_for_preview, find_link, previewed_slug
 from shortener.links.models import Link
 from shortener.links.names import LinkName, domain_of, name_in_page_path

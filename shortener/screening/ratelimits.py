@@ -41,26 +41,22 @@ CHECK_AGAIN = Limit("check-again", 6)
 CHECK_MESSAGE = Limit("check-message", 120)
 REPORT = Limit("report", 60)
 SIGN_IN = Limit("sign-in", 100)
-UNLOCK = Limit("unlock", 600)
+# These two are counted for each link, and the second for all its visitors together.
 WRONG_PASSWORDS = Limit("wrong-passwords", 40)
-# All visitors share this one. It is well above one visitor's, so that no one alone can use it up.
 WRONG_PASSWORDS_FOR_LINK = Limit("wrong-passwords-for-link", 200)
+WRONG_PASSWORDS_ANYWHERE = Limit("wrong-passwords-anywhere", 200)
 
 
-def spend(limit: Limit, by: Actor, *, uses: int = 1, shared_as: str = "") -> str:
+def spend(limit: Limit, by: Actor, *, uses: int = 1, about: object = "") -> str:
     """Count all the uses and return the count's key, or count none and raise `rate-limited`.
 
-    `shared_as` names a count that all callers share, in place of one for each.
+    Each value of `about`, such as a link's id, has a count of its own.
     Call outside a transaction that may roll back.
     """
     if by.system or not settings.PLAINLINK_RATE_LIMIT:
         return ""
-    now = int(time.time())
-    expires = (now // limit.seconds + 1) * limit.seconds
-    most = limit.count * (MEMBER_FACTOR if by.user else 1)
-    # The time window is hashed into the key, so that stored rows cannot be used to follow a visitor
-    # from one window to the next.
-    key = _key(limit.name, f"{expires} {shared_as or sender_of(by)}")
+    key, expires = _current_count(limit, by, about)
+    most = _most(limit, by)
     with connection.cursor() as cursor:
         cursor.execute(
             'INSERT INTO shortener_ratecount AS rate ("key", "count", expires) '
@@ -69,15 +65,28 @@ def spend(limit: Limit, by: Actor, *, uses: int = 1, shared_as: str = "") -> str
             'WHERE rate."count" + excluded."count" <= %s',
             [key, uses, expires, uses <= most, most],
         )
-        if cursor.rowcount:
-            return key
-    minutes = math.ceil((expires - now) / 60)
+        if not cursor.rowcount:
+            raise refusal(limit, by)
+    return key
+
+
+def used(limit: Limit, by: Actor, *, about: object = "") -> int:
+    """What `spend` has counted in the current time window."""
+    if by.system or not settings.PLAINLINK_RATE_LIMIT:
+        return 0
+    key, _expires = _current_count(limit, by, about)
+    return RateCount.objects.filter(key=key).values_list("count", flat=True).first() or 0
+
+
+def refusal(limit: Limit, by: Actor) -> Refusal:
+    seconds = limit.seconds - int(time.time()) % limit.seconds
+    minutes = math.ceil(seconds / 60)
     if limit == CREATE_IN_BULK:
         message = _(
             "Your batches can hold %(max)d links in %(minutes)d minutes, and this one would go "
             "past that. None of its links was made. Send it again in %(seconds)d s."
-        ) % {"max": most, "minutes": limit.seconds // 60, "seconds": expires - now}
-    elif limit == WRONG_PASSWORDS_FOR_LINK:
+        ) % {"max": _most(limit, by), "minutes": limit.seconds // 60, "seconds": seconds}
+    elif limit in (WRONG_PASSWORDS, WRONG_PASSWORDS_FOR_LINK):
         message = ngettext(
             "Too many wrong passwords were tried for this link. Try again in %(minutes)d minute.",
             "Too many wrong passwords were tried for this link. Try again in %(minutes)d minutes.",
@@ -89,7 +98,7 @@ def spend(limit: Limit, by: Actor, *, uses: int = 1, shared_as: str = "") -> str
             "There have been too many requests from you. Try again in %(minutes)d minutes.",
             minutes,
         ) % {"minutes": minutes}
-    raise Refusal("rate-limited", message, status=429, retry_after=expires - now)
+    return Refusal("rate-limited", message, status=429, retry_after=seconds)
 
 
 def give_back(keys: Collection[str]) -> None:
@@ -113,6 +122,18 @@ def book_time(name: str, by: Actor, length: timedelta) -> datetime:
 
 def prune_rate_counts() -> None:
     RateCount.objects.filter(expires__lte=time.time()).delete()
+
+
+def _most(limit: Limit, by: Actor) -> int:
+    return limit.count * (MEMBER_FACTOR if by.user else 1)
+
+
+def _current_count(limit: Limit, by: Actor, about: object) -> tuple[str, int]:
+    """The key of the count, and the Unix time at which its window ends."""
+    expires = (int(time.time()) // limit.seconds + 1) * limit.seconds
+    # The time window is hashed into the key, so that stored rows cannot be used to follow a visitor
+    # from one window to the next.
+    return _key(limit.name, f"{expires} {sender_of(by)} {about}"), expires
 
 
 def _key(name: str, text: str) -> str:

@@ -1,17 +1,14 @@
 """A link's password, of which we store only a slow hash."""
 
 import unicodedata
-from contextlib import suppress
 
-from django.contrib.auth.hashers import check_password, make_password
+from django.contrib.auth.hashers import make_password
 from django.utils.translation import gettext as _
 
-from shortener.core.refusals import Refusal, invalid_field
+from shortener.core.refusals import invalid_field
 from shortener.core.text import clean_line
-from shortener.identity.actors import Actor
 from shortener.links.chains import hold_carriers
 from shortener.links.models import Link, ReviewReason
-from shortener.screening import ratelimits
 
 MAX_PASSWORD_LENGTH = 200
 
@@ -35,27 +32,3 @@ def set_password_hash(link: Link, password_hash: str) -> None:
     if password_hash and link.review_reason == ReviewReason.PASSWORD:
         link.review_reason = "" if link.url or link.reserved else ReviewReason.REPAIR
         hold_carriers([link])
-
-
-def require_password(link: Link, text: str, by: Actor) -> None:
-    """Raise a `Refusal` unless `text` is the link's password and the visitor may still guess."""
-    guess = ""
-    with suppress(Refusal):
-        guess = clean_password(text)
-    if guess:
-        ratelimits.spend(ratelimits.UNLOCK, by)
-        # Count the guess before it is checked, or many at once would all pass the limits.
-        counts = [
-            ratelimits.spend(ratelimits.WRONG_PASSWORDS, by),
-            ratelimits.spend(ratelimits.WRONG_PASSWORDS_FOR_LINK, by, shared_as=f"link {link.pk}"),
-        ]
-        is_wrong = False
-        try:
-            is_wrong = not check_password(guess, link.password_hash)
-        finally:
-            if not is_wrong:
-                ratelimits.give_back(counts)
-        if not is_wrong:
-            return
-    message = _("This is not the link’s password. Check it, and mind upper and lower case.")
-    raise Refusal("wrong-password", message, field="password", status=403)

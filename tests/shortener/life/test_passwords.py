@@ -1,7 +1,6 @@
 """A password hides the address, but never the site."""
 
 import re
-from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -20,7 +19,6 @@ from shortener.links.models import AuditEntry, Link, LinkEvent
 from shortener.moderation import decisions
 from shortener.preview.finding_kinds import KINDS
 from shortener.preview.rechecks import record_trace
-from shortener.screening import ratelimits
 from shortener.site.domains.changes import add_domain
 from shortener.webhooks.bodies import body_of
 from shortener.webhooks.models import Webhook, WebhookMessage
@@ -127,24 +125,6 @@ def test_the_password_skips_no_warning_and_no_block(link, client):
     assert unlock(client).status_code == 303
     decisions.block(Link.objects.all(), by=OPERATOR)
     assert unlock(client).status_code == 410
-
-
-def test_wrong_guesses_are_limited_for_each_visitor_and_each_link(
-    link, client, settings, monkeypatch
-):
-    settings.PLAINLINK_RATE_LIMIT = True
-    for name, count in (("WRONG_PASSWORDS", 2), ("WRONG_PASSWORDS_FOR_LINK", 3)):
-        limit = replace(getattr(ratelimits, name), count=count, seconds=10**8)
-        monkeypatch.setattr(ratelimits, name, limit)
-
-    def statuses(address, *guesses):
-        return [unlock(client, each, REMOTE_ADDR=address).status_code for each in guesses]
-
-    assert statuses("203.0.113.1", *["sésame"] * 4) == [303] * 4
-    assert statuses("203.0.113.1", "a", "b", "sésame") == [403, 403, 429]
-    assert statuses("203.0.113.2", "sésame", "c") == [303, 403]
-    limited = unlock(client, REMOTE_ADDR="203.0.113.3")
-    assert (limited.status_code, "Retry-After" in limited) == (429, True)
 
 
 def test_only_the_link_holds_the_hash_and_nothing_holds_the_password(link, api):

@@ -113,3 +113,11 @@ def test_no_piece_of_a_split_cell_is_a_formula_and_import_undoes_the_guard(text)
     cell = formulas.defuse(text)
     assert not re.search(r'^[=-]|[;\t\r\n][ "]*[=-]', cell)
     assert formulas.restore(cell) == text
+
+
+def test_the_file_that_an_export_is_written_to_becomes_private(make_link, tmp_path):
+    link, path = make_link(), tmp_path / "links.csv"
+    with path.open("w") as file:
+        path.chmod(0o644)
+        call_command("exportlinks", stdout=file)
+    assert (path.stat().st_mode & 0o777, link.url in path.read_text()) == (0o600, True)
