@@ -11,5 +11,6 @@ from shortener.links.status import Status as Status
 from shortener.mail.models import *  # noqa: F403
 from shortener.moderation.models import *  # noqa: F403
 from shortener.screening.models import *  # noqa: F403
+from shortener.site.secret_key.models import *  # noqa: F403
 from shortener.transfer.models import *  # noqa: F403
 from shortener.webhooks.models import *  # noqa: F403
