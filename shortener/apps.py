@@ -6,7 +6,9 @@ class ShortenerConfig(AppConfig):
     verbose_name = "Plainlink"
 
     def ready(self) -> None:
-        # Importing it connects the receiver that tells webhooks of a surge.
+        # Importing these connects the receivers that revoke signatures along with tokens, and that
+        # tell webhooks of a surge.
+        import shortener.api.yourls.signatures
         import shortener.webhooks.queueing  # noqa: F401
         from shortener.site.secret_key.check import start_checking
 

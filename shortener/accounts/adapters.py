@@ -8,12 +8,13 @@ from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.http import HttpRequest
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.accounts import factor_secrets
+from shortener.accounts import factor_secrets, provider_signup
 from shortener.accounts.directory import sign_ins
 from shortener.core.addresses import absolute, own_path
 from shortener.core.refusals import Refusal
@@ -31,6 +32,20 @@ _provider_calls = Turns(at_once=8)
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return settings.PLAINLINK_SIGNUP == "open"
+
+    def validate_unique_email(self, email: str) -> str:
+        # allauth's own check misses an address that is stored with capital letters.
+        if User.objects.with_address(email):
+            raise self.validation_error("email_taken")
+        return email
+
+    def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> User:
+        super().save_user(request, user, form, commit=False)
+        with transaction.atomic():
+            # Someone else may have taken the address since the form was checked.
+            user.require_free_address(user.email)
+            user.save()
+        return user
 
     def get_client_ip(self, request: HttpRequest) -> str:
         return ""
@@ -56,7 +71,9 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def set_password(self, user: User, password: str) -> None:
         require_password_allowed(user)
-        super().set_password(user, password)
+        user.set_password(password)
+        # Saving every field would undo a deactivation that happened while the hash was computed.
+        user.save(update_fields=["password"])
 
     def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
         # Skip a provider-only account without saying so. Otherwise the form would tell a stranger
@@ -83,6 +100,12 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest, sociallogin: Any) -> bool:
         return settings.PLAINLINK_SIGNUP != "closed"
+
+    def is_auto_signup_allowed(self, request: HttpRequest, sociallogin: Any) -> bool:
+        return provider_signup.claim_address(sociallogin.user.email)
+
+    def save_user(self, request: HttpRequest, sociallogin: Any, form: Any = None) -> User:
+        return provider_signup.create_account(request, sociallogin)
 
     def get_requests_session(self) -> Any:
         """allauth makes every call to the provider through this session."""

@@ -8,6 +8,7 @@ from django import forms
 from django.apps import apps
 from django.conf import settings
 from django.contrib import admin, messages
+from django.contrib.admin.utils import unquote
 from django.contrib.admin.widgets import FilteredSelectMultiple
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.forms import UserChangeForm
@@ -21,14 +22,29 @@ from django.utils.formats import localize
 from django.utils.html import format_html
 from django.utils.timezone import localtime
 
+from shortener.accounts.administration.guards import (
+    GrantsOnlyOwnRights,
+    WithinOwnRights,
+    may_change,
+)
+from shortener.accounts.administration.recording import recording
 from shortener.accounts.deletion import delete_account
 from shortener.accounts.directory.group_field import ClaimValuesField, overruled_help, values_help
 from shortener.accounts.directory.lapsing import lapses_at
 from shortener.accounts.directory.memberships import link_group, linked_values, set_linked_groups
+from shortener.accounts.email_confirmation import tell_former_address
 from shortener.core.editing import ModelEditsOnly
+from shortener.core.forms import show_refusal
+from shortener.core.locks import Lock, hold
+from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.groups import GROUPS
-from shortener.identity.members import has_second_factor, is_provider_only, uses_provider
+from shortener.identity.members import (
+    has_second_factor,
+    is_provider_only,
+    require_another_administrator,
+    uses_provider,
+)
 from shortener.identity.models import ApiToken, User
 from shortener.links import audit
 from shortener.links.models import Link
@@ -73,12 +89,21 @@ class TokenInline(admin.TabularInline):  # type: ignore[type-arg]
     extra = max_num = 0
 
 
-class MemberForm(ModelEditsOnly, UserChangeForm):  # type: ignore[type-arg]
-    pass
+class MemberForm(ModelEditsOnly, GrantsOnlyOwnRights, UserChangeForm):  # type: ignore[type-arg]
+    def clean(self) -> dict[str, Any] | None:
+        # This lock comes before that of the account's row, as it does when an account is deleted.
+        hold(Lock.FIRST_ACCOUNT)
+        switched = {"is_active", "is_staff", "is_superuser"}.intersection(self.changed_data)
+        if self.instance.is_superuser and not all(map(self.cleaned_data.get, switched)):
+            try:
+                require_another_administrator(self.instance)
+            except Refusal as refusal:
+                show_refusal(self, refusal)
+        return super().clean()
 
 
 @admin.register(User)
-class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
+class UserAdmin(WithinOwnRights, auth_admin.UserAdmin):  # type: ignore[type-arg]
     form = MemberForm
     actions = ["remove_second_factor", "disconnect_provider"]
     list_display = ["username", "email", "staff", "is_active", "suspended_at", "their_links"]
@@ -86,12 +111,14 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
         (None, {"fields": ["username", "email", "usable_password", "password1", "password2"]})
     ]
 
-    readonly_fields = ["latest_provider_sign_in", "tokens_work_until"]
+    provider_fields = ["latest_provider_sign_in", "tokens_work_until"]
+    # The audit trail names an account only in the entries since `date_joined`.
+    readonly_fields = ["last_login", "date_joined", *provider_fields]
 
     def get_fieldsets(self, request: HttpRequest, obj: User | None = None) -> Any:
         fieldsets: list[Any] = list(super().get_fieldsets(request, obj))
         if obj and uses_provider(obj):
-            fieldsets.append(("Sign-in provider", {"fields": self.readonly_fields}))
+            fieldsets.append(("Sign-in provider", {"fields": self.provider_fields}))
         return fieldsets
 
     def get_inlines(self, request: HttpRequest, obj: User | None) -> list[Any]:
@@ -103,6 +130,10 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
         if db_field.name == "email":
             options["help_text"] = "Links that reset the password go to this address alone."
+        if db_field.name == "is_active":
+            options["help_text"] = (
+                "Unticking this ends all sessions, tokens and signatures for good."
+            )
         if db_field.name == "is_staff":
             options["help_text"] = f"Opens this admin. So does being in {' or '.join(GROUPS)}."
         if db_field.name == "groups" and settings.PLAINLINK_OIDC_GROUPS_CLAIM:
@@ -130,7 +161,9 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
 
     @admin.action(description="Remove the second factor (lost phone)", permissions=["change"])
     def remove_second_factor(self, request: HttpRequest, users: QuerySet[User]) -> None:
-        protected = [user for user in users if has_second_factor(user)]
+        protected = [
+            user for user in users if may_change(request, user) and has_second_factor(user)
+        ]
         for user in protected:
             Authenticator.objects.filter(user=user).delete()
             audit.record(Actor.of(request), "remove-second-factor", subject=f"member {user.pk}")
@@ -140,6 +173,8 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     def disconnect_provider(self, request: HttpRequest, users: QuerySet[User]) -> None:
         by, count = Actor.of(request), 0
         for user in filter(uses_provider, users):
+            if not may_change(request, user):
+                continue
             if is_provider_only(user):
                 messages.error(request, f"Give “{user}” a password first, to sign in with.")
                 continue
@@ -149,6 +184,32 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
                 set_linked_groups(user, [], by=by)
             count += 1
         messages.info(request, f"Disconnected {count} account(s) from the provider.")
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        stored = User.objects.filter(pk=obj.pk).first()
+        super().save_model(request, obj, form, change)
+        if stored:
+            tell_former_address(obj, stored.email)
+        if obj == request.user and not obj.is_active:
+            # The session's row is gone, and Django would answer 400 if it then had to save it.
+            request.session.flush()
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        by = Actor.of(request)
+        with recording(form, by, is_new=not change):
+            super().save_related(request, form, formsets, change)
+        for formset in formsets:
+            for _token in formset.deleted_objects:
+                audit.record(by, "revoke-token", subject=f"member {form.instance.pk}")
+
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
+        before = self.get_object(request, unquote(id))
+        response = super().user_change_password(request, id, form_url)
+        if before and not User.objects.filter(pk=before.pk, password=before.password).exists():
+            before.revoke_tokens()
+            audit.record(Actor.of(request), "reset-password", subject=f"member {before.pk}")
+            messages.info(request, "Any API tokens and signatures of this account have ended.")
+        return response
 
     def log_deletions(self, request: HttpRequest, queryset: QuerySet[User]) -> list[Any]:
         """The audit trail records it instead, without the name."""
@@ -165,10 +226,11 @@ class UserAdmin(auth_admin.UserAdmin):  # type: ignore[type-arg]
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Tokens and notices go with the account, and need no permission of their own."""
         _warn_of_ownerless_links(request, objs)
-        return [str(user) for user in objs], {"users": len(objs)}, set(), []
+        refused = {"user" for user in objs if not may_change(request, user)}
+        return [str(user) for user in objs], {"users": len(objs)}, refused, []
 
 
-class GroupForm(ModelEditsOnly, forms.ModelForm):  # type: ignore[type-arg]
+class GroupForm(ModelEditsOnly, GrantsOnlyOwnRights):
     members = forms.ModelMultipleChoiceField(
         User.objects.order_by("username"),
         required=False,
@@ -194,7 +256,7 @@ class GroupForm(ModelEditsOnly, forms.ModelForm):  # type: ignore[type-arg]
 
 
 @admin.register(Group)
-class GroupAdmin(auth_admin.GroupAdmin):
+class GroupAdmin(WithinOwnRights, auth_admin.GroupAdmin):
     form = GroupForm
     list_select_related = ["directory"]
 
@@ -202,7 +264,7 @@ class GroupAdmin(auth_admin.GroupAdmin):
         return ["name", "linked_to"] if settings.PLAINLINK_OIDC_GROUPS_CLAIM else ["name"]
 
     def get_fields(self, request: HttpRequest, obj: Group | None = None) -> Any:
-        if not self.has_change_permission(request):
+        if not self.has_change_permission(request, obj):
             return ["name", "permissions"]
         if settings.PLAINLINK_OIDC_GROUPS_CLAIM or (obj and linked_values(obj)):
             return ["name", "directory_values", "members", "permissions"]
@@ -222,9 +284,10 @@ class GroupAdmin(auth_admin.GroupAdmin):
         return "; ".join(linked_values(group))
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
-        super().save_related(request, form, formsets, change)
-        if "members" in form.changed_data:
-            form.instance.user_set.set(form.cleaned_data["members"])
+        with recording(form, Actor.of(request), is_new=not change):
+            super().save_related(request, form, formsets, change)
+            if "members" in form.changed_data:
+                form.instance.user_set.set(form.cleaned_data["members"])
         if "directory_values" in form.changed_data:
             values = form.cleaned_data["directory_values"].splitlines()
             link_group(form.instance, values, by=Actor.of(request))
@@ -235,6 +298,7 @@ class GroupAdmin(auth_admin.GroupAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Group) -> None:
         delete_group(obj, by=Actor.of(request))
+        audit.record(Actor.of(request), "delete-group", subject=f"group {obj.name}")
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Group]) -> None:
         for group in queryset:

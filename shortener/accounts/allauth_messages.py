@@ -17,10 +17,6 @@ RETRANSLATED = [
     gettext_noop("The new value must be different from the current one."),
     gettext_noop("Be patient, you are sending too many requests."),
     gettext_noop("You must type the same password each time."),
-    gettext_noop(
-        "An account already exists with this email address. Please sign in to that account "
-        "first, then connect your %s account."
-    ),
     gettext_noop("Your account has no password set up."),
     gettext_noop("Your account has no verified email address."),
     gettext_noop(
@@ -38,14 +34,6 @@ RETRANSLATED = [
         "password reset. Click the link below to reset your password."
     ),
     gettext_noop("In case you forgot, your username is %(username)s."),
-    gettext_noop(
-        'Please confirm that <a href="mailto:%(email)s">%(email)s</a> is an email address for'
-        " user %(user_display)s."
-    ),
-    gettext_noop(
-        "This email confirmation link expired or is invalid. Please <a "
-        'href="%(email_url)s">issue a new email confirmation request</a>.'
-    ),
     gettext_noop("Are you sure you want to sign out?"),
     gettext_noop("You cannot remove your primary email address (%(email)s)."),
     gettext_noop("You have confirmed %(email)s."),
@@ -73,9 +61,5 @@ RETRANSLATED = [
     gettext_noop(
         "You decided to cancel logging in to our site using one of your existing accounts. If"
         ' this was a mistake, please proceed to <a href="%(login_url)s">sign in</a>.'
-    ),
-    gettext_noop(
-        "You are about to use your %(provider_name)s account to login to\n%(site_name)s. As a "
-        "final step, please complete the following form:"
     ),
 ]

@@ -2,18 +2,16 @@
 
 from allauth.account.models import EmailAddress
 from django.contrib.admin.models import LogEntry
-from django.contrib.auth import SESSION_KEY
 from django.contrib.contenttypes.models import ContentType
-from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from shortener.core.locks import Lock, hold
-from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
+from shortener.identity.members import require_another_administrator
 from shortener.identity.models import User
+from shortener.identity.sessions import end_sessions
 from shortener.links import audit
 from shortener.links.models import AuditEntry, Link
 from shortener.links.writing import writing_links
@@ -24,10 +22,8 @@ from shortener.mail.models import QueuedMail
 def delete_account(user: User, *, by: Actor, with_links: bool = False) -> None:
     """Remove the person. Their links keep working without an owner, unless `with_links`."""
     hold(Lock.FIRST_ACCOUNT)
-    others = User.objects.exclude(pk=user.pk).filter(is_superuser=True, is_active=True)
-    if user.is_superuser and not others.filter(suspended_at=None).exists():
-        message = _("This is the only administrator. Make someone else an administrator first.")
-        raise Refusal("last-administrator", message, status=409)
+    if user.is_superuser:
+        require_another_administrator(user)
     # The events are stored last, when an account that deletes itself no longer exists.
     author = Actor(system="a deleted account") if by.user == user else by
     with writing_links(author, "delete-account") as writer:
@@ -55,9 +51,4 @@ def _forget(user: User) -> None:
     ]
     shared = User.objects.exclude(pk=user.pk).values("email")
     QueuedMail.objects.filter(recipient__in=addresses).exclude(recipient__in=shared).delete()
-    theirs = [
-        session.pk
-        for session in Session.objects.iterator()
-        if session.get_decoded().get(SESSION_KEY) == str(user.pk)
-    ]
-    Session.objects.filter(pk__in=theirs).delete()
+    end_sessions([user.pk])

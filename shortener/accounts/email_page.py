@@ -59,6 +59,7 @@ def _ask_to_confirm(request: HttpRequest, address: str) -> None:
         raise Refusal("unchanged", str(_("This is already your address.")), field="email")
     if not ratelimit.consume(request, action="manage_email"):
         raise too_many_attempts()
+    user.require_free_address(address)
     if not ratelimit.consume(request, action="confirm_email", key=address):
         message = _("We have just written to this address. Wait three minutes for another mail.")
         raise Refusal("rate-limited", str(message), field="email")

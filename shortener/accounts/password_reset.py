@@ -1,7 +1,11 @@
 """The page that mails a link to reset a password."""
 
+from typing import Any
+
 from allauth.account.forms import ResetPasswordForm
+from allauth.account.signals import password_reset
 from allauth.account.views import PasswordResetView
+from django.dispatch import receiver
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
@@ -13,10 +17,14 @@ class ResetForm(ResetPasswordForm):  # type: ignore[misc]
     def clean_email(self) -> str:
         """Only an account's own address gets a link. allauth would take an unconfirmed one too."""
         address: str = self.cleaned_data["email"].lower()
-        alike = User.objects.filter(email__iexact=address, is_active=True)
-        # The database may take different letters for the same, such as i and the dotless ı.
-        self.users = [user for user in alike if user.email.lower() == address]
+        self.users = [user for user in User.objects.with_address(address) if user.is_active]
         return address
+
+
+@receiver(password_reset)
+def revoke_tokens(user: User, **signal: Any) -> None:
+    """Whoever knew the old password may have made tokens. The new one ends the sessions itself."""
+    user.revoke_tokens()
 
 
 class ResetPage(PasswordResetView):  # type: ignore[misc]

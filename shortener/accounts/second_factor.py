@@ -6,12 +6,9 @@ from typing import Any
 from allauth.core import context
 from allauth.mfa import app_settings
 from allauth.mfa.base import forms as prompts
-from allauth.mfa.signals import authenticator_added
 from allauth.mfa.totp.forms import ActivateTOTPForm
 from cryptography.hazmat.primitives.hashes import SHA1
 from cryptography.hazmat.primitives.twofactor.hotp import HOTP
-from django.dispatch import receiver
-from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext_lazy as _
 
@@ -36,10 +33,10 @@ class SetupForm(ActivateTOTPForm):  # type: ignore[misc]
                     return code
         return str(super().clean_code())
 
-
-@receiver(authenticator_added)
-def forget_offered_secret(request: HttpRequest, **signal: Any) -> None:
-    request.session.pop(SESSION_KEY, None)
+    def clean(self) -> Any:
+        if not self.errors:
+            del context.request.session[SESSION_KEY]
+        return super().clean()
 
 
 class MentionsRecoveryCodes:

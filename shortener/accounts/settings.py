@@ -1,6 +1,7 @@
 """The part of the Django settings that concerns accounts. docs/accounts.md lists the variables."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -90,13 +91,26 @@ def _token_days(text: str) -> int:
     return int(text)
 
 
+def _secure_issuer(text: str) -> str:
+    """We trust the ID token because of the connection that it came over."""
+    address = env.web_address(text)
+    parts = urlsplit(address)
+    if parts.scheme == "http" and parts.hostname not in ("localhost", "127.0.0.1", "::1"):
+        raise ValueError(
+            "use https://, or anyone on the way to the provider can sign in as anyone."
+        )
+    return address
+
+
+_issuer = env.read("PLAINLINK_OIDC_ISSUER", _secure_issuer)
 PLAINLINK_OIDC_NAME = env.read("PLAINLINK_OIDC_NAME", str, "OpenID Connect")
 PLAINLINK_OIDC_GROUPS_CLAIM = env.read("PLAINLINK_OIDC_GROUPS_CLAIM", str)
-PLAINLINK_OIDC_TOKEN_DAYS = env.read("PLAINLINK_OIDC_TOKEN_DAYS", _token_days, "off")
+PLAINLINK_OIDC_TOKEN_DAYS = env.read(
+    "PLAINLINK_OIDC_TOKEN_DAYS", _token_days, "90" if _issuer else "off"
+)
 
 
-def _provider() -> list[dict[str, Any]]:
-    issuer = env.read("PLAINLINK_OIDC_ISSUER", env.web_address)
+def _provider(issuer: str) -> list[dict[str, Any]]:
     client_id = env.read("PLAINLINK_OIDC_CLIENT_ID", str)
     if bool(issuer) != bool(client_id):
         raise ImproperlyConfigured("PLAINLINK_OIDC_ISSUER and PLAINLINK_OIDC_CLIENT_ID: set both.")
@@ -119,4 +133,5 @@ def _provider() -> list[dict[str, Any]]:
 
 
 SOCIALACCOUNT_ADAPTER = "shortener.accounts.adapters.ProviderAdapter"
-SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": _provider()}}
+SOCIALACCOUNT_FORMS = {"signup": "shortener.accounts.provider_signup.SeparateAccountForm"}
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": _provider(_issuer)}}

@@ -8,6 +8,7 @@ from shortener.accounts import (
     my_links,
     tokens_page,
 )
+from shortener.accounts.email_confirmation import confirm_email
 from shortener.accounts.email_page import email
 from shortener.accounts.monitoring import checks, clicks_page
 from shortener.accounts.password_prompt import sends_kept_form
@@ -17,8 +18,9 @@ from shortener.accounts.signing_in import StaffLogin, guarded
 from shortener.core.patterns import decorate_views
 
 sign_in_patterns: list[URLPattern | URLResolver] = [
-    # These two take the place of allauth's pages at the same paths.
+    # These three take the place of allauth's pages at the same paths.
     path("-/account/email/", email, name="account_email"),
+    path("-/account/confirm-email/<key>/", confirm_email, name="account_confirm_email"),
     path("-/account/password/reset/", ResetPage.as_view(), name="account_reset_password"),
     path("-/account/", include("allauth.account.urls")),
     path("-/account/2fa/", include("allauth.mfa.urls")),

@@ -5,7 +5,10 @@ from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.models import Group
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
+from shortener.core.locks import Lock, hold
+from shortener.core.refusals import Refusal
 from shortener.identity.groups import GROUPS
 from shortener.identity.models import User
 
@@ -14,6 +17,15 @@ def signed_in(request: HttpRequest) -> User:
     """The signed-in member. Call it only in a view that requires signing in."""
     assert isinstance(request.user, User)
     return request.user
+
+
+def require_another_administrator(user: User) -> None:
+    """Call this in the transaction that ends `user`'s time as an administrator."""
+    hold(Lock.FIRST_ACCOUNT)
+    others = User.objects.exclude(pk=user.pk).filter(is_superuser=True, is_active=True)
+    if not any(other.counts_as_staff for other in others.filter(suspended_at=None)):
+        message = _("This is the only administrator. Make someone else an administrator first.")
+        raise Refusal("last-administrator", message, status=409)
 
 
 def teams() -> QuerySet[Group]:

@@ -1,11 +1,56 @@
-from typing import Any
+from typing import Any, ClassVar
 
-from django.contrib.auth.models import AbstractUser, Group
+from django.contrib.auth.models import AbstractUser, Group, UserManager
+from django.core.exceptions import ValidationError
 from django.db import models, transaction
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from shortener.core.locks import Lock, hold
+from shortener.core.matching import equal_to
+from shortener.core.refusals import Refusal
 from shortener.identity.groups import GROUPS
+from shortener.identity.sessions import end_sessions
+
+# Sent with `user`, so that higher layers revoke the secrets that they keep for the account.
+tokens_revoked = Signal()
+
+
+class UserQuerySet(models.QuerySet["User"]):
+    def with_address(self, address: str) -> list["User"]:
+        """In any letter case. Accounts from earlier releases may share an address."""
+        alike = self.filter(equal_to("email", address)) if address else []
+        # The query also takes different letters for the same, such as i and the dotless ı.
+        return [user for user in alike if user.email.lower() == address.lower()]
+
+    def update(self, **values: Any) -> int:
+        if "is_active" not in values:
+            return super().update(**values)
+        with transaction.atomic():
+            before = dict(self.values_list("pk", "is_active"))
+            count = super().update(**values)
+            after = User.objects.filter(pk__in=before)
+            _end_access([user for user in after if user.is_active != before[user.pk]])
+        return count
+
+
+class AccountManager(UserManager["User"]):
+    use_in_migrations = False
+
+    def get_queryset(self) -> UserQuerySet:
+        return UserQuerySet(self.model, using=self._db)
+
+    def with_address(self, address: str) -> list["User"]:
+        return self.get_queryset().with_address(address)
+
+    @transaction.atomic
+    def create_superuser(
+        self, username: str, email: str | None = None, *args: Any, **fields: Any
+    ) -> "User":
+        """Django's `createsuperuser` validates each field, but not the account as a whole."""
+        User(email=email or "").clean()
+        return super().create_superuser(username, email, *args, **fields)
 
 
 class User(AbstractUser):
@@ -18,6 +63,8 @@ class User(AbstractUser):
     # The announced end of an absent member's tokens. See `accounts/directory/lapsing.py`.
     tokens_lapse_at = models.DateTimeField(null=True, editable=False)
 
+    objects: ClassVar[AccountManager] = AccountManager()
+
     def save(self, *args: Any, **options: Any) -> None:
         """`email` is the account's only address, whoever sets it.
 
@@ -26,20 +73,57 @@ class User(AbstractUser):
         account until now may have asked for.
         """
         fields = options.get("update_fields")
-        if fields is not None and not {"email", "password"}.intersection(fields):
+        if fields is not None and not {"email", "password", "is_active"}.intersection(fields):
             return super().save(*args, **options)
         with transaction.atomic():
-            same = User.objects.filter(pk=self.pk, email=self.email, password=self.password)
-            is_changed = self.pk is not None and not same.exists()
+            stored = User.objects.filter(pk=self.pk).first()
             super().save(*args, **options)
-            if is_changed:
+            if stored and (stored.email, stored.password) != (self.email, self.password):
                 self.emailaddress_set.exclude(email=self.email.lower()).delete()  # type: ignore[attr-defined]
+            if stored and User.objects.filter(pk=self.pk, is_active=not stored.is_active).exists():
+                _end_access([self])
         return None
+
+    def clean(self) -> None:
+        super().clean()
+        try:
+            self.require_free_address(self.email)
+        except Refusal as refusal:
+            raise ValidationError({"email": refusal.message}) from None
+
+    def require_free_address(self, address: str) -> None:
+        """Call this in the transaction that saves the address. One that the account has may stay.
+
+        A unique index cannot do this job, because stored accounts may already share an address.
+        """
+        hold(Lock.FIRST_ACCOUNT)
+        holders = User.objects.with_address(address)
+        if holders and self not in holders:
+            message = str(_("Another account has this e-mail address."))
+            raise Refusal("address-taken", message, field="email", status=409)
+
+    @transaction.atomic
+    def revoke_tokens(self) -> None:
+        """End the account's API tokens and YOURLS signatures for good."""
+        self.api_tokens.all().delete()
+        tokens_revoked.send(User, user=self)
 
     @property
     def counts_as_staff(self) -> bool:
         """Ask this instead of `is_staff`: being in a built-in group opens the admin too."""
         return self.is_staff or any(group.name in GROUPS for group in self.groups.all())
+
+
+def _end_access(users: list[User]) -> None:
+    """For accounts whose `is_active` has changed, in either direction.
+
+    An account that an earlier release or an SQL statement deactivated still has its sessions and
+    tokens. They end when it becomes active again.
+    """
+    if users:
+        end_sessions(user.pk for user in users)
+    for user in users:
+        user.revoke_tokens()
 
 
 class DirectoryGroup(models.Model):

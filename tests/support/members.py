@@ -26,3 +26,16 @@ def add_second_factor(user):
 
 def current_code(secret):
     return totp.format_hotp_value(totp.hotp_value(secret, int(time.time()) // 30))
+
+
+def edit_in_admin(client, user, **changes):
+    """Open the account's page in the admin, change these fields and save."""
+    page = f"/admin/shortener/user/{user.pk}/change/"
+    shown = client.get(page).context
+    form = shown["adminform"].form
+    sent = {field.name: field.value() for field in form if field.name != "password"}
+    for inline in shown["inline_admin_formsets"]:
+        for part in (inline.formset.management_form, *inline.formset):
+            sent |= {field.html_name: field.value() for field in part}
+    filled = {name: value for name, value in (sent | changes).items() if value is not None}
+    return client.post(page, filled)

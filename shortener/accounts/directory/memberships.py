@@ -5,8 +5,10 @@ from collections.abc import Collection
 from django.conf import settings
 from django.contrib.auth.models import Group
 from django.db import transaction
+from django.utils import timezone
 
 from shortener.accounts.directory.claims import comparable
+from shortener.accounts.directory.lapsing import has_lapsed
 from shortener.identity.actors import Actor
 from shortener.identity.models import DirectoryGroup, User
 from shortener.links import audit
@@ -39,6 +41,17 @@ def set_linked_groups(
         for group in linked.filter(pk__in=wanted if may_join else []).exclude(user=user):
             group.user_set.add(user.pk)
             audit.record(by, "join-group", subject=f"member {user.pk}", reason=group.name)
+
+
+def remove_absent_members() -> None:
+    """Linked groups end with the tokens, or a password would keep a leaver in them for good."""
+    absent = User.objects.filter(tokens_lapse_at__lte=timezone.now())
+    for pk in set(absent.filter(groups__directory__isnull=False).values_list("pk", flat=True)):
+        with transaction.atomic():
+            # Read the account again under its lock, since the member may have just signed in.
+            user = absent.select_for_update(no_key=True).filter(pk=pk).first()
+            if user and has_lapsed(user):
+                set_linked_groups(user, [])
 
 
 def linked_values(group: Group) -> list[str]:

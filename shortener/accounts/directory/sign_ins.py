@@ -4,7 +4,7 @@ A second factor or a sign-up form can come between the provider's answer and the
 waits in the state of that one sign-in, so no other sign-in can pick it up.
 """
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from allauth.account.signals import user_logged_in
@@ -23,6 +23,8 @@ from shortener.identity.members import uses_provider
 from shortener.identity.models import User
 
 STATE_KEY = "directory"
+# We learn that the provider has removed someone only when they next try to sign in there.
+SESSION_LIFE = timedelta(hours=12)
 
 
 def read_answer(sociallogin: Any) -> None:
@@ -42,18 +44,20 @@ def begin_sign_in(request: HttpRequest, sociallogin: Any) -> None:
     if request.user == sociallogin.user:
         # This session has passed the second factor already. If the member is only connecting the
         # same identity again, allauth sends no signal later.
-        finish_sign_in(sociallogin=sociallogin)
+        finish_sign_in(request, sociallogin)
     else:
         set_linked_groups(sociallogin.user, sociallogin.state[STATE_KEY]["groups"], may_join=False)
 
 
 @receiver([user_logged_in, social_account_added])
-def finish_sign_in(sociallogin: Any = None, **signal: Any) -> None:
+def finish_sign_in(request: HttpRequest, sociallogin: Any = None, **signal: Any) -> None:
     """Grant the groups and renew the tokens. A sign-in by password does neither."""
     answer = sociallogin and sociallogin.state.get(STATE_KEY)
     if not answer:
         return
     at = datetime.fromisoformat(answer["at"])
+    # Given a moment instead of a duration, Django does not prolong the session when it is used.
+    request.session.set_expiry(at + SESSION_LIFE)
     # An answer that waited at the second factor must not replace a newer one.
     unless_newer = User.objects.filter(pk=sociallogin.user.pk).exclude(provider_sign_in_at__gt=at)
     with transaction.atomic():

@@ -9,9 +9,11 @@ import logging
 import re
 import secrets
 import time
+from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
+from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
@@ -21,7 +23,7 @@ from shortener.api.yourls.models import YourlsSignature
 from shortener.core.encryption import Cipher, keyed_hash
 from shortener.core.refusals import Refusal
 from shortener.core.text import clean_line
-from shortener.identity.models import User
+from shortener.identity.models import User, tokens_revoked
 
 MAX_SIGNATURES = 10
 MAX_NAME_LENGTH = 100
@@ -81,6 +83,11 @@ def register_signature(user: User, secret: str, name: str = "") -> None:
 
 def revoke_signatures(signatures: QuerySet[YourlsSignature]) -> None:
     signatures.update(revoked_at=timezone.now(), sealed=b"")
+
+
+@receiver(tokens_revoked)
+def revoke_with_tokens(user: User, **signal: Any) -> None:
+    revoke_signatures(signatures_of(user))
 
 
 def plain_signer(signature: str) -> User | None:

@@ -10,13 +10,14 @@ from allauth.account.models import EmailAddress
 from allauth.account.utils import user_pk_to_url_str
 from django.apps import apps
 from django.core import mail
+from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.test import Client
 
 from shortener.accounts import settings as account_settings
 from shortener.identity.models import User
-from tests.support.members import PASSWORD, new_member
+from tests.support.members import PASSWORD, edit_in_admin, new_member
 
 pytestmark = pytest.mark.django_db
 
@@ -60,8 +61,7 @@ def address():
 
 
 def edit(admin_client, user, **fields):
-    joined = {"date_joined_0": "2026-01-01", "date_joined_1": "12:00"}
-    sent = {"username": user.username, "is_active": "on"} | joined | fields
+    sent = {"username": user.username, "is_active": "on"} | fields
     assert admin_client.post(f"/admin/shortener/user/{user.pk}/change/", sent).status_code == 302
 
 
@@ -135,3 +135,66 @@ def test_limits_say_what_happened_and_keep_the_address(client, anna, settings):
     *_, change = (client.post("/-/account/password/change/") for _ in range(6))
     assert (change.status_code, change["Retry-After"]) == (429, "60")
     assert "Wait a minute" in change.text
+
+
+def test_mail_to_a_mistyped_address_gives_its_reader_nothing(client, anna, member):
+    confirmation = ask_to_change(client)
+    assert not re.search("regist|anna", mail.outbox[0].body)
+    stranger = Client()
+    for answer in (stranger.get(confirmation), stranger.post(confirmation)):
+        assert answer["Location"].startswith("/-/account/login/?next=")
+    stranger.force_login(member)
+    assert stranger.post(confirmation).status_code == 403
+    assert (address(), reset_link(NEW)) == (OLD, None)
+    assert NEW in client.get(confirmation).text
+
+
+@pytest.mark.parametrize("by", ["member", "administrator"])
+def test_former_address_is_told_once(client, admin_client, anna, by):
+    confirmation = ask_to_change(client)
+    mail.outbox.clear()
+    for _twice in range(2):
+        if by == "member":
+            client.post(confirmation)
+        else:
+            edit(admin_client, anna, email=NEW)
+    [notice] = mail.outbox
+    assert (notice.to, NEW in notice.body) == ([OLD], True)
+
+
+def test_address_that_was_taken_while_the_mail_waited_is_refused(client, anna):
+    confirmation = ask_to_change(client)
+    User.objects.create_user("quicker", "NEW@example.org")
+    assert "Another account has this" in client.post(confirmation).text
+    assert address() == OLD
+
+
+@pytest.mark.parametrize("typed", ["bea@example.org", "BEA@Example.org"])
+def test_no_way_in_takes_the_address_of_another_account(
+    client, admin_client, anna, settings, typed
+):
+    settings.PLAINLINK_SIGNUP = "open"
+    User.objects.create_user("bea", "Bea@example.org", is_active=False)
+    new = {"username": "new", "email": typed, "password1": PASSWORD, "password2": PASSWORD}
+    for answer in (
+        client.post(PAGE, {"email": typed, "action_add": ""}),
+        Client().post("/-/account/signup/", new),
+        admin_client.post("/admin/shortener/user/add/", new),
+        edit_in_admin(admin_client, anna, email=typed),
+    ):
+        assert list(answer.context["form" if "form" in answer.context else "adminform"].errors) == [
+            "email"
+        ]
+        assert f'value="{typed}"' in answer.text
+    with pytest.raises(CommandError, match="Another account has this"):
+        call_command("createsuperuser", interactive=False, username="new", email=typed)
+    assert (len(User.objects.with_address(typed)), mail.outbox) == (1, [])
+
+
+def test_accounts_that_already_share_an_address_keep_working(admin_client, anna):
+    twin = User.objects.create_user("twin", OLD.upper(), PASSWORD)
+    assert edit_in_admin(admin_client, twin, first_name="Tina").status_code == 302
+    signed_in = Client().post("/-/account/login/", {"login": "twin", "password": PASSWORD})
+    assert signed_in["Location"] == "/-/links"
+    assert works(reset_link(OLD))
+    assert len(mail.outbox) == 2

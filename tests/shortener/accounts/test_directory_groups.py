@@ -1,11 +1,16 @@
 """Groups follow the provider's claim. Every sign-in here passes a real provider."""
 
+from datetime import timedelta
+
 import pytest
 from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.models import Group
 from django.contrib.sessions.models import Session
 from django.test import Client
+from django.utils import timezone
 
+from shortener.accounts.directory.memberships import remove_absent_members
+from shortener.accounts.jobs import JOBS
 from shortener.identity.models import DirectoryGroup, User
 from shortener.links.models import AuditEntry
 from tests.support.members import PASSWORD, add_second_factor, current_code, new_member
@@ -173,7 +178,23 @@ def test_sign_in_by_password_changes_no_group(client, anna, press):
     assert (answer["Location"], groups("anna")) == ("/-/links", {"Press"})
 
 
-def test_connecting_sets_the_groups_and_disconnecting_ends_them(client, provider):
+def test_linked_groups_end_with_the_tokens_until_the_next_sign_in(client, provider, anna):
+    anna.groups.add(Group.objects.create(name="Choir"))
+    provider.claims["groups"] = ["mods"]
+    provider.sign_in(client)
+    [job] = [job for job in JOBS if job.run is remove_absent_members]
+    for days, left in ((89, {"Choir", "Moderators"}), (90, {"Choir"})):
+        then = timezone.now() - timedelta(days=days)
+        User.objects.update(provider_sign_in_at=then, tokens_lapse_at=then + timedelta(days=90))
+        job.run()
+        assert groups("anna") == left
+    provider.sign_in(client)
+    job.run()
+    assert groups("anna") == {"Choir", "Moderators"}
+
+
+def test_connecting_sets_the_groups_and_disconnecting_ends_them(client, provider, settings):
+    settings.PLAINLINK_OIDC_TOKEN_DAYS = 0
     new_member("bea").groups.add(Group.objects.create(name="Choir"))
     client.post("/-/account/login/", {"login": "bea", "password": PASSWORD})
     for value, group in (("mods", "Moderators"), ("press", "Press")):
@@ -212,6 +233,7 @@ def test_administrator_links_and_unlinks_a_group(admin_client, client, provider)
     provider.sign_in(client)
     assert groups() == {"Library"}
     assert trail() == [
+        ("admin", "add-group", ""),
         ("admin", "link-group", "library; /a, b"),
         ("directory", "join-group", "Library"),
         ("admin", "unlink-group", ""),

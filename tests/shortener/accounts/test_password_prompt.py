@@ -85,12 +85,9 @@ def test_nothing_is_kept_for_someone_who_is_signed_out(client):
     assert "127.0.0.1" not in str([session.get_decoded() for session in Session.objects.all()])
 
 
-def test_secret_that_was_set_up_leaves_the_session(
-    client, anna, django_capture_on_commit_callbacks
-):
+def test_secret_that_was_set_up_leaves_the_session(client, anna):
     client.post(PROMPT, {"password": PASSWORD})
     secret = client.get(SETUP).context["form"].secret
-    with django_capture_on_commit_callbacks(execute=True):
-        client.post(SETUP, {"code": current_code(secret)})
+    client.post(SETUP, {"code": current_code(secret)})
     assert has_second_factor(anna)
     assert secret not in str(Session.objects.get().get_decoded())

@@ -1,19 +1,26 @@
 import base64
 import hashlib
 import re
+from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from allauth.account.models import EmailAddress
 from allauth.socialaccount.models import SocialAccount
+from django.apps import apps
 from django.contrib.sessions.models import Session
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connections
+from django.test import Client
+from django.utils import timezone
 
 from shortener.identity.models import User
-from tests.support.members import add_second_factor
+from tests.support.members import PASSWORD, add_second_factor, current_code, new_member
 from tests.support.provider import CLIENT_SECRET, START
 
 pytestmark = pytest.mark.django_db
 
+SIGN_UP = "/-/account/provider/signup/"
 NEW_PASSWORD = {"password1": "another phrase 8", "password2": "another phrase 8"}
 
 
@@ -42,6 +49,81 @@ def test_same_name_or_address_does_not_open_an_existing_account(client, provider
     provider.sign_in(client)
     assert client.session.get("_auth_user_id") != str(member.pk)
     assert not member.socialaccount_set.exists()
+
+
+@pytest.mark.parametrize("stored", ["new@example.org", "New@example.org"])
+def test_known_address_lets_the_person_choose_neither_name_nor_address(client, provider, stored):
+    User.objects.create_user("holder", stored)
+    assert provider.sign_in(client)["Location"] == SIGN_UP
+    assert "connect Campus" in client.get(SIGN_UP).text
+    client.post(SIGN_UP, {"username": "rector", "email": "rector@example.org"})
+    user = client.get("/-/links").context["user"]
+    assert (user.username, user.email, user.emailaddress_set.count()) == ("newcomer", "", 0)
+
+
+def test_sign_up_page_in_a_second_browser_makes_no_second_account(client, provider, member):
+    provider.claims["email"], other = member.email, Client()
+    for browser in (client, other):
+        provider.sign_in(browser)
+    assert [browser.post(SIGN_UP).status_code for browser in (client, other)] == [302, 409]
+
+
+@pytest.mark.parametrize("name", ["Member", "not valid!", None])
+def test_first_name_does_not_become_a_username_that_an_import_may_bring(
+    client, provider, member, name
+):
+    provider.claims |= {"preferred_username": name, "given_name": "Rector"}
+    provider.sign_in(client)
+    assert re.fullmatch("rector-[0-9a-f]{6}", SocialAccount.objects.get().user.username)
+
+
+def test_asking_for_an_address_does_not_keep_it_from_its_owner(client, provider, member):
+    EmailAddress.objects.create(user=member, email="new@example.org")
+    assert provider.sign_in(client)["Location"] == "/-/links"
+    assert EmailAddress.objects.get().user == User.objects.get(email="new@example.org")
+
+
+def hours_signed_in(client, monkeypatch):
+    """Use the session every hour, in a way that saves it, until it ends or a day is over."""
+    start = timezone.now()
+    with monkeypatch.context() as clock:
+        for hour in range(24):
+            now = start + timedelta(hours=hour, minutes=1)
+            clock.setattr(timezone, "now", lambda now=now: now)
+            if client.get("/-/links").status_code != 200:
+                return hour
+            client.session.save()
+    return 24
+
+
+@pytest.mark.parametrize("way", ["sign-up", "sign-in", "second factor", "connecting"])
+def test_session_from_the_provider_lasts_twelve_hours(client, provider, member, monkeypatch, way):
+    if way in ("sign-in", "second factor"):
+        SocialAccount.objects.create(user=member, provider="sso", uid="41")
+    secret = add_second_factor(member) if way == "second factor" else None
+    if way == "connecting":
+        client.force_login(member)
+    answer = provider.sign_in(client, f"{START}?process=connect" if way == "connecting" else START)
+    if secret:
+        client.post(answer["Location"], {"code": current_code(secret)})
+    assert hours_signed_in(client, monkeypatch) == 12
+
+
+def test_upgrade_shortens_only_sessions_from_the_provider(client, provider, monkeypatch):
+    provider.sign_in(client)
+    earlier = client.session
+    earlier.set_expiry(None)
+    earlier.save()
+    new_member("anna")
+    by_password = Client()
+    by_password.post("/-/account/login/", {"login": "anna", "password": PASSWORD})
+    migration = import_module("shortener.migrations.0027_provider_sessions")
+    migration.shorten_provider_sessions(apps, None)
+    assert [hours_signed_in(each, monkeypatch) for each in (client, by_password)] == [12, 24]
+
+
+def test_tokens_lapse_after_ninety_days_by_default(provider, settings):
+    assert settings.PLAINLINK_OIDC_TOKEN_DAYS == 90
 
 
 def test_second_factor_is_asked_after_the_provider_too(client, provider, member):
@@ -151,6 +233,7 @@ def test_no_connection_is_held_while_the_provider_answers(client, provider):
     ("name", "value", "cause"),
     [
         ("PLAINLINK_OIDC_ISSUER", "https://id.example.org", "PLAINLINK_OIDC_CLIENT_ID"),
+        ("PLAINLINK_OIDC_ISSUER", "http://id.example.org", "use https://"),
         ("PLAINLINK_OIDC_GROUPS_CLAIM", "groups", "needs PLAINLINK_OIDC_ISSUER"),
         ("PLAINLINK_OIDC_TOKEN_DAYS", "90", "needs PLAINLINK_OIDC_ISSUER"),
         *(("PLAINLINK_OIDC_TOKEN_DAYS", days, "1 to 3650") for days in ("0", "90d", "9" * 20)),
