@@ -39,6 +39,11 @@ STATUSES = {
 def complete(document: Node) -> None:
     """Add what holds for every call: errors are problem documents, and most need no token."""
     document["components"]["schemas"]["Problem"] = Problem.model_json_schema()
+    # Generated clients take a default for a value that is always there. They would send it with
+    # every change, demand it from their callers, or expect it in an answer that leaves it out.
+    for shape in document["components"]["schemas"].values():
+        for field in shape.get("properties", {}).values():
+            field.pop("default", None)
     content = {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
