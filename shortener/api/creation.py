@@ -114,11 +114,11 @@ def _prepare(entries: Sequence[NewLink | Refusal], by: Actor) -> list[Result]:
             team, domain = teams.get(group or ""), domain_named(entry.domain or "")
             require_holder(by, team)
             require_domain(by, domain)
-            if link := existing.get((domain, address)):
-                return link
             draft = draft_link(entry.url or "", by=by, group=team, **options)
         except Refusal as refusal:
             return refusal
+        if (link := existing.get((domain, address))) and draft.is_met_by(link):
+            return link
         draft.reuse = bool(address)
         return draft
 

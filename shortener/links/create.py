@@ -132,10 +132,11 @@ def _decide(drafts: Sequence[Draft], by: Actor) -> Outcomes:
     outcomes: Outcomes = {}
     for draft in drafts:
         link = draft.link
+        earlier = newest.get((link.domain, link.url))
         if link.domain in forbidden:
             outcomes[draft] = forbidden[link.domain]
-        elif draft.reuse and (link.domain, link.url) in newest:
-            outcomes[draft] = newest[link.domain, link.url]
+        elif draft.reuse and earlier and draft.is_met_by(earlier.link):
+            outcomes[draft] = earlier
         elif draft.chosen_slug and (link.name in used_names or link.claim in used_claims):
             outcomes[draft] = _slug_taken(link.slug, exactly=link.name in used_names)
         elif refusal := blocks.get(draft):

@@ -44,6 +44,13 @@ class Draft:
     # It is hashed only once the rate limit has admitted the draft.
     password: str = field(default="", repr=False)
 
+    def is_met_by(self, other: Link) -> bool:
+        """Whether another link to the same address has each limit, and the group, of this one."""
+        asked = ("expires_at", "max_visits", "preview_first", "group_id")
+        return all(
+            wanted == getattr(other, name) for name in asked if (wanted := getattr(self.link, name))
+        )
+
 
 def draft_link(text: str = "", *, by: Actor, **options: Unpack[NewOptions]) -> Draft:
     require_known(options, NewOptions.__optional_keys__)

@@ -188,3 +188,20 @@ def test_rival_batches_each_get_a_slug_once(transactional_db, member):
     )
     assert {each["code"] for each in contested if "code" in each} == {"slug-taken"}
     assert Link.objects.count() == 203
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"max_visits": 1},
+        {"expires_at": "2090-01-01T12:00:00Z"},
+        {"preview_first": True},
+        {"group": "Press"},
+    ],
+)
+def test_reuse_never_gives_a_link_that_lacks_what_was_asked_for(surroundings, batch, asked):
+    for address in ("example.org/old", "example.org/new"):
+        plain = {"url": address, "reuse": True}
+        first, limited, again = batch(plain, plain | asked, plain | asked)
+        assert asked.items() <= limited.items()
+        assert first["slug"] != limited["slug"] == again["slug"] == batch(plain | asked)[0]["slug"]
