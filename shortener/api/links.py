@@ -33,7 +33,6 @@ from shortener.links.names import LinkName
 from shortener.links.owners.access import links_of, may_manage
 from shortener.links.owners.filtering import NEWEST_FIRST, links_on, narrow, newest_ids
 from shortener.links.owners.handover import hand_over, one_recipient, team_named
-from shortener.links.owners.rights import Right, require_right
 from shortener.links.owners.token_limits import require_holder, require_reach
 from shortener.preview.health import check_again
 
@@ -125,7 +124,6 @@ def check(request: HttpRequest, slug: str, domain: DomainName = "") -> Status[Do
     """Have the destination checked again. Read the link until its `checked_at` changes."""
     by = caller(request)
     link = _named_link(slug, domain, by)
-    require_right(by, Right.CHANGE, links_by_id([link.pk]))
     check_again(link, by=by)
     return Status(202, owner_view(link))
 

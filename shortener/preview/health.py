@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import AUTOMATIC, Actor
-from shortener.links.create import require_creator
 from shortener.links.models import Link, Trace
 from shortener.links.owners.last_check import CheckResult, result_of
+from shortener.links.owners.rights import Right, require_right
 from shortener.links.pacing import LEASE
 from shortener.links.status import is_scheduled
 from shortener.links.writing import schedule_traces, writing_links
@@ -105,8 +105,8 @@ def is_about_to_be_checked(link: Link) -> bool:
 
 
 def check_again(link: Link, *, by: Actor) -> None:
-    """Have the background process trace the link next. It must be the actor's to change."""
-    require_creator(by)
+    """Have the background process trace the link next."""
+    require_right(by, Right.CHANGE, Link.objects.filter(pk=link.pk))
     if refusal := obstacle_to_checking(link):
         raise refusal
     ratelimits.spend(ratelimits.CHECK_AGAIN, by)

@@ -15,6 +15,7 @@ from shortener.links.models import AuditEntry, Link, LinkEvent, Tag
 from shortener.links.owners.bulk_changes import add_tag, remove_tag, set_expiry
 from shortener.links.owners.handover import claim, hand_over
 from shortener.links.owners.manage_links import issue_secret
+from shortener.preview.health import check_again
 
 pytestmark = pytest.mark.django_db
 
@@ -88,7 +89,8 @@ def link(make_link, member):
 )
 def test_no_write_gets_through_without_the_right(link, member, actor, code):
     by = actor(member)
-    assert {refusal_code(write, link, by) for write in WRITES.values()} == {code}
+    writes = [*WRITES.values(), lambda link, by: check_again(link, by=by)]
+    assert {refusal_code(write, link, by) for write in writes} == {code}
 
 
 @pytest.mark.parametrize("write", WRITES)
