@@ -12,6 +12,7 @@ from django.utils.translation import ngettext
 from shortener.accounts.my_links import PAGE_SIZE
 from shortener.accounts.selections.actions import ACTIONS, act_on
 from shortener.accounts.selections.selection import Selection
+from shortener.core.editing import is_outdated
 from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
@@ -32,6 +33,13 @@ def selected_links(request: HttpRequest) -> HttpResponse:
     is_as_shown = request.POST.get("count", str(selection.count)) == str(selection.count)
     if not is_as_shown:
         messages.warning(request, _("The number of links has changed. Check them once more."))
+    elif is_outdated(request.POST, selection.fingerprint):
+        is_as_shown = False
+        message = _(
+            "Nothing was saved, because someone else changed these links after you opened this "
+            "page. Confirm again to go ahead all the same."
+        )
+        messages.warning(request, message)
     page = act_on if selection.action in ACTIONS else _hand_over_or_delete
     return page(request, selection, may_proceed=is_as_shown)
 

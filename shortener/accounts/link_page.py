@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from shortener.clicks.statistics import click_statistics
+from shortener.core.editing import fingerprint, is_outdated
 from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
@@ -48,11 +49,12 @@ def my_link(request: HttpRequest, pk: int) -> HttpResponse:
 @login_required
 @require_POST
 def restore_link(request: HttpRequest, pk: int) -> HttpResponse:
-    link, changes = _own_link(request, pk), Changes(deleted=False)
-    if url := request.POST.get("url"):
-        changes["url"] = url
+    link = _own_link(request, pk)
     try:
-        change_link(copy(link), by=Actor.of(request), **changes)
+        if url := request.POST.get("url"):
+            _replace_destination(request, copy(link), Changes(deleted=False, url=url))
+        else:
+            change_link(copy(link), by=Actor.of(request), deleted=False)
     except Refusal as refusal:
         messages.error(request, refusal.message)
         return _show(request, link, EditForm(link, None))
@@ -67,12 +69,24 @@ def go_back(request: HttpRequest, pk: int) -> HttpResponse:
     link = _own_link(request, pk)
     try:
         url = destination_before(link, request.POST.get("entry", ""))
-        change_link(link, by=Actor.of(request), url=url)
+        _replace_destination(request, link, Changes(url=url))
     except Refusal as refusal:
         messages.error(request, refusal.message)
     else:
         messages.success(request, _("The link has its earlier destination again."))
     return redirect("my-link", pk)
+
+
+def _replace_destination(request: HttpRequest, link: Link, changes: Changes) -> None:
+    def refuse_conflict(stored: Link) -> None:
+        if stored.url != changes["url"] and is_outdated(request.POST, fingerprint(stored.url)):
+            message = _(
+                "Nothing was saved, because someone else changed the destination after you opened "
+                "this page. It now shows their change."
+            )
+            raise Refusal("conflict", message, status=409)
+
+    change_link(link, by=Actor.of(request), check=refuse_conflict, **changes)
 
 
 def _own_link(request: HttpRequest, pk: int) -> Link:
@@ -83,6 +97,7 @@ def _show(request: HttpRequest, link: Link, form: EditForm) -> HttpResponse:
     history = history_of(link, request.GET.get("cursor", ""))
     context = {
         "form": form,
+        "fingerprint": fingerprint(link.url),
         "has_picture": has_picture(link),
         "entries": [(entry, lines_of(entry, link)) for entry in history.entries],
         "older": history.next_cursor,

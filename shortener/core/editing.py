@@ -1,17 +1,47 @@
 """Edit forms that save only what the person changed, and notice when someone else changed it too.
 
-Each field is rendered with a hidden copy of the value that the person saw.
+Each field is rendered with a hidden copy of the value that the person saw. A form that replaces a
+value which none of its fields shows, such as a password, carries a fingerprint of that value.
 """
 
-from typing import Any
+from collections.abc import Mapping
+from copy import copy
+from typing import Any, ClassVar
 
 from django import forms
-from django.db.models import Model, QuerySet
+from django.db.models import Model, QuerySet, Sum
+from django.utils.functional import Promise
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
+from shortener.core.encryption import keyed_hash
 from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
+
+# The name of the hidden input, which `parts/fingerprint.html` renders for a form without a class.
+FINGERPRINT = "initial-fingerprint"
+
+
+def fingerprint(value: object) -> str:
+    """It changes when the value does, and tells nothing about it."""
+    return keyed_hash("fingerprint", repr(value))
+
+
+def fingerprint_of_rows(rows: QuerySet[Any], *fields: str) -> str:
+    """The database sums up the ids that share each value, so that we need not read every row."""
+    return fingerprint(list(rows.order_by(*fields).values_list(*fields).annotate(Sum("pk"))))
+
+
+def is_outdated(sent: Mapping[str, Any], current: str) -> bool:
+    """Whether a submission carries another fingerprint than the `current` one."""
+    return sent.get(FINGERPRINT, "") not in ("", current)
+
+
+class FingerprintField(forms.Field):
+    widget = forms.HiddenInput
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return False
 
 
 class FieldWithCopy(forms.BoundField):
@@ -32,6 +62,10 @@ class FieldWithCopy(forms.BoundField):
 class EditsOnly(forms.BaseForm):
     """Save the fields in `changed_data`, and call `refuse_conflicts` while the row is locked."""
 
+    # The fields that replace the value whose `FINGERPRINT` is in `values_of`, and what each says
+    # about a conflict.
+    write_only: ClassVar[Mapping[str, str | Promise]] = {}
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         # A submission without the hidden copies is compared with the stored values instead.
@@ -41,6 +75,8 @@ class EditsOnly(forms.BaseForm):
             if not (field.disabled or isinstance(field, forms.FileField)):
                 field.show_hidden_initial = True
                 field.bound_field_class = FieldWithCopy
+        if self.write_only:
+            self.fields[FINGERPRINT] = FingerprintField(required=False)
 
     def values_of(self, stored: Any) -> dict[str, Any]:
         """What a form that is opened now would show."""
@@ -61,7 +97,12 @@ class EditsOnly(forms.BaseForm):
             self.add_error(each.name, _changed_to(current[each.name]))
             # The person now sees the other value, so saving again is no conflict.
             each.seen = each.field.prepare_value(current[each.name])
-        if conflicts:
+        replacing = [name for name in self.write_only if name in self.changed_data]
+        if is_replaced := replacing and is_outdated(self.data, current[FINGERPRINT]):
+            self.add_error(replacing[0], str(self.write_only[replacing[0]]))
+            self.data = copy(self.data)
+            self.data[FINGERPRINT] = current[FINGERPRINT]  # type: ignore[index]
+        if conflicts or is_replaced:
             message = _(
                 "Nothing was saved, because someone else changed the same field after you opened "
                 "this form. Save again to replace their value with yours."

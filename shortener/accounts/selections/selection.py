@@ -7,8 +7,18 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from shortener.accounts.my_links import PAGE_SIZE, ListForm, filters_in
+from shortener.core.editing import fingerprint_of_rows
 from shortener.core.text import is_id
 from shortener.identity.members import signed_in
+
+_HOLDERS = ("owner_id", "group_id")
+# For each action that could undo someone else's change unseen, the fields that it depends on.
+_AT_STAKE = {
+    "expiry": ("expires_at",),
+    "hand-over": _HOLDERS,
+    "hand-over-all": _HOLDERS,
+    "delete": _HOLDERS,
+}
 
 
 class Selection:
@@ -32,6 +42,8 @@ class Selection:
         matching = ListForm(signed_in(request), self.filters).links()
         self.links = matching if self.is_all else matching.filter(pk__in=self.ids)
         self.count = self.links.count()
+        fields = _AT_STAKE.get(self.action)
+        self.fingerprint = fingerprint_of_rows(self.links, *fields) if fields else ""
 
     def back_to_list(self) -> HttpResponse:
         return redirect(reverse("my-links", query=self.filters))

@@ -6,7 +6,7 @@ from django.http import QueryDict
 from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
-from shortener.core.editing import EditsOnly
+from shortener.core.editing import FINGERPRINT, EditsOnly, fingerprint
 from shortener.core.forms import LITERAL_INPUT, RawText
 from shortener.core.refusals import invalid_field
 from shortener.domains.access import usable_domains
@@ -174,6 +174,9 @@ class EditForm(EditsOnly, OptionsForm):
         *("url", "title", "tags", "starts_at", "expires_at", "time_zone", "max_visits"),
         *("ended_message", "password", "unprotect"),
     ]
+    write_only = dict.fromkeys(
+        ("password", "unprotect"), _("Someone else has set or removed the password.")
+    )
 
     def __init__(self, link: Link, data: QueryDict | None) -> None:
         super().__init__(data, initial=self.values_of(link))
@@ -196,6 +199,7 @@ class EditForm(EditsOnly, OptionsForm):
             "ended_message": stored.ended_message,
             "preview_first": stored.preview_first,
             "skip_trace": not stored.may_trace,
+            FINGERPRINT: fingerprint(stored.password_hash),
         }
 
     @cached_property

@@ -12,6 +12,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from shortener.clicks.admin import statistics_html
+from shortener.core.editing import fingerprint_of_rows, is_outdated
 from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
 from shortener.domains.known import known_domains
@@ -172,6 +173,10 @@ class LinkAdmin(QuickAdmin):
         form = RecipientForm(teams(), request.POST if "owner" in request.POST else None)
         if "group" in form.fields:
             form.fields["group"].label = "Or a group"
+        holders = fingerprint_of_rows(links, "owner_id", "group_id")
+        if form.is_bound and is_outdated(request.POST, holders):
+            message = "The owners changed after you opened this page. Confirm again to go ahead."
+            form.add_error(None, message)
         if form.is_valid():
             try:
                 recipient = form.recipient()
@@ -181,7 +186,7 @@ class LinkAdmin(QuickAdmin):
             else:
                 messages.success(request, f"Handed {links_phrase(count)} over to {recipient}.")
                 return None
-        return self._ask(request, links, "Hand over", form)
+        return self._ask(request, links, "Hand over", form, fingerprint=holders)
 
     def _decide(
         self, request: HttpRequest, links: QuerySet[Link], verb: str
@@ -202,7 +207,12 @@ class LinkAdmin(QuickAdmin):
         return self._ask(request, links, verb.capitalize(), form)
 
     def _ask(
-        self, request: HttpRequest, links: QuerySet[Link], verb: str, form: forms.Form
+        self,
+        request: HttpRequest,
+        links: QuerySet[Link],
+        verb: str,
+        form: forms.Form,
+        fingerprint: str = "",
     ) -> HttpResponse:
         skipped = links.none()
         if verb == "Approve":
@@ -213,6 +223,7 @@ class LinkAdmin(QuickAdmin):
             f"{verb} links",
             verb=verb,
             form=form,
+            fingerprint=fingerprint,
             count=links.count(),
             kinds=kinds_of(links),
             skipped=kinds_of(skipped),
