@@ -20,14 +20,15 @@ PROBLEMS = {
     401: "The token is wrong, revoked, or needed and absent.",
     403: "The caller may not do this.",
     404: "There is no such link.",
+    408: "The body stopped or came too slowly.",
     409: "The slug is taken, the link cannot be checked, or this `Idempotency-Key` is in use.",
     410: "The link has been deleted.",
     413: "The body is too large.",
     422: "The input is refused; `code` says why and `field` where.",
     429: "Too many requests; see `Retry-After`.",
-    503: "The service is busy or its database is away; see `Retry-After`.",
+    503: "The service is busy, or lacks its database or disk space; see `Retry-After`.",
 }
-_WITH_BODY = (400, 401, 403, 413, 422, 429, 503)
+_WITH_BODY = (400, 401, 403, 408, 413, 422, 429, 503)
 STATUSES = {
     "get": (400, 401, 403, 404, 422, 503),
     "post": (*_WITH_BODY, 404, 409, 410),

@@ -124,7 +124,7 @@ class RequestLimits:
         answer = render_answer(
             lambda request: errors.refused(request, refusal, back_to=form),
             "/api/" if path == "/yourls-api.php" else path,
-            translation.get_language(),
+            language_of(dict(scope["headers"])),
         )
         # After other refusals the connection stays open and the worker discards the rest of the
         # body, because a browser reads no answer before it has sent everything.
