@@ -8,12 +8,13 @@ from django.utils.translation import gettext as _
 
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import AUTOMATIC, Actor
-from shortener.links.models import Link, Trace
+from shortener.links.models import BrowserVisit, Link, Trace
 from shortener.links.owners.last_check import CheckResult, result_of
 from shortener.links.owners.rights import Right, require_right
 from shortener.links.pacing import LEASE
 from shortener.links.status import is_scheduled
 from shortener.links.writing import schedule_traces, writing_links
+from shortener.preview.browsing.opening import has_browser
 from shortener.screening import ratelimits
 
 # An outage or a firewall on our side gives these results too.
@@ -89,7 +90,7 @@ def _was_last_recorded_as_broken(link: Link) -> bool:
 def obstacle_to_checking(link: Link) -> Refusal | None:
     if link.deleted_at:
         return Refusal("deleted", _("This link has been deleted."), status=410)
-    if settings.PLAINLINK_FETCH.is_off:
+    if settings.PLAINLINK_FETCH.is_off and not has_browser():
         return Refusal("fetcher-off", _("This service is set not to follow links."), status=409)
     if not link.may_trace:
         message = _("We do not check this link, because visiting its address is turned off.")
@@ -101,7 +102,12 @@ def obstacle_to_checking(link: Link) -> Refusal | None:
 
 
 def is_about_to_be_checked(link: Link) -> bool:
-    return bool(link.trace_due_at and link.trace_due_at <= timezone.now() + LEASE)
+    soon = timezone.now() + LEASE
+    if link.trace_due_at and link.trace_due_at <= soon:
+        return True
+    # With the fetcher off, a trace only hands the link on to the browser.
+    visits = BrowserVisit.objects.filter(link=link, due_at__lte=soon)
+    return settings.PLAINLINK_FETCH.is_off and visits.exists()
 
 
 def check_again(link: Link, *, by: Actor) -> None:
