@@ -12,6 +12,7 @@ from urlcore.hosts.brands import belongs_to_a_brand
 from urlcore.hosts.confusables import look_key
 from urlcore.hosts.sites import is_public_suffix, is_top_level_domain, site_of
 from urlcore.lessons.anatomy import Anatomy, anatomy
+from urlcore.one_time import looks_one_time
 from urlcore.parsing import parse
 from urlcore.policy import DANGEROUS_SCHEMES, MAX_LENGTH, Policy
 from urlcore.tracking import tracking_parameters, without_tracking
@@ -46,6 +47,7 @@ __all__ = [
     "is_shared_host",
     "is_top_level_domain",
     "look_key",
+    "looks_one_time",
     "normalize",
     "other_destinations",
     "parse",

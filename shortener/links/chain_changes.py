@@ -16,7 +16,7 @@ from shortener.links.chains import (
     stored_chains,
 )
 from shortener.links.destinations import other_site, point_at, site_name
-from shortener.links.models import EarlierHop, Link, ReviewReason, Stop
+from shortener.links.models import EarlierHop, Link, Postponement, ReviewReason, Stop
 from shortener.screening.models import Verdict
 from urlcore import Url
 
@@ -26,6 +26,8 @@ def move_link(link: Link, url: Url, typed: str) -> None:
     before, old = copy(link), stored_chains([link.pk])[link.pk]
     traced = traced_hops(link)
     point_at(link, url, typed)
+    if link.postponement and is_suspect(before):
+        link.postponement = Postponement.ENDED
     if before.url:
         link.destination_changed_at = timezone.now()
     if link.review_reason in (ReviewReason.REPAIR, ReviewReason.CARRIED):

@@ -13,7 +13,7 @@ from shortener.core.text import storable
 from shortener.domains.known import known_domains
 from shortener.links.dangers import warning_causes
 from shortener.links.lookup import name_at
-from shortener.links.models import Link
+from shortener.links.models import Link, Postponement
 from shortener.screening.address_keys import host_key
 from shortener.screening.rulebook import Hit, first_blocks, is_allowed, with_wrapped
 from urlcore import Finding, Url
@@ -63,6 +63,7 @@ def point_at(link: Link, url: Url, typed: str = "") -> None:
     link.approved_at = link.site_changed_at = None
     link.revised_at = timezone.now()
     link.trace_due_at = timezone.now() if link.may_trace else None
+    link.postponement = Postponement.WAITING if urlcore.looks_one_time(url) else None
 
 
 def address_hash(href: str) -> str:

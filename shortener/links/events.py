@@ -15,7 +15,7 @@ FieldChanges = dict[str, tuple[object, object]]
 
 # These follow from the slug or the destination, repeat the event's time, or schedule our traces.
 UNRECORDED_FIELDS = frozenset(
-    {"claim", "url_hash", "site", "reversed_host", "typed", "trace_due_at"}
+    {"claim", "url_hash", "site", "reversed_host", "typed", "trace_due_at", "postponement"}
     | {"edited_at", "revised_at", "destination_changed_at", "reported_at"}
 )
 

@@ -5,6 +5,9 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
+from django.conf import settings
+
+from shortener.links.models import Postponement
 from shortener.links.status import Status, StatusFields, status_of
 
 
@@ -13,6 +16,9 @@ class VisitFields(StatusFields, Protocol):
 
     preview_first: bool
     password_hash: str
+    made_anonymously: bool
+    may_trace: bool
+    postponement: str | None
 
 
 class Gets(Enum):
@@ -35,11 +41,19 @@ def decide_visit(link: VisitFields, now: datetime) -> Visit:
     status = status_of(link, now)
     if status not in (Status.ACTIVE, Status.WARNED):
         return Visit(Gets.CLOSED)
-    needs_preview = status == Status.WARNED or link.preview_first
+    needs_preview = status == Status.WARNED or link.preview_first or _is_unchecked(link)
     if link.password_hash:
         return Visit(Gets.PASSWORD, needs_preview)
     gets = Gets.PAGE_FIRST if needs_preview else Gets.REDIRECT
-    if link.visits_left is not None:
+    if link.visits_left is not None or link.postponement == Postponement.WAITING:
         # Going on changes such a link, and the change log does not tell the workers of visits.
         return Visit(gets, needs_preview)
     return Visit(gets, needs_preview, link.expires_at.timestamp() if link.expires_at else math.inf)
+
+
+def _is_unchecked(link: VisitFields) -> bool:
+    """Whether a stranger's link has escaped its trace so far, by looking as if it works once."""
+    if not (link.postponement and link.made_anonymously and link.may_trace):
+        return False
+    # With the fetcher off, the trace that would end the preview never comes.
+    return link.postponement == Postponement.WAITING or not settings.PLAINLINK_FETCH.is_off

@@ -14,7 +14,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import connection
-from django.db.models import ExpressionWrapper, F, QuerySet
+from django.db.models import Case, ExpressionWrapper, F, QuerySet, Value, When
 
 from shortener.core.bulk import any_of, insert_all
 from shortener.core.locks import Lock, hold
@@ -25,7 +25,7 @@ from shortener.domains.models import MAIN, Domain
 from shortener.identity.actors import Actor
 from shortener.links.changelog import EVERYTHING, MAX_NAMED_LINKS, announce
 from shortener.links.events import AS_STAFF, Events, FieldChanges
-from shortener.links.models import Link, Tag, links_by_id
+from shortener.links.models import Link, Postponement, Tag, links_by_id
 from shortener.links.names import LinkName
 
 _FIELDS = {field.attname: field for field in Link._meta.concrete_fields if not field.generated}
@@ -202,6 +202,13 @@ def spend_visit(link: Link) -> bool:
 def schedule_traces(links: QuerySet[Link], at: datetime | None) -> None:
     """This changes only our own timetable, so there is nothing to record or announce."""
     links.update(trace_due_at=at)
+
+
+def end_postponements(links: QuerySet[Link], at: datetime) -> None:
+    """An event would record a visit, and no worker caches a link that waits for one."""
+    links.filter(postponement=Postponement.WAITING).update(
+        postponement=Postponement.ENDED, trace_due_at=Case(When(may_trace=True, then=Value(at)))
+    )
 
 
 def _locking(links: QuerySet[Link]) -> QuerySet[Link]:

@@ -16,7 +16,7 @@ from shortener.identity.models import User
 from shortener.links import audit
 from shortener.links.models import AuditEntry, Link, ReviewReason, Stop, links_by_id
 from shortener.links.status import Status, having_status
-from shortener.links.writing import writing_links
+from shortener.links.writing import end_postponements, writing_links
 from shortener.moderation import verdicts
 from shortener.preview.browsing.waiting_links import ask_for_browser
 from shortener.screening.models import Verdict
@@ -126,6 +126,7 @@ def force_trace(links: Links, *, by: Actor, reason: str = "") -> AuditEntry | No
     traceable = links.filter(deleted_at=None).exclude(url="")
     with writing_links(by, "trace") as writer:
         ask_for_browser(writer.lock(traceable), urgently=True)
+        end_postponements(traceable, now)
         return _decide(traceable, by, "trace", reason, now, may_trace=True, trace_due_at=now)
 
 

@@ -50,7 +50,9 @@ async def follow(
             return replace(leg, hops=tuple(hops))
         earlier = [*hops[:-1], replace(hops[-1], status=302)]
         url = link.destination
-        if ending := _reason_to_stop(earlier, url, link.may_trace, limits):
+        # An address that may work only once is left to its own link's first trace.
+        may_trace = link.may_trace and not link.postponement
+        if ending := _reason_to_stop(earlier, url, may_trace, limits):
             return Trace((*earlier, Hop(url.href, None, "redirect")), ending)
 
 

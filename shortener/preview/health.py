@@ -95,6 +95,11 @@ def obstacle_to_checking(link: Link) -> Refusal | None:
     if not link.may_trace:
         message = _("We do not check this link, because visiting its address is turned off.")
         return Refusal("tracing-off", message, status=409)
+    if link.is_trace_postponed:
+        message = _(
+            "This address looks as if it works only once, so we check it after its first visit."
+        )
+        return Refusal("trace-postponed", message, status=409)
     if not link.url:
         message = _("This link has no destination that we could check.")
         return Refusal("no-destination", message, status=409)

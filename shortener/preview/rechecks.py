@@ -17,6 +17,7 @@ from shortener.links import audit
 from shortener.links.chain_changes import record_chain, traced_hops
 from shortener.links.destinations import site_name
 from shortener.links.models import Link, Trace
+from shortener.links.postponing import trace_suspects_now
 from shortener.links.writing import writing_links
 from shortener.preview import schedule
 from shortener.preview.browsing.opening import has_browser
@@ -40,6 +41,7 @@ def trace_due_links() -> None:
 async def _trace_due_links() -> None:
     running: set[asyncio.Task[None]] = set()
     while True:
+        await query_and_disconnect(trace_suspects_now)
         for link in await query_and_disconnect(schedule.lease_due_links, AT_ONCE - len(running)):
             running.add(asyncio.create_task(_recheck(link)))
         if not running:
@@ -82,6 +84,7 @@ def record_trace(link: Link, found: fetcher.Trace) -> None:
         after_plain_trace(link, trace, found)
         trace.save()
         record_chain(link, trace.all_addresses)
+        link.postponement = None
         link.trace_due_at = trace.checked_at + schedule.pause_after_trace(link, trace.failing_since)
 
 

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from shortener.clicks.models import DailyClicks
-from shortener.links.models import Link, links_by_id
+from shortener.links.models import Link, Postponement, links_by_id
 from shortener.links.pacing import LEASE
 from shortener.links.writing import schedule_traces
 
@@ -56,12 +56,16 @@ def lease_due_links(count: int) -> list[Link]:
         return []
     with transaction.atomic():
         links = list(due.select_for_update(skip_locked=True, no_key=True)[:count])
-        traceable = [link for link in links if link.url and not link.deleted_at]
+        traceable = [link for link in links if _is_traceable(link)]
         schedule_traces(links_by_id([link.pk for link in traceable]), now + LEASE)
         schedule_traces(links_by_id([link.pk for link in links if link not in traceable]), None)
     for link in traceable:
         link.trace_due_at = now + LEASE
     return traceable
+
+
+def _is_traceable(link: Link) -> bool:
+    return bool(link.url) and not link.deleted_at and link.postponement != Postponement.WAITING
 
 
 def _busy_today() -> QuerySet[DailyClicks]:

@@ -19,6 +19,7 @@ from shortener.links.life.guessing import require_password
 from shortener.links.lookup import asks_for_preview, find_link, previewed_slug
 from shortener.links.models import Link
 from shortener.links.names import LinkName, domain_of, name_in_page_path
+from shortener.links.postponing import trace_after_visit
 from shortener.links.status import Status
 from shortener.links.visits import Gets, Visit, decide_visit
 from shortener.links.writing import spend_visit
@@ -146,9 +147,11 @@ def _is_person(link: Link, source: str | None) -> bool:
 
 
 def _send_on(request: HttpRequest, link: Link, source: str | None) -> HttpResponse:
-    if _is_person(link, source) and link.visits_left is not None and not spend_visit(link):
-        link.visits_left = 0
-        return link_page(request, link)
+    if _is_person(link, source):
+        if link.visits_left is not None and not spend_visit(link):
+            link.visits_left = 0
+            return link_page(request, link)
+        trace_after_visit(link)
     if source is not None:
         count_click(link.pk, source)
     return _redirect(request, link.url)

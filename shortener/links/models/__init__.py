@@ -7,10 +7,12 @@ from .controls import Controls, WaveMode
 from .event import LinkEvent
 from .link import (
     MAX_REPORT_WEIGHT,
+    POSTPONED_SUSPECTS,
     WAITING,
     CarriedHost,
     EarlierHop,
     Link,
+    Postponement,
     ReviewReason,
     Stop,
     Tag,
@@ -22,6 +24,7 @@ from .trace import BrowserFindings, Trace
 
 __all__ = [
     "MAX_REPORT_WEIGHT",
+    "POSTPONED_SUSPECTS",
     "WAITING",
     "AuditEntry",
     "BrowserFindings",
@@ -35,6 +38,7 @@ __all__ = [
     "Link",
     "LinkEvent",
     "ManageKey",
+    "Postponement",
     "Rejudging",
     "ReviewReason",
     "Stop",

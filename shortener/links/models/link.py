@@ -45,6 +45,22 @@ class ReviewReason(models.TextChoices):
     CARRIED = "carried", "Carries a blocked address"
 
 
+class Postponement(models.TextChoices):
+    """The first trace of a destination that looks as if it works only once."""
+
+    WAITING = "waiting", "It waits for the first person to go on"
+    ENDED = "ended", "It no longer waits, but has not run yet"
+
+
+POSTPONED_SUSPECTS = Q(postponement=Postponement.WAITING) & (
+    ~Q(dangers="")
+    | ~Q(rule_verdict="")
+    | Q(review_reason=ReviewReason.HELD)
+    | Q(warned_at__isnull=False)
+    | Q(report_weight__gt=0)
+)
+
+
 class Link(models.Model):
     """Only `shortener.links.writing` writes this table."""
 
@@ -108,6 +124,10 @@ class Link(models.Model):
     # When to trace next; None means never. While a trace runs, it is the time at which another
     # process may take over.
     trace_due_at = models.DateTimeField(null=True, editable=False)
+    # None for an ordinary destination, and once the link is traced.
+    postponement = models.CharField(  # noqa: DJ001
+        max_length=10, choices=Postponement, null=True, editable=False
+    )
     # Set when a trace ends at another site than before; an approval clears it.
     site_changed_at = models.DateTimeField(null=True, editable=False)
 
@@ -183,6 +203,9 @@ class Link(models.Model):
                 condition=Q(reserved=True) | Q(starts_at__isnull=False),
             ),
             models.Index(fields=["trace_due_at"], name="link_trace_due"),
+            models.Index(
+                fields=["id"], name="link_postponed_suspect", condition=POSTPONED_SUSPECTS
+            ),
             models.Index(fields=["owner", "created_at", "id"], name="link_owner"),
             models.Index(
                 fields=["creator"], name="link_creator", condition=Q(creator__isnull=False)
@@ -237,6 +260,12 @@ class Link(models.Model):
     def destination(self) -> urlcore.Url | None:
         """None while a link is reserved, or was imported and awaits repair."""
         return urlcore.parse(self.url) if self.url else None
+
+    @property
+    def is_trace_postponed(self) -> bool:
+        # A page is often shown before the background process has ended the wait of a suspect link.
+        is_waiting = self.postponement == Postponement.WAITING
+        return is_waiting and self.may_trace and not (self.dangers or self.rule_verdict)
 
     @property
     def known_hops(self) -> list[str]:

@@ -73,6 +73,7 @@ def lease_due_visit() -> BrowserVisit | None:
     """Take one link for this process: until the lease ends, no other finds it due."""
     now = timezone.now()
     due = BrowserVisit.objects.filter(due_at__lte=now, link__may_trace=True, link__deleted_at=None)
+    due = due.filter(link__postponement=None)
     # We compare the browser's trace with a plain one, so that must be a fresh one.
     due = due.filter(link__trace__isnull=False).exclude(urged_at__gt=F("link__trace__checked_at"))
     if not due.exists():

@@ -21,7 +21,7 @@ from tests.shortener.transfer.conftest import exported, exportlinks
 
 FORMATS = ["csv", "jsonl"]
 # Worked out anew, or a working state of this instance's moderators and tracer.
-NOT_CARRIED = {"id", "trace_due_at", "revised_at", "creator_id"}
+NOT_CARRIED = {"id", "trace_due_at", "postponement", "revised_at", "creator_id"}
 
 
 def stored():
