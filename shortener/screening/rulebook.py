@@ -192,7 +192,7 @@ def carries_blocked(chain: Sequence[Url]) -> bool:
 
 def carried_by(chain: Sequence[Url]) -> list[Url]:
     """The addresses that those of a chain carry, with what is wrapped in them."""
-    carried = (address for url in chain for address in urlcore.carried_addresses(url))
+    carried = (address for url in chain for address in urlcore.carried_addresses(url, limit=None))
     return list(dict.fromkeys(inner for address in carried for inner in with_wrapped(address)))
 
 

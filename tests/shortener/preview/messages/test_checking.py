@@ -179,6 +179,13 @@ def test_file_is_checked_with_what_was_typed_but_not_with_the_previous_address(
     assert {link.written for link in links} == {"file.org", typed} - {""}
 
 
+def test_carried_address_that_is_blocked_cannot_hide_behind_many_others(check):
+    call_command("block", "--domain", "bad.org")
+    padding = "".join(f"a{number}=https://site{number}.org/&" for number in range(30))
+    [link] = check(f"https://example.org/?{padding}to=https://bad.org/").json()["links"]
+    assert "carries-blocked-address" in levels(link)
+
+
 def test_command_prints_what_the_api_answers(check, tmp_path):
     (file := tmp_path / "message.txt").write_text(TEXT)
     call_command("check-message", str(file), "--json", stdout=(output := StringIO()))
