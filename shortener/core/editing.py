@@ -69,7 +69,7 @@ class EditsOnly(forms.BaseForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         # A submission without the hidden copies is compared with the stored values instead.
-        if self.is_bound and not any(name.startswith("initial-") for name in self.data):
+        if self.is_bound and not any(f"initial-{name}" in self.data for name in self.fields):
             return
         for field in self.fields.values():
             if not (field.disabled or isinstance(field, forms.FileField)):
