@@ -60,7 +60,7 @@ def relied_on() -> Q:
     works = having_status(Status.ACTIVE, now) | having_status(Status.WARNED, now)
     works |= having_status(Status.SCHEDULED, now)
     return works & (
-        _OWNED | (Q(report_weight=0) & (Q(made_anonymously=False) | ~Q(new_dangers="")))
+        _OWNED | (Q(report_weight=0) & (Q(made_anonymously=False) | Q(approved_at__isnull=False)))
     )
 
 

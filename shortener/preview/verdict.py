@@ -106,7 +106,7 @@ def _judge(
 
     wrapped = urlcore.unwrap_all(start)
     if link := shown.get([start, *wrapped][-1]):
-        wrapped += [destination := urlcore.parse(link.url), *urlcore.unwrap_all(destination)]
+        wrapped += [urlcore.parse(link.url), *urlcore.unwrap_all(link.url)]
     last_trace = trace or (_stored_trace(link) if link else None)
     end = with_wrapped(last_trace.end)[-1] if last_trace else [start, *wrapped][-1]
 

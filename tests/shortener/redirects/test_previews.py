@@ -12,10 +12,12 @@ from shortener import fetcher
 from shortener.identity.actors import OPERATOR
 from shortener.links.names import LinkName
 from shortener.links.writing import writing_links
+from shortener.moderation.undo import undo
 from shortener.preview.rechecks import record_trace
 from shortener.redirects import previews
 from shortener.redirects.previews import OFFER, Offer, Previews, RenderedPage
 from shortener.templatetags.ages import age
+from tests.shortener.moderation.steps import add_rule
 from tests.shortener.redirects.stored import query, stored_clicks
 from tests.support.waiting import eventually
 
@@ -79,13 +81,24 @@ def test_block_reaches_the_page_and_the_button(server):
     eventually(lambda: {server.request(path, headers=OURS).status for path in paths} == {410}, 10)
 
 
-def test_page_follows_a_block_that_does_not_change_its_own_link(server):
+def test_block_of_a_carried_address_turns_the_redirect_into_a_warning(server):
     slug = server.shorten("https://example.org/out?url=https://carried.example/")
+    assert server.visit(slug).status == 302
     assert "carries-blocked-address" not in cached(server, f"/{slug}+").text
-    changes = query(server, "SELECT number FROM shortener_changecounter")
     server.manage("block", "--domain", "carried.example")
-    assert query(server, "SELECT number FROM shortener_changecounter") == changes
-    eventually(lambda: "carries-blocked-address" in server.request(f"/{slug}+").text, 10)
+    for path in (f"/{slug}", f"/{slug}+"):
+        eventually(lambda path=path: "carries-blocked-address" in server.request(path).text, 10)
+    server.manage("unblock", "--domain", "carried.example")
+    eventually(lambda: server.visit(slug).status == 302, 10)
+
+
+def test_cached_warning_follows_an_allow_rule_and_its_undoing(live, make_link):
+    server, link = live(), make_link("https://paypal-login.com/")
+    assert "imitated-brand" in cached(server, f"/{link.slug}").text
+    entry = add_rule("paypal-login.com", "allow")
+    eventually(lambda: server.visit(link.slug).status == 302, 10)
+    undo(entry, by=OPERATOR)
+    eventually(lambda: server.visit(link.slug).status == 200, 10)
 
 
 def test_page_follows_a_trace_and_a_block_of_our_link_in_its_chain(live, make_link):
