@@ -34,7 +34,7 @@ def test_warning_from_a_later_hop_stands_above_the_button_on_a_phone(site, page,
         eventually(lambda: "executable-download" in server.request(f"/{slug}+").text)
     page.set_viewport_size({"width": 320, "height": 640})
     page.goto(f"{server.url}/{slug}+")
-    button = page.get_by_role("link", name="Go on to 127.0.0.2")
+    button = page.get_by_role("link", name="Go on anyway to 127.0.0.2")
     warning = page.locator("[data-code=executable-download]")
     assert warning.bounding_box()["y"] < button.bounding_box()["y"]
     assert page.title().startswith("This link goes to 127.0.0.2")

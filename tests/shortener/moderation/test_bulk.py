@@ -90,7 +90,7 @@ def test_every_site_block_shows_its_forecast_first(moderator, decide, make_link)
         decide("block-site example.com", "?by=site"),
         moderator.post(LIST, {"action": "block_sites", "_selected_action": bad.pk}),
     ):
-        assert "block <b>2 existing links</b>, put a warning on <b>1</b>." in answer.text
+        assert "<b>2 existing links</b>. It will put a warning on <b>1 link</b>." in answer.text
     assert [status(link) for link in (bad, approved, carrier)] == ["active"] * 3
     answer = moderator.post("/admin/block-sites/", {"targets": "example.com"}, follow=True)
     assert "with that 2 links. Put a warning on 1 link carrying" in said(answer)

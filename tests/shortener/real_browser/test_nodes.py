@@ -355,6 +355,14 @@ def test_browser_stops_at_a_link_that_hides_its_address(
     assert {json.loads(request.body)["url"] for request in scripted.requests} == {link.url}
 
 
+def test_imitation_or_program_that_only_the_browser_sees_warns(scripted, link, make_link, web):
+    scripted.goes_to("https://paypal-login.com/")
+    assert trace_now(link).status == "warned"
+    anonymous = make_link(web.page("/other", "<title>Harmless</title>"), by=Actor())
+    scripted.goes_to(HIDDEN, download={"name": "setup.exe", "type": ""})
+    assert (trace_now(anonymous).status, trace_now(link).status) == ("warned", "active")
+
+
 @pytest.mark.parametrize("hiding", HIDING)
 def test_hidden_link_keeps_what_the_browser_saw_from_visitors(
     scripted, link, client, expand, hiding
