@@ -15,6 +15,12 @@ from shortener.screening.rulebook import Rulebook, carried_by, with_wrapped
 from urlcore import Url
 
 ReadRules = Callable[[Iterable[AddressKey]], Rulebook]
+# All that `judge` reads of a link.
+JUDGED_FIELDS = (
+    *("rule_verdict", "dangers", "new_dangers", "approved_at"),
+    *("made_anonymously", "owner", "group", "destination_changed_at"),
+    *("trace__hops", "trace__download", "trace__earlier_downloads", "trace__browser"),
+)
 
 
 @dataclass

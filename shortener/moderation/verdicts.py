@@ -8,7 +8,14 @@ from django.db.models import Case, F, OuterRef, Q, Subquery, When
 from django.utils import timezone
 
 from shortener.core.bulk import any_of, batches
-from shortener.links.chains import ReadRules, chain_through, judge, stop_rows, stored_chains
+from shortener.links.chains import (
+    JUDGED_FIELDS,
+    ReadRules,
+    chain_through,
+    judge,
+    stop_rows,
+    stored_chains,
+)
 from shortener.links.models import AuditEntry, CarriedHost, Link, Stop, links_by_id
 from shortener.links.status import Status
 from shortener.links.writing import LinkWriter
@@ -72,7 +79,7 @@ def changed_verdicts(ids: Sequence[int], rulebook: ReadRules = Rulebook) -> Chan
     changed = {}
     for some in batches(ids, LINKS_AT_ONCE):
         chains = stored_chains(some)
-        links = list(links_by_id(some).select_related("trace"))
+        links = list(links_by_id(some).select_related("trace").only(*JUDGED_FIELDS))
         stored = [Judgement.of(link) for link in links]
         judge(links, [chains[link.pk] for link in links], rulebook)
         for link, old in zip(links, stored, strict=True):
