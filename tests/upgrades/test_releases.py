@@ -15,6 +15,13 @@ from tests.upgrades.release import ADDRESS, RELEASES
 
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=str)
 
+# Release 0.2.0 let these links redirect. What each now gets: its status, its dangers and a visit.
+STRICTER = {
+    "to-blocked": ("blocked", "", [410, None]),
+    "to-look-alike": ("warned", "lookalike-host:xn--pypal-4ve.com", [200, None]),
+    "imitation": ("warned", "imitated-brand:paypal-login.com", [200, None]),
+}
+
 
 @pytest.fixture
 def server(empty_database, tmp_path):
@@ -29,9 +36,17 @@ def without_new_fields(answer, recorded):
 
 
 def assert_answers_as_recorded(server, release):
+    expected = release.read("answers")
     with server:
+        for slug in STRICTER.keys() & expected["links"].keys():
+            status, dangers, visit = STRICTER[slug]
+            expected["links"][slug]["status"] = status
+            expected["export"][slug] |= {"status": status, "dangers": dangers}
+            expected["visits"][slug] = visit
+            # The background process applies new checks to the links that exist.
+            eventually(lambda: server.request(f"/api/v1/links/{slug}").json()["status"] == status)  # noqa: B023
         answers = ask(server, release.read("credentials"))
-    for subject, recorded in release.read("answers").items():
+    for subject, recorded in expected.items():
         assert without_new_fields(answers[subject], recorded) == recorded, subject
 
 
@@ -71,6 +86,8 @@ def test_export_still_imports(release, server, name):
     for row in recorded.values():
         row.pop("check_result", None)
         row.pop("checked_at", None)
+    if "imitation" in recorded:
+        recorded["imitation"] |= {"status": "warned", "dangers": STRICTER["imitation"][1]}
     imported = without_new_fields(exported_links(server), recorded)
     # An export holds no rules, so a link that one blocked or held comes in blocked or held itself.
     for slug in ("ruled-out", "listed", "held"):
