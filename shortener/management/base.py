@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, ProgrammingError, connection
 
+from shortener import __version__
 from shortener.core.migrating import database_is_new, require_database
 from shortener.core.refusals import Refusal
 
@@ -33,6 +34,9 @@ class PlainlinkCommand(BaseCommand):
 
     requires_system_checks = []
     sets_up_new_database = True
+
+    def get_version(self) -> str:
+        return __version__
 
     def execute(self, *args: Any, **options: Any) -> Any:
         with one_line_errors():

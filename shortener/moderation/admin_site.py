@@ -11,6 +11,8 @@ from django.http import HttpRequest
 from django.urls import path
 from django.utils import translation
 
+from shortener import __version__
+
 
 class ModerationAdminSite(admin.AdminSite):
     site_header = site_title = settings.PLAINLINK_NAME
@@ -20,6 +22,9 @@ class ModerationAdminSite(admin.AdminSite):
         if not (user.is_authenticated and user.is_active):
             return False
         return user.counts_as_staff and not user.suspended_at
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        return super().each_context(request) | {"version": __version__}
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
         """Our part of the admin is only in English, so Django's part must not be translated."""

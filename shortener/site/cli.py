@@ -7,8 +7,14 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
+from shortener import __version__
+
 
 def main() -> None:
+    if sys.argv[1:] in (["--version"], ["version"]):
+        # Django would print its own.
+        print(__version__)
+        return
     if sys.argv[1:2] == ["browser"]:
         # Loading the settings would make a data folder and a key, which this program must not have.
         from shortener.browser import command

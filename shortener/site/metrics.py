@@ -10,6 +10,7 @@ from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.crypto import constant_time_compare
 
+from shortener import __version__
 from shortener.core.gateway import Application, Message, Receive, Scope, Send
 from shortener.redirects.lane import FastLane
 from shortener.site.metric_files import (
@@ -165,3 +166,6 @@ class _NodeCollector:
         )
         for name, meaning in GAUGES.items():
             yield core.GaugeMetricFamily(f"plainlink_{name}", meaning, total[name])
+        yield core.InfoMetricFamily(
+            "plainlink_build", "The release that this node runs.", {"version": __version__}
+        )

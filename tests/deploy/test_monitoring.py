@@ -5,6 +5,7 @@ import signal
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from shortener import __version__
 from shortener.site.metric_files import node_folder
 from tests.drills.processes import workers_of
 from tests.support.postgres import Cluster
@@ -68,7 +69,7 @@ def test_scrape_has_every_metric_with_its_type_and_labels(client, settings, db, 
     answer = client.get("/-/metrics", headers=TOKEN)
     assert answer["Content-Type"].startswith("text/plain; version=0.0.4")
     types = [family.type for family in text_string_to_metric_families(answer.text)]
-    assert types == ["counter"] * 4 + ["histogram"] + ["gauge"] * 6
+    assert types == ["counter"] * 4 + ["histogram"] + ["gauge"] * 7
     assert figures_in(answer.text) == {
         **{("lane_answers_total", each): 0 for each in ("redirect", "unknown", "unavailable")},
         **{("lane_answers_total", each): 0 for each in ("preview", "button")},
@@ -80,6 +81,7 @@ def test_scrape_has_every_metric_with_its_type_and_labels(client, settings, db, 
         ("page_seconds_bucket", "+Inf"): 9,
         ("page_seconds_count",): 9,
         ("page_seconds_sum",): 13.5,
+        ("build_info", __version__): 1,
         ("workers",): 2,
         ("background_running",): 0,
         ("background_starts_total",): 0,
