@@ -5,9 +5,8 @@ import tomllib
 from importlib import import_module
 
 import grimp
-import pytest
 
-from shortener import fetcher, models
+from shortener import models
 from tests.support.server import ROOT
 
 PAGE = (ROOT / "docs" / "architecture.md").read_text("utf-8")
@@ -43,20 +42,10 @@ def test_every_package_says_its_job():
     assert silent == ["migrations"]
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "names"),
-    [
-        ("preview.fetcher", "fetcher", fetcher.__all__),
-        ("links.refusals", "core.refusals", ["Refusal"]),
-        ("accounts.actors", "identity.actors", ["Actor"]),
-    ],
-)
-def test_released_paths_give_the_same_objects(old, new, names):
-    old, new = import_module(f"shortener.{old}"), import_module(f"shortener.{new}")
-    assert set(names) <= set(old.__all__)
-    assert all(getattr(old, name) is getattr(new, name) for name in names)
-
-
-def test_released_models_and_attributes_stay():
+def test_supported_names_are_where_the_page_says():
+    table = PAGE.partition("## Supported Python names")[2]
+    rows = re.findall(r"(?m)^\| `([\w.]+)` \| (.*) \|$", table)
+    assert len(rows) == 12
+    for module, names in rows:
+        assert set(re.findall(r"`([A-Za-z][a-z_]+)`", names)) <= set(dir(import_module(module)))
     assert set(RELEASED_MODELS.split()) <= set(dir(models))
-    assert (models.Link().is_open, models.Link(review_reason="new").is_open) == (True, False)

@@ -17,17 +17,6 @@ from shortener.core.locks import Lock, hold
 
 POLL_SECONDS = 0.2
 
-# Plainlink 0.1 waits for the lock inside a query. A concurrent index waits for that query to end,
-# and we keep the lock until the index is built. PostgreSQL cannot see this deadlock, because it
-# spans our two connections, so we cancel the query. The old node then exits and is started again.
-_CANCEL_DEADLOCKED_WAITERS = f"""
-    SELECT pg_cancel_backend(waiter.pid)
-    FROM pg_locks waiter JOIN pg_locks build ON build.virtualxid = waiter.virtualtransaction
-    WHERE waiter.locktype = 'advisory' AND waiter.objid = {Lock.MIGRATIONS:d}
-        AND NOT waiter.granted AND NOT build.granted
-        AND pg_backend_pid() = ANY(pg_blocking_pids(waiter.pid))
-"""
-
 
 @contextmanager
 def migration_lock() -> Iterator[Callable[[], None]]:
@@ -144,20 +133,20 @@ def _lock_postgresql() -> Iterator[Callable[[], None]]:
             except psycopg.Error as error:
                 raise OperationalError("the migration lock was lost") from error
 
-        def watch() -> None:
-            # These queries also keep a timeout for idle transactions from ending ours.
+        def keep_alive() -> None:
+            # The server may have a timeout for idle transactions, which would end ours.
             with suppress(psycopg.Error):
                 while not finished.wait(POLL_SECONDS):
-                    holder.execute(_CANCEL_DEADLOCKED_WAITERS)
+                    holder.execute("SELECT 1")
 
         finished = threading.Event()
-        watcher = threading.Thread(target=watch, daemon=True)
-        watcher.start()
+        pinger = threading.Thread(target=keep_alive, daemon=True)
+        pinger.start()
         try:
             yield confirm_lock
         finally:
             finished.set()
-            watcher.join()
+            pinger.join()
             with suppress(psycopg.Error):
                 holder.rollback()
 

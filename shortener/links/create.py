@@ -16,7 +16,6 @@ from shortener.links import pacing, slugs, waves
 from shortener.links.chains import Chain, insert_chains, screen_links
 from shortener.links.destinations import destination_refusals
 from shortener.links.drafts import Draft, NewOptions, draft_link
-from shortener.links.drafts import require_creator as require_creator
 from shortener.links.life.passwords import hash_of
 from shortener.links.models import Link
 from shortener.links.names import LinkName

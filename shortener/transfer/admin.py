@@ -40,10 +40,8 @@ class UploadForm(forms.ModelForm):  # type: ignore[type-arg]
     def clean_owner(self) -> User | None:
         if not (name := self.cleaned_data["owner"]):
             return None
-        # The form of release 0.1.0 sent the account's id.
-        user_id = find_user(name) or (int(name) if name.isdecimal() else 0)
-        if user := User.objects.filter(pk=user_id).first():
-            return user
+        if user_id := find_user(name):
+            return User.objects.get(pk=user_id)
         raise forms.ValidationError(f"There is no account “{name}”.")
 
     def clean_domain(self) -> str:

@@ -6,7 +6,6 @@ import sqlite3
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import psycopg
@@ -19,7 +18,7 @@ from tests.support.server import ROOT, Server
 from tests.support.waiting import eventually
 from tests.upgrades.release import RELEASES
 
-# How Plainlink 0.1 takes the migration lock.
+# Every release takes the migration lock by this number.
 RELEASED_LOCK = "SELECT pg_advisory_xact_lock(7103)"
 
 WAITING = "Waiting for another transaction, such as a backup, to end.\n"
@@ -232,30 +231,13 @@ def test_kill_during_an_index_build_does_no_harm(site, start_migrating, build):
 
 @postgresql_only
 @pytest.mark.slow
-def test_migrator_waits_for_a_node_of_the_first_release(site, start_migrating):
+def test_migrator_waits_for_a_node_of_an_earlier_release(site, start_migrating):
     with site.connect() as old_node:
         old_node.execute(f"BEGIN; {RELEASED_LOCK}")
         process = start_migrating()
         wait_for_query(site, "query = 'ROLLBACK'")
         time.sleep(1)
         assert site.applied() == [1]
-    succeeds(process)
-    site.assert_upgraded()
-
-
-@postgresql_only
-@pytest.mark.slow
-def test_waiting_node_of_the_first_release_cannot_stall_an_index_for_ever(site, start_migrating):
-    with ThreadPoolExecutor() as threads, site.connect() as writer:
-        writer.execute("BEGIN; LOCK shortener_item")
-        process = start_migrating()
-        wait_for_query(site, "wait_event = 'relation'")
-        old_node = threads.submit(site.sql, f"SET lock_timeout = '30s'; {RELEASED_LOCK}")
-        wait_for_query(site, "wait_event = 'advisory'")
-        time.sleep(1)
-        assert not old_node.done()
-        writer.execute("COMMIT")
-        assert isinstance(old_node.exception(), psycopg.errors.QueryCanceled)
     succeeds(process)
     site.assert_upgraded()
 

@@ -238,9 +238,6 @@ class Link(models.Model):
         """Whether visitors get through. `may_see_destination` decides what they are shown."""
         return self.status in (Status.ACTIVE, Status.WARNED)
 
-    # The released name, kept for other programs.
-    is_open = works
-
     @property
     def has_password(self) -> bool:
         return bool(self.password_hash)

@@ -15,9 +15,9 @@ from django.contrib.auth.models import Group, Permission
 from django.contrib.sessions.models import Session
 from django.core.management import call_command
 from django.test import Client
+from shortener.accounts.actors import OPERATOR, Actor
 from shortener.accounts.manage_links import issue_manage_url
 
-from shortener.accounts.actors import OPERATOR, Actor
 from shortener.accounts.tokens import issue_token
 from shortener.api.yourls.signatures import issue_signature, revoke_signatures, signatures_of
 from shortener.links.change import change_link, delete_link
