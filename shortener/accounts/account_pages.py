@@ -10,8 +10,8 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from shortener.accounts.deletion import delete_account
-from shortener.core.forms import LITERAL_INPUT, RawText, show_refusal
 from shortener.core.refusals import Refusal
+from shortener.forms.fields import LITERAL_INPUT, RawText, show_refusal
 from shortener.identity.actors import Actor
 from shortener.identity.members import has_second_factor, is_provider_only, signed_in, teams_of
 

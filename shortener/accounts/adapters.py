@@ -16,12 +16,12 @@ from django.utils.translation import gettext as _
 import urlcore
 from shortener.accounts import factor_secrets, provider_signup
 from shortener.accounts.directory import sign_ins
-from shortener.core.addresses import absolute, own_path
+from shortener.core.concurrency import Turns, release_connection
 from shortener.core.refusals import Refusal
-from shortener.core.waiting import Turns, release_connection
 from shortener.identity.members import is_provider_only
 from shortener.identity.models import User
 from shortener.links.pages import qr
+from shortener.web.addresses import absolute, own_path
 
 logger = logging.getLogger(__name__)
 

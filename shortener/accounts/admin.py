@@ -33,10 +33,10 @@ from shortener.accounts.directory.group_field import ClaimValuesField, overruled
 from shortener.accounts.directory.lapsing import lapses_at
 from shortener.accounts.directory.memberships import link_group, linked_values, set_linked_groups
 from shortener.accounts.email_confirmation import tell_former_address
-from shortener.core.editing import ModelEditsOnly
-from shortener.core.forms import show_refusal
-from shortener.core.locks import Lock, hold
 from shortener.core.refusals import Refusal
+from shortener.database.locks import Lock, hold
+from shortener.forms.editing import ModelEditsOnly
+from shortener.forms.fields import show_refusal
 from shortener.identity.actors import Actor
 from shortener.identity.groups import GROUPS
 from shortener.identity.members import (

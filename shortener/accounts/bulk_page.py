@@ -12,9 +12,9 @@ from django.utils.translation import ngettext
 from shortener.accounts.my_links import PAGE_SIZE
 from shortener.accounts.selections.actions import ACTIONS, act_on
 from shortener.accounts.selections.selection import Selection
-from shortener.core.editing import is_outdated
-from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
+from shortener.forms.editing import is_outdated
+from shortener.forms.fields import show_refusal
 from shortener.identity.actors import Actor
 from shortener.identity.members import signed_in, teams_of
 from shortener.identity.models import User

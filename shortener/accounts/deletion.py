@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from shortener.core.locks import Lock, hold
+from shortener.database.locks import Lock, hold
 from shortener.identity.actors import Actor
 from shortener.identity.members import require_another_administrator
 from shortener.identity.models import User

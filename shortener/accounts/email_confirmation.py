@@ -11,8 +11,8 @@ from django.template.loader import render_to_string
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from shortener.core.locks import Lock, hold
 from shortener.core.refusals import Refusal
+from shortener.database.locks import Lock, hold
 from shortener.identity.members import signed_in
 from shortener.identity.models import User
 

@@ -16,8 +16,8 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from shortener.accounts.signing_in import too_many_attempts
-from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
+from shortener.forms.fields import show_refusal
 from shortener.identity.members import signed_in
 from shortener.identity.models import User
 

@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from shortener.clicks.statistics import click_statistics
-from shortener.core.editing import fingerprint, is_outdated
-from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
+from shortener.forms.editing import fingerprint, is_outdated
+from shortener.forms.fields import show_refusal
 from shortener.identity.actors import Actor
 from shortener.identity.members import signed_in
 from shortener.links.change import Changes, change_link

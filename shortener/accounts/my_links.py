@@ -15,10 +15,10 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from shortener.clicks.models import DailyClicks
-from shortener.core.forms import LITERAL_INPUT, RawText, show_refusal
 from shortener.core.refusals import Refusal
 from shortener.domains.fields import domain_field, offer_domains
 from shortener.domains.known import domain_named, known_domains
+from shortener.forms.fields import LITERAL_INPUT, RawText, show_refusal
 from shortener.identity.members import signed_in, teams_of
 from shortener.identity.models import User
 from shortener.links.models import Link, Tag

@@ -16,11 +16,11 @@ from django.utils import timezone, translation
 from django.utils.translation import ngettext
 
 from shortener.accounts.models import Notice
-from shortener.core.addresses import absolute
 from shortener.identity.members import teams
 from shortener.identity.models import User
 from shortener.links.models import Link
 from shortener.links.owners.needs_attention import in_trouble, with_trouble
+from shortener.web.addresses import absolute
 
 LISTED = 20
 

@@ -16,8 +16,8 @@ from django.db import transaction
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from shortener.core.locks import Lock, hold
 from shortener.core.refusals import Refusal
+from shortener.database.locks import Lock, hold
 from shortener.identity.models import User
 
 MAX_STEM_LENGTH = 100

@@ -11,8 +11,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from shortener.core.locks import Lock, hold
 from shortener.core.refusals import Refusal
+from shortener.database.locks import Lock, hold
 from shortener.identity.models import User
 
 VALID_FOR = timedelta(days=1)

@@ -8,9 +8,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from shortener.accounts.directory.lapsing import refuse_if_lapsed
-from shortener.core.compiled import CompiledSelect
 from shortener.core.refusals import Refusal, invalid_field
 from shortener.core.text import clean_line
+from shortener.database.compiled import CompiledSelect
 from shortener.domains.known import domain_named
 from shortener.identity.hashing import digest
 from shortener.identity.models import ApiToken, Scope, User

@@ -10,15 +10,15 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from shortener.accounts.tokens import issue_token
-from shortener.core.addresses import absolute
-from shortener.core.forms import RawText, show_refusal
 from shortener.core.refusals import Refusal
-from shortener.core.submissions.new_secrets import new_secret, redirect_with_secret
 from shortener.domains.fields import domain_field, offer_domains
 from shortener.domains.known import known_domains
+from shortener.forms.fields import RawText, show_refusal
+from shortener.forms.new_secrets import new_secret, redirect_with_secret
 from shortener.identity.hashing import digest
 from shortener.identity.members import signed_in, teams_of
 from shortener.identity.models import Scope, User
+from shortener.web.addresses import absolute
 
 
 class TokenForm(forms.Form):

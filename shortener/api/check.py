@@ -14,7 +14,6 @@ from shortener.api.auth import caller
 from shortener.api.bodies import Body
 from shortener.api.expand import ExpansionOut
 from shortener.api.schemas import FindingOut
-from shortener.core.gateway import MAX_BODY_BYTES
 from shortener.core.refusals import Refusal
 from shortener.preview.expansion import message_as_json
 from shortener.preview.messages.checking import (
@@ -23,6 +22,7 @@ from shortener.preview.messages.checking import (
     parts_of_text,
     turn_to_check,
 )
+from shortener.web.gateway import MAX_BODY_BYTES
 
 router = Router()
 

@@ -13,9 +13,8 @@ from shortener.api.auth import NEEDS_TOKEN, caller, token_required
 from shortener.api.bodies import invalid_value
 from shortener.api.link_documents import Document, new_link_view, owner_view, with_details
 from shortener.api.link_schemas import BatchOut, NewBatch, NewLink
-from shortener.core.errors import problem
+from shortener.core.concurrency import Turns
 from shortener.core.refusals import Refusal
-from shortener.core.waiting import Turns
 from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
@@ -34,6 +33,7 @@ from shortener.links.owners.manage_links import issue_manage_url
 from shortener.links.owners.reusing import newest_leading_to
 from shortener.links.owners.token_limits import require_domain, require_holder, within_reach
 from shortener.screening.rulebook import one_rulebook
+from shortener.web.errors import problem
 
 # What an entry has come to: a new link, an existing one that is reused, or neither.
 Result = Draft | Link | Refusal

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 
 from shortener.api.auth import caller
 from shortener.core.refusals import Refusal
-from shortener.core.submissions.once import carry_out, earlier_result
-from shortener.core.submissions.store import REPEAT_MINUTES, Slot
+from shortener.forms.once import carry_out, earlier_result
+from shortener.forms.store import REPEAT_MINUTES, Slot
 
 View = Callable[..., HttpResponse]
 # What identifies the call, and its answer's status, content type and body.

@@ -5,7 +5,6 @@ from typing import Any
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from shortener.core.addresses import absolute
 from shortener.domains.known import address_of, host_of
 from shortener.identity.actors import Actor
 from shortener.links.destinations import site_name
@@ -16,6 +15,7 @@ from shortener.links.owners.last_check import last_check
 from shortener.links.status import Status
 from shortener.preview.finding_kinds import without_quotes
 from shortener.preview.verdict import link_verdict
+from shortener.web.addresses import absolute
 
 Document = dict[str, Any]
 

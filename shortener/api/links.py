@@ -21,7 +21,6 @@ from shortener.api.link_schemas import (
     LinkQuery,
 )
 from shortener.api.schemas import DOMAIN_HELP
-from shortener.core.addresses import absolute
 from shortener.core.refusals import Refusal
 from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
@@ -35,6 +34,7 @@ from shortener.links.owners.filtering import NEWEST_FIRST, links_on, narrow, new
 from shortener.links.owners.handover import hand_over, one_recipient, team_named
 from shortener.links.owners.token_limits import require_holder, require_reach
 from shortener.preview.health import check_again
+from shortener.web.addresses import absolute
 
 CURSOR_SALT = "link-cursor"
 DomainName = Annotated[str, Query(description=DOMAIN_HELP)]

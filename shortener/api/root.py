@@ -22,9 +22,9 @@ from shortener.api import (
     reports,
 )
 from shortener.api.auth import Token
-from shortener.core.errors import refused
-from shortener.core.patterns import decorate_views
 from shortener.core.refusals import Refusal
+from shortener.web.errors import refused
+from shortener.web.url_patterns import decorate_views
 
 
 class Api(NinjaAPI):

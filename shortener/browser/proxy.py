@@ -12,10 +12,10 @@ from ipaddress import IPv4Address, IPv6Address
 from typing import Self
 
 import urlcore
-from shortener.core.addresses import path_under
 from shortener.fetcher import Outcome, Reach
 from shortener.fetcher.connection import CHUNK_BYTES, open_stream
 from shortener.fetcher.results import Halt
+from shortener.web.addresses import path_under
 
 MAX_CONNECTIONS = 300
 MAX_BYTES = 32 * 1024 * 1024

@@ -12,7 +12,7 @@ from shortener.clicks.chart import Period
 from shortener.clicks.models import ClickTotal, DailyClicks, ReferrerClicks
 from shortener.clicks.ranges import DayRange
 from shortener.clicks.statistics import Statistics, referring_sites
-from shortener.core.bulk import any_of
+from shortener.database.bulk import any_of
 from shortener.links.models import Link, links_by_id
 
 LINKS_SHOWN = 10

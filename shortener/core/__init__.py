@@ -1,1 +1,1 @@
-"""What every other package needs and that knows nothing of links: errors, locks, requests."""
+"""What every package needs and that knows nothing of HTTP or links: refusals, text and keys."""

@@ -1,49 +1,11 @@
-"""Changing the schema while other nodes and commands may be trying the same."""
+"""Operations for our migrations. Released ones import them from here, so this module must stay."""
 
-import fcntl
-import os
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
-import psycopg
-from django.db import OperationalError, connection, migrations, transaction
-from django.db.models import Model
-
-from shortener.core.locks import Lock, hold
+from django.db import connection, migrations
 
 POLL_SECONDS = 0.2
-
-
-@contextmanager
-def migration_lock() -> Iterator[Callable[[], None]]:
-    """Wait until nobody else is migrating, and keep them out for any number of transactions.
-
-    Yields a function that raises if the lock has been lost.
-    """
-    if connection.in_atomic_block:
-        # `restore` calls `migrate` inside its own transaction, and has the lock already.
-        yield lambda: None
-    elif connection.vendor == "sqlite":
-        with _lock_sqlite_folder():
-            yield lambda: None
-    else:
-        with _lock_postgresql() as confirm_lock:
-            yield confirm_lock
-
-
-@contextmanager
-def schema_transaction(confirm_lock: Callable[[], None]) -> Iterator[None]:
-    """A transaction that may alter tables. It commits only if we still have the migration lock."""
-    with connection.constraint_checks_disabled(), transaction.atomic():
-        # If the previous migrator lost its lock or was killed, wait for its transaction to end.
-        hold(Lock.SCHEMA_TRANSACTION)
-        yield
-        _run_deferred_checks()
-        confirm_lock()
 
 
 class AddIndexConcurrently(migrations.AddIndex):
@@ -75,7 +37,7 @@ def _build_index(schema_editor: Any, model: Any, index: Any) -> None:
     if is_concurrent:
         _wait_for_index_builds(model._meta.db_table)
     else:
-        _run_deferred_checks()
+        run_deferred_checks()
     kind = "INDEX CONCURRENTLY" if is_concurrent else "INDEX"
     # An interrupted run may have left the index behind, finished or half built.
     schema_editor.execute(f"DROP {kind} IF EXISTS {schema_editor.quote_name(index.name)}")
@@ -83,87 +45,7 @@ def _build_index(schema_editor: Any, model: Any, index: Any) -> None:
     schema_editor.execute(statement.replace("INDEX", kind, 1), params=None)
 
 
-def require_database() -> None:
-    """Fail with the server's own reason. The connection pool would only report a timeout."""
-    if connection.vendor == "postgresql" and connection.connection is None:
-        _connect_outside_pool().close()
-
-
-def database_is_new() -> bool:
-    """Whether the database is empty, or its first `migrate` has not finished."""
-    if connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).exists():
-        return True
-    tables = connection.introspection.table_names()
-    if "auth_permission" not in tables:
-        return not tables or "django_migrations" in tables
-    # The last transaction of `migrate` adds the permissions.
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1 FROM auth_permission LIMIT 1")
-        return cursor.fetchone() is None
-
-
-def has_table(model: type[Model]) -> bool:
-    return model._meta.db_table in connection.introspection.table_names()
-
-
-def _connect_outside_pool() -> psycopg.Connection[Any]:
-    with connection.wrap_database_errors:
-        return psycopg.connect(**connection.get_connection_params())
-
-
-@contextmanager
-def _lock_postgresql() -> Iterator[Callable[[], None]]:
-    """Hold the lock in an open transaction on a second connection.
-
-    A session lock would not survive PgBouncer's transaction mode. A concurrent index waits for
-    every older snapshot, so neither holding the lock nor waiting for it may keep one: the
-    transaction is READ COMMITTED, and we ask repeatedly instead of blocking in a query.
-    """
-    with closing(_connect_outside_pool()) as holder:
-        holder.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
-        try_lock = f"SELECT 1 WHERE pg_try_advisory_xact_lock({Lock.MIGRATIONS:d})"
-        with connection.wrap_database_errors:
-            while not holder.execute(try_lock).fetchone():
-                holder.rollback()
-                time.sleep(POLL_SECONDS)
-
-        def confirm_lock() -> None:
-            try:
-                holder.execute("SELECT 1")
-            except psycopg.Error as error:
-                raise OperationalError("the migration lock was lost") from error
-
-        def keep_alive() -> None:
-            # The server may have a timeout for idle transactions, which would end ours.
-            with suppress(psycopg.Error):
-                while not finished.wait(POLL_SECONDS):
-                    holder.execute("SELECT 1")
-
-        finished = threading.Event()
-        pinger = threading.Thread(target=keep_alive, daemon=True)
-        pinger.start()
-        try:
-            yield confirm_lock
-        finally:
-            finished.set()
-            pinger.join()
-            with suppress(psycopg.Error):
-                holder.rollback()
-
-
-@contextmanager
-def _lock_sqlite_folder() -> Iterator[None]:
-    """SQLite's own write lock ends with each transaction, and waiting for it times out."""
-    # Lock the folder, because closing the database file would drop SQLite's own locks on it.
-    folder = os.open(Path(connection.settings_dict["NAME"]).parent, os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(folder)
-
-
-def _run_deferred_checks() -> None:
+def run_deferred_checks() -> None:
     """PostgreSQL refuses to alter a table while checks of its foreign keys are pending.
 
     A commit would run them, but `restore` applies all its migrations before it commits.

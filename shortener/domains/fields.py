@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from shortener.core.forms import RawText
 from shortener.domains.known import host_of, readable_host
 from shortener.domains.models import MAIN
+from shortener.forms.fields import RawText
 
 
 def offer_domains(form: forms.BaseForm, hosts: Iterable[str], *, first: object = None) -> None:

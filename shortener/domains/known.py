@@ -9,9 +9,9 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.core.addresses import own_path, path_under
 from shortener.core.refusals import Refusal
 from shortener.domains.models import MAIN, Domain
+from shortener.web.addresses import own_path, path_under
 
 FRESH_SECONDS = 0.5
 # No host name with its scheme and port is longer.

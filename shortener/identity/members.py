@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from shortener.core.locks import Lock, hold
 from shortener.core.refusals import Refusal
+from shortener.database.locks import Lock, hold
 from shortener.identity.groups import GROUPS
 from shortener.identity.models import User
 

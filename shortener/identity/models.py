@@ -7,9 +7,9 @@ from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from shortener.core.locks import Lock, hold
-from shortener.core.matching import equal_to
 from shortener.core.refusals import Refusal
+from shortener.database.locks import Lock, hold
+from shortener.database.matching import equal_to
 from shortener.identity.groups import GROUPS
 from shortener.identity.sessions import end_sessions
 

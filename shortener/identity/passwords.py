@@ -1,6 +1,6 @@
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 
-from shortener.core.waiting import Turns, release_connection
+from shortener.core.concurrency import Turns, release_connection
 
 # Each hash keeps a core busy for a good part of a second. More at once would finish no sooner.
 _hashing = Turns(at_once=2)

@@ -7,9 +7,9 @@ from typing import Any
 from django.db import connection
 from django.db.models import Q, QuerySet
 
-from shortener.core.bulk import any_of
-from shortener.core.matching import equal_to
 from shortener.core.text import clean_line
+from shortener.database.bulk import any_of
+from shortener.database.matching import equal_to
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.links.models import AuditEntry, Effect, Link

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import urlcore
-from shortener.core.bulk import any_of, insert_all
+from shortener.database.bulk import any_of, insert_all
 from shortener.links import dangers
 from shortener.links.destinations import policy
 from shortener.links.models import CarriedHost, Link, ReviewReason, Stop

@@ -7,8 +7,8 @@ from typing import Unpack
 from django.db import IntegrityError
 from django.utils.translation import gettext as _
 
-from shortener.core.bulk import any_of, batches
 from shortener.core.refusals import Refusal, invalid_field
+from shortener.database.bulk import any_of, batches
 from shortener.domains.access import forbidden_domains
 from shortener.domains.models import MAIN
 from shortener.identity.actors import Actor

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import urlcore
-from shortener.core.compiled import CompiledSelect
+from shortener.database.compiled import CompiledSelect
 from shortener.domains.known import Domains, known_domains
 from shortener.domains.models import MAIN
 from shortener.links.models import Link

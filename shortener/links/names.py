@@ -8,9 +8,9 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from shortener.core.gateway import local_path
 from shortener.domains.known import address_of, domain_named, host_of, readable_host
 from shortener.domains.models import MAIN
+from shortener.web.gateway import local_path
 
 # The key in `request.META` for the domain that a request came to.
 REQUEST_DOMAIN = "plainlink.domain"

@@ -16,12 +16,12 @@ from typing import Any
 from django.db import connection
 from django.db.models import Case, ExpressionWrapper, F, QuerySet, Value, When
 
-from shortener.core.bulk import any_of, insert_all
-from shortener.core.locks import Lock, hold
-from shortener.core.submissions.once import request_transaction
-from shortener.core.waiting import Turns
+from shortener.core.concurrency import Turns
+from shortener.database.bulk import any_of, insert_all
+from shortener.database.locks import Lock, hold
 from shortener.domains.known import unknown_domain
 from shortener.domains.models import MAIN, Domain
+from shortener.forms.once import request_transaction
 from shortener.identity.actors import Actor
 from shortener.links.changelog import EVERYTHING, MAX_NAMED_LINKS, announce
 from shortener.links.events import AS_STAFF, Events, FieldChanges

@@ -6,8 +6,8 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, ProgrammingError, connection
 
 from shortener import __version__
-from shortener.core.migrating import database_is_new, require_database
 from shortener.core.refusals import Refusal
+from shortener.database.migration_lock import database_is_new, require_database
 
 
 @contextmanager

@@ -16,12 +16,12 @@ from django.urls import reverse
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from shortener.core.addresses import absolute
 from shortener.identity.members import teams
 from shortener.identity.models import User
 from shortener.links.models import AuditEntry, Link, LinkEvent
 from shortener.links.status import Status
 from shortener.moderation.models import MailedAnswer, Report
+from shortener.web.addresses import absolute
 
 # How long the owner's page goes on saying that a block was lifted.
 SHOWN_FOR = timedelta(days=30)

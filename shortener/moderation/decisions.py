@@ -9,8 +9,8 @@ from typing import Any
 from django.db.models import Case, F, Q, QuerySet, When
 from django.utils import timezone
 
-from shortener.core.bulk import any_of
 from shortener.core.refusals import Refusal
+from shortener.database.bulk import any_of
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.links import audit

@@ -14,9 +14,9 @@ from django.utils import timezone
 
 import urlcore
 from shortener import fetcher
-from shortener.core.bulk import any_of, batches
-from shortener.core.locks import Lock, hold
 from shortener.core.refusals import Refusal
+from shortener.database.bulk import any_of, batches
+from shortener.database.locks import Lock, hold
 from shortener.identity.actors import AUTOMATIC, Actor
 from shortener.links import audit
 from shortener.links.dangers import CARRIES_BLOCKED

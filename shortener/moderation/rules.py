@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from shortener.core.bulk import any_of
+from shortener.database.bulk import any_of
 from shortener.identity.actors import Actor
 from shortener.links import audit
 from shortener.links.chains import stored_chains

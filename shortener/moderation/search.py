@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import Q
 
 import urlcore
-from shortener.core.matching import equal_to
+from shortener.database.matching import equal_to
 from shortener.identity.models import User
 from shortener.links.destinations import address_hash
 from shortener.links.lookup import name_at, name_in, spellings

@@ -5,8 +5,8 @@ from typing import Any
 from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce, Greatest
 
-from shortener.core.bulk import any_of
 from shortener.core.refusals import Refusal
+from shortener.database.bulk import any_of
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.links import audit

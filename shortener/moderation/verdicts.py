@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import Case, F, OuterRef, Q, Subquery, When
 from django.utils import timezone
 
-from shortener.core.bulk import any_of, batches
+from shortener.database.bulk import any_of, batches
 from shortener.links.chains import (
     JUDGED_FIELDS,
     ReadRules,

@@ -9,9 +9,9 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from shortener.core.forms import RawText, show_refusal
 from shortener.core.refusals import Refusal
-from shortener.core.submissions.repeats import CookielessForm, cookieless
+from shortener.forms.fields import RawText, show_refusal
+from shortener.forms.repeats import CookielessForm, cookieless
 from shortener.identity.actors import Actor
 from shortener.links.lookup import find_link
 from shortener.links.names import name_in_page_path

@@ -11,10 +11,8 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.csrf import csrf_exempt
 
 import urlcore
-from shortener.core.errors import mark_refused
-from shortener.core.forms import LITERAL_INPUT, RawText, show_refusal
-from shortener.core.gateway import MAX_MESSAGE_BYTES
 from shortener.core.refusals import Refusal
+from shortener.forms.fields import LITERAL_INPUT, RawText, show_refusal
 from shortener.identity.actors import Actor
 from shortener.links.destinations import policy
 from shortener.links.lookup import find_link, name_at
@@ -31,6 +29,8 @@ from shortener.preview.messages.pasted import is_one_address
 from shortener.preview.messages.text_links import FILE_ENDINGS
 from shortener.preview.summary import conclusion, headline, message_summary, summary
 from shortener.preview.verdict import verdict_on
+from shortener.web.errors import mark_refused
+from shortener.web.gateway import MAX_MESSAGE_BYTES
 
 EXAMPLES = [
     (

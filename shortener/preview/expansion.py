@@ -8,8 +8,8 @@ from asgiref.sync import async_to_sync
 from django.utils.translation import gettext as _
 
 from shortener.browser.client import BrowserUnavailable, Sight
+from shortener.core.concurrency import MAX_WAITING, Turns, release_connection
 from shortener.core.refusals import Refusal
-from shortener.core.waiting import MAX_WAITING, Turns, release_connection
 from shortener.fetcher import Outcome, Trace
 from shortener.identity.actors import Actor
 from shortener.links.destinations import analyze, findings_for

@@ -10,7 +10,7 @@ from asgiref.sync import sync_to_async
 from django.conf import settings
 
 import urlcore
-from shortener.core.waiting import release_connection
+from shortener.core.concurrency import release_connection
 from shortener.domains.known import known_domains
 from shortener.fetcher import Hop, Limits, Outcome, Trace, trace
 from shortener.identity.actors import Actor

@@ -6,7 +6,6 @@ from urllib.parse import quote
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from shortener.core.errors import mark_refused
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links.models import Link
@@ -15,6 +14,7 @@ from shortener.links.status import Status
 from shortener.preview.finding_kinds import without_quotes
 from shortener.preview.frame import anonymous_frame
 from shortener.preview.verdict import link_verdict
+from shortener.web.errors import mark_refused
 
 # The HTTP status for a link that does not work, unless it is 410.
 _NOT_YET = {Status.PENDING: 403, Status.SCHEDULED: 404}

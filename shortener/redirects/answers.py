@@ -13,10 +13,10 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import set_script_prefix
 from django.utils import translation
 
-from shortener.core import errors
-from shortener.core.gateway import Send, language_of
-from shortener.core.headers import security_headers
 from shortener.preview.link_pages import link_page
+from shortener.web import errors
+from shortener.web.gateway import Send, language_of
+from shortener.web.headers import security_headers
 
 Headers = list[tuple[bytes, bytes]]
 

@@ -13,15 +13,6 @@ from time import monotonic, time
 
 from django.conf import settings
 
-from shortener.core.forked import SHORTCUT
-from shortener.core.gateway import (
-    Application,
-    Receive,
-    Scope,
-    Send,
-    language_of,
-    local_path,
-)
 from shortener.domains.known import known_domains
 from shortener.links.lookup import asks_for_preview
 from shortener.links.names import LinkName
@@ -38,6 +29,15 @@ from shortener.redirects.visitors import (
     comes_from_our_page,
     site_to_pass_on,
     source_of,
+)
+from shortener.web.forked import SHORTCUT
+from shortener.web.gateway import (
+    Application,
+    Receive,
+    Scope,
+    Send,
+    language_of,
+    local_path,
 )
 
 # While the database is down, Django still answers paths that start like this.

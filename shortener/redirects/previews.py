@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from shortener.core.gateway import Scope
 from shortener.links.names import LinkName
 from shortener.redirects.cache import Cache, Target
+from shortener.web.gateway import Scope
 
 OFFER = "plainlink.offer"
 MAX_BYTES = 4 * 1024 * 1024

@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from shortener.clicks.models import MAX_SITES_A_DAY
-from shortener.core.submissions.store import REPEAT_MINUTES, UNSENT_MINUTES
+from shortener.forms.store import REPEAT_MINUTES, UNSENT_MINUTES
 from shortener.links.pages.views import MANAGE_COOKIE, MANAGE_COOKIE_MINUTES
 from shortener.screening import ratelimits
 

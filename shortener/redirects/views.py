@@ -11,9 +11,9 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 
 from shortener.core.refusals import Refusal
-from shortener.core.submissions.once import earlier_result, finish
-from shortener.core.submissions.repeats import DOUBLE_TAP_SECONDS
-from shortener.core.submissions.store import Slot
+from shortener.forms.once import earlier_result, finish
+from shortener.forms.repeats import DOUBLE_TAP_SECONDS
+from shortener.forms.store import Slot
 from shortener.identity.actors import Actor
 from shortener.links.life.guessing import require_password
 from shortener.links.lookup import asks_for_preview, find_link, previewed_slug

@@ -12,8 +12,8 @@ from django.db import connection
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.core.bulk import is_any_of
-from shortener.core.compiled import CompiledSelect
+from shortener.database.bulk import is_any_of
+from shortener.database.compiled import CompiledSelect
 from shortener.screening.address_keys import MARK_LENGTH, AddressKey, anchors
 from shortener.screening.models import Rule, RuleAction, RuleKind, Verdict
 from urlcore import Url

@@ -11,7 +11,6 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.crypto import constant_time_compare
 
 from shortener import __version__
-from shortener.core.gateway import Application, Message, Receive, Scope, Send
 from shortener.redirects.lane import FastLane
 from shortener.site.metric_files import (
     PUBLISH_SECONDS,
@@ -19,6 +18,7 @@ from shortener.site.metric_files import (
     forget_stopped_nodes,
     sum_of_processes,
 )
+from shortener.web.gateway import Application, Message, Receive, Scope, Send
 
 if TYPE_CHECKING:
     from prometheus_client import Metric

@@ -12,9 +12,9 @@ from django.shortcuts import redirect
 from django.utils.deprecation import MiddlewareMixin
 from whitenoise.middleware import WhiteNoiseMiddleware
 
-from shortener.core import errors, headers
 from shortener.core.library_internals import require_internals
 from shortener.core.refusals import Refusal
+from shortener.web import errors, headers
 
 View = Callable[[HttpRequest], HttpResponse]
 

@@ -20,11 +20,11 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.urls import set_script_prefix
 
-from shortener.core.errors import refused
-from shortener.core.gateway import Receive, Scope, Send, local_path
+from shortener.core.concurrency import busy, start_next_request
 from shortener.core.library_internals import require_internals
-from shortener.core.waiting import busy, start_next_request
 from shortener.redirects.answers import Page
+from shortener.web.errors import refused
+from shortener.web.gateway import Receive, Scope, Send, local_path
 
 # Python runs one thread at a time, so more of them would only keep the redirects waiting.
 RUNNING_AT_ONCE = 3

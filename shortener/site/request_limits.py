@@ -23,8 +23,12 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
 from shortener.api.auth import caller
-from shortener.core import errors
-from shortener.core.gateway import (
+from shortener.core.refusals import Refusal
+from shortener.identity.actors import Actor
+from shortener.redirects.answers import render_answer
+from shortener.screening import ratelimits
+from shortener.web import errors
+from shortener.web.gateway import (
     BODY_LIMITS,
     MAX_BODY_BYTES,
     MAX_HEADER_BYTES,
@@ -38,11 +42,7 @@ from shortener.core.gateway import (
     language_of,
     local_path,
 )
-from shortener.core.refusals import Refusal
-from shortener.core.upload_room import UploadRoom
-from shortener.identity.actors import Actor
-from shortener.redirects.answers import render_answer
-from shortener.screening import ratelimits
+from shortener.web.upload_room import UploadRoom
 
 MIB = 1024 * 1024
 # A sender is cut off once it is this far behind the slowest pace. A quick start earns no credit.

@@ -7,10 +7,10 @@ from django.conf import global_settings
 
 from shortener.accounts.settings import *  # noqa: F403
 from shortener.accounts.settings import ACCOUNT_APPS, ACCOUNT_MIDDLEWARE
-from shortener.core import databases
 from shortener.core import environment as env
-from shortener.core.logs import name_the_route
+from shortener.database import configuration
 from shortener.fetcher.reach import Reach
+from shortener.web.logs import name_the_route
 
 PLAINLINK_DATA_DIR = env.read("PLAINLINK_DATA_DIR", env.data_folder, "data")
 PLAINLINK_URL = env.read("PLAINLINK_URL", env.public_address, "http://127.0.0.1:8000")
@@ -55,9 +55,9 @@ DATABASES = {
     "default": env.read(
         "DATABASE_URL",
         lambda text: (
-            databases.from_url(text)
+            configuration.from_url(text)
             if text
-            else databases.sqlite(PLAINLINK_DATA_DIR / "plainlink.sqlite3")
+            else configuration.sqlite(PLAINLINK_DATA_DIR / "plainlink.sqlite3")
         ),
     )
 }
@@ -83,7 +83,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "shortener.site.middleware.StaticFiles",
-    "shortener.core.submissions.repeats.RepeatedForms",
+    "shortener.forms.repeats.RepeatedForms",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -14,13 +14,13 @@ from django.urls import reverse
 from django.utils.http import escape_leading_slashes, urlencode
 from django.utils.translation import gettext as _
 
-from shortener.core import errors
 from shortener.core.refusals import Refusal
-from shortener.core.submissions.store import UNSENT_MINUTES, Slot
+from shortener.forms.store import UNSENT_MINUTES, Slot
 from shortener.identity.actors import Actor
 from shortener.screening import ratelimits
 from shortener.site.middleware import View
 from shortener.site.sent_fields import in_words
+from shortener.web import errors
 
 Fields = list[tuple[str, str]]
 

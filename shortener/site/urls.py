@@ -29,7 +29,7 @@ urlpatterns = [
     re_path(r"^(?!(?:-|api|static|\.well-known)/)(?P<text>[\s\S]+)\Z", visit),
 ]
 
-handler400 = "shortener.core.errors.bad_request"
-handler403 = "shortener.core.errors.forbidden"
-handler404 = "shortener.core.errors.not_found"
-handler500 = "shortener.core.errors.server_error"
+handler400 = "shortener.web.errors.bad_request"
+handler403 = "shortener.web.errors.forbidden"
+handler404 = "shortener.web.errors.not_found"
+handler500 = "shortener.web.errors.server_error"

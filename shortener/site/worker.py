@@ -13,8 +13,8 @@ import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn_worker import UvicornWorker
 
-from shortener.core.forked import SHORTCUT, Shortcut
 from shortener.core.library_internals import require_internals
+from shortener.web.forked import SHORTCUT, Shortcut
 
 MAX_UNFINISHED_HEAD_BYTES = 256 * 1024
 # How long a sender may take over its headers, or over a body that we have already refused.

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
-from shortener.core.waiting import Turns, release_connection
+from shortener.core.concurrency import Turns, release_connection
 
 # A sheet of 5,000 rows takes tens of megabytes, so a worker handles one at a time.
 _large_jobs = Turns(at_once=1, waiting=8)

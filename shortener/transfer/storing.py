@@ -8,8 +8,8 @@ from django.db import connection
 from django.utils import timezone
 
 import urlcore
-from shortener.core.bulk import insert_all
 from shortener.core.text import storable
+from shortener.database.bulk import insert_all
 from shortener.identity.actors import Actor
 from shortener.links import audit, slugs
 from shortener.links.chain_changes import move_link

@@ -18,8 +18,8 @@ from django.views.decorators.http import require_GET, require_POST
 from shortener.accounts.monitoring.clicks_page import ClicksForm
 from shortener.accounts.selections.forms import QrForm
 from shortener.accounts.selections.selection import Selection
+from shortener.core.concurrency import release_connection
 from shortener.core.refusals import Refusal
-from shortener.core.waiting import release_connection
 from shortener.identity.members import signed_in
 from shortener.links.models import Link
 from shortener.links.owners.access import links_of

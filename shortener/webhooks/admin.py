@@ -10,10 +10,10 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 
-from shortener.core.editing import ModelEditsOnly
-from shortener.core.forms import LITERAL_INPUT, RawText
 from shortener.core.refusals import Refusal
-from shortener.core.submissions.new_secrets import new_secret, redirect_with_secret
+from shortener.forms.editing import ModelEditsOnly
+from shortener.forms.fields import LITERAL_INPUT, RawText
+from shortener.forms.new_secrets import new_secret, redirect_with_secret
 from shortener.identity.actors import Actor
 from shortener.links import audit
 from shortener.moderation.admin.common import ReadOnlyAdmin, admin_page

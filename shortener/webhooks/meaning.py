@@ -11,7 +11,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from shortener.core.bulk import any_of
+from shortener.database.bulk import any_of
 from shortener.links.models import Link, LinkEvent, links_by_id
 from shortener.links.status import Status, StatusFields, status_of
 from shortener.webhooks.models import EventType

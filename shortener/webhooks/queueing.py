@@ -14,7 +14,7 @@ from django.db.models.signals import post_save
 from django.dispatch import receiver
 from django.utils import timezone
 
-from shortener.core.locks import Lock, hold
+from shortener.database.locks import Lock, hold
 from shortener.links.models import AuditEntry, LinkEvent
 from shortener.webhooks.meaning import MAX_LISTED_LINKS, events_in
 from shortener.webhooks.models import EventType, Webhook, WebhookMessage

@@ -8,8 +8,8 @@ from django.db.models import Count, Q
 
 import urlcore
 from shortener.core.encryption import Cipher
-from shortener.core.locks import Lock, hold
 from shortener.core.refusals import invalid_field
+from shortener.database.locks import Lock, hold
 from shortener.fetcher import Reach
 from shortener.identity.actors import Actor
 from shortener.links import audit

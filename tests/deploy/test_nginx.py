@@ -4,9 +4,9 @@ from urllib.parse import quote, urlencode
 
 import pytest
 
-from shortener.core.gateway import BODY_LIMITS, MAX_API_MESSAGE_BYTES, MAX_MESSAGE_BYTES
 from shortener.screening.ratelimits import CREATE
 from shortener.site.server import GUNICORN_SETTINGS
+from shortener.web.gateway import BODY_LIMITS, MAX_API_MESSAGE_BYTES, MAX_MESSAGE_BYTES
 from tests.drills.nginx import HOST, Nginx
 from tests.support.server import ROOT
 from tests.support.webserver import Reply, WebServer

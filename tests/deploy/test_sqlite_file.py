@@ -7,13 +7,13 @@ from contextlib import closing
 import pytest
 from django.db.utils import ConnectionHandler
 
-from shortener.core import databases
+from shortener.database import configuration
 
 
 @pytest.fixture
 def modes_when_open(django_db_blocker, tmp_path):
     def modes():
-        config = databases.from_url(f"sqlite:///{tmp_path}/links.sqlite3")
+        config = configuration.from_url(f"sqlite:///{tmp_path}/links.sqlite3")
         database = ConnectionHandler({"default": config, "trial": config})["trial"]
         with django_db_blocker.unblock(), closing(database), database.cursor() as cursor:
             cursor.execute("CREATE TABLE written (id int)")

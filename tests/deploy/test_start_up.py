@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import psycopg
 import pytest
 
-from shortener.core.databases import from_url
+from shortener.database.configuration import from_url
 from tests.drills.pgbouncer import PgBouncer
 from tests.support.ports import free_port
 from tests.support.server import Server

@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from shortener.core import gateway
+from shortener.web import gateway
 from tests.hardening.discovery import SOURCE, names_in_source
 from tests.hardening.values import CHARSETS, MARKUP
 from tests.hardening.verdict import faults_in

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 from selectolax.lexbor import LexborHTMLParser
 
-from shortener.core.headers import CONTENT_SECURITY_POLICY
+from shortener.web.headers import CONTENT_SECURITY_POLICY
 from tests.hardening.values import MARK
 
 LIVE_MARKUP = (

@@ -11,7 +11,7 @@ from contextlib import ExitStack, closing
 import psycopg
 import pytest
 
-from shortener.core.locks import Lock
+from shortener.database.locks import Lock
 from tests.drills.pgbouncer import PgBouncer
 from tests.drills.processes import system_program
 from tests.support.server import ROOT, Server

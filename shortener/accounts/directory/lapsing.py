@@ -11,10 +11,10 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import ngettext
 
-from shortener.core.addresses import absolute
 from shortener.core.refusals import Refusal
 from shortener.identity.members import uses_provider
 from shortener.identity.models import User
+from shortener.web.addresses import absolute
 
 
 def allowed_absence() -> timedelta:

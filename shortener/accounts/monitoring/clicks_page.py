@@ -11,8 +11,8 @@ from django.utils.translation import gettext_lazy as _
 from shortener.accounts.my_links import ListForm
 from shortener.clicks.ranges import DayRange, day_range
 from shortener.clicks.reports import all_time_clicks, range_statistics, top_links
-from shortener.core.forms import RawText, show_refusal
 from shortener.core.refusals import Refusal
+from shortener.forms.fields import RawText, show_refusal
 from shortener.identity.members import signed_in
 from shortener.identity.models import User
 

@@ -18,8 +18,8 @@ from django.utils.translation import ngettext_lazy
 from shortener.accounts.my_links import PAGE_SIZE
 from shortener.accounts.selections.forms import ExpiryForm, ExportForm, QrForm, TagForm
 from shortener.accounts.selections.selection import Selection
-from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
+from shortener.forms.fields import show_refusal
 from shortener.identity.actors import Actor
 from shortener.links.models import Link
 from shortener.links.owners.bulk_changes import Effect, add_tag, remove_tag, set_expiry

@@ -5,8 +5,8 @@ from datetime import datetime
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from shortener.core.forms import LITERAL_INPUT, RawText
 from shortener.core.refusals import invalid_field
+from shortener.forms.fields import LITERAL_INPUT, RawText
 from shortener.links.pages.expiry_fields import ZoneSelect, read_expiry
 
 

@@ -7,8 +7,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from shortener.accounts.my_links import PAGE_SIZE, ListForm, filters_in
-from shortener.core.editing import fingerprint_of_rows
 from shortener.core.text import is_id
+from shortener.forms.editing import fingerprint_of_rows
 from shortener.identity.members import signed_in
 
 _HOLDERS = ("owner_id", "group_id")

@@ -10,9 +10,9 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from shortener.api.yourls import signatures
-from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
-from shortener.core.submissions.new_secrets import new_secret, redirect_with_secret
+from shortener.forms.fields import show_refusal
+from shortener.forms.new_secrets import new_secret, redirect_with_secret
 from shortener.identity.actors import Actor
 from shortener.identity.members import signed_in
 from shortener.screening import ratelimits

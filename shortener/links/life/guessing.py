@@ -11,8 +11,8 @@ from contextlib import suppress
 from django.contrib.auth.hashers import check_password
 from django.utils.translation import gettext as _
 
+from shortener.core.concurrency import Turns
 from shortener.core.refusals import Refusal
-from shortener.core.waiting import Turns
 from shortener.identity.actors import Actor
 from shortener.links.life.passwords import clean_password
 from shortener.links.models import Link

@@ -1,6 +1,6 @@
 from django.db import models
 
-from shortener.core.compiled import CompiledSelect
+from shortener.database.compiled import CompiledSelect
 
 
 class WaveMode(models.TextChoices):

@@ -7,7 +7,7 @@ from django.db.models import Case, F, Q, When
 from django.utils import timezone
 
 import urlcore
-from shortener.core.bulk import any_of
+from shortener.database.bulk import any_of
 from shortener.domains.models import MAIN
 from shortener.links.names import LinkName
 from shortener.links.status import Status, is_scheduled, status_of

@@ -8,9 +8,9 @@ from django.utils.encoding import iri_to_uri
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.core.matching import containing, equal_to
 from shortener.core.refusals import Refusal
 from shortener.core.text import clean_line
+from shortener.database.matching import containing, equal_to
 from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of

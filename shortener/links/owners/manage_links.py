@@ -6,10 +6,10 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from shortener.core.addresses import absolute
 from shortener.identity.actors import Actor
 from shortener.identity.hashing import digest
 from shortener.links.models import Link, ManageKey
+from shortener.web.addresses import absolute
 
 
 def issue_manage_url(link: Link) -> str | None:

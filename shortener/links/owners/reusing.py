@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.utils import timezone
 
-from shortener.core.bulk import any_of
+from shortener.database.bulk import any_of
 from shortener.links.destinations import address_hash
 from shortener.links.models import Link
 from shortener.links.owners.access import without_withheld

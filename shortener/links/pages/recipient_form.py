@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from shortener.core.forms import LITERAL_INPUT, RawText
+from shortener.forms.fields import LITERAL_INPUT, RawText
 from shortener.identity.models import User
 from shortener.links.owners.handover import one_recipient
 

@@ -11,12 +11,11 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 import urlcore
-from shortener.core.addresses import absolute
-from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
-from shortener.core.submissions.repeats import commits_with_answer
 from shortener.domains.known import domain_named
 from shortener.domains.models import Domain
+from shortener.forms.fields import show_refusal
+from shortener.forms.repeats import commits_with_answer
 from shortener.identity.actors import Actor
 from shortener.links.create import create_link
 from shortener.links.destinations import link_findings, policy
@@ -28,6 +27,7 @@ from shortener.links.owners.manage_links import holds_manage_link, issue_secret,
 from shortener.links.owners.reusing import newest_leading_to
 from shortener.links.pages import qr
 from shortener.links.pages.forms import ShortenForm
+from shortener.web.addresses import absolute
 
 EXAMPLES = [
     (_("An international name"), "www.müller.example/Grüße aus Wien.pdf"),

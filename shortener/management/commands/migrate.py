@@ -7,7 +7,12 @@ from django.db import OperationalError, connection
 from psycopg.errors import LockNotAvailable
 
 from shortener.accounts.factor_secrets import encrypt_stored_factors
-from shortener.core.migrating import has_table, migration_lock, require_database, schema_transaction
+from shortener.database.migration_lock import (
+    has_table,
+    migration_lock,
+    require_database,
+    schema_transaction,
+)
 from shortener.management.base import one_line_errors
 from shortener.site.secret_key.check import record_key, require_right_key
 from shortener.site.secret_key.models import SecretKeyRecord

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import CommandError, call_command
 
-from shortener.core.migrating import has_table, migration_lock, schema_transaction
+from shortener.database.migration_lock import has_table, migration_lock, schema_transaction
 from shortener.management.base import PlainlinkCommand
 from shortener.site.secret_key import check
 from shortener.site.secret_key.key_file import key_place

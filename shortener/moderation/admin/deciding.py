@@ -11,8 +11,8 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from shortener.core.bulk import any_of
 from shortener.core.refusals import Refusal
+from shortener.database.bulk import any_of
 from shortener.identity.actors import Actor
 from shortener.links import audit
 from shortener.links.chains import stored_chains

@@ -12,8 +12,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 import urlcore
-from shortener.core.editing import ModelEditsOnly
 from shortener.core.refusals import Refusal
+from shortener.forms.editing import ModelEditsOnly
 from shortener.identity.actors import Actor
 from shortener.links import audit
 from shortener.moderation import feed_drafts, feed_uploads, feeds

@@ -2,9 +2,9 @@
 
 from django import forms
 
-from shortener.core.editing import EditsOnly
-from shortener.core.forms import RawText, show_refusal
 from shortener.core.refusals import Refusal
+from shortener.forms.editing import EditsOnly
+from shortener.forms.fields import RawText, show_refusal
 from shortener.identity.actors import Actor
 from shortener.links import audit
 from shortener.links.change import change_link

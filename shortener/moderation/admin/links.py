@@ -12,10 +12,10 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from shortener.clicks.admin import statistics_html
-from shortener.core.editing import fingerprint_of_rows, is_outdated
-from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
 from shortener.domains.known import known_domains
+from shortener.forms.editing import fingerprint_of_rows, is_outdated
+from shortener.forms.fields import show_refusal
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams
 from shortener.links import audit

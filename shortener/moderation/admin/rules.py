@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 import urlcore
-from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
+from shortener.forms.fields import show_refusal
 from shortener.identity.actors import Actor
 from shortener.links import audit
 from shortener.moderation import rules

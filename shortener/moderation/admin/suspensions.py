@@ -3,8 +3,8 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
+from shortener.forms.fields import show_refusal
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.links import audit

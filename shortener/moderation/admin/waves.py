@@ -7,8 +7,8 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from shortener.core.editing import EditsOnly
 from shortener.core.refusals import Refusal
+from shortener.forms.editing import EditsOnly
 from shortener.identity.actors import Actor
 from shortener.links import waves
 from shortener.links.models import Controls, WaveMode

@@ -11,10 +11,9 @@ from django.core.files import File
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.core.gateway import MAX_MESSAGE_BYTES
+from shortener.core.concurrency import Turns, release_connection
 from shortener.core.refusals import Refusal
 from shortener.core.text import storable
-from shortener.core.waiting import Turns, release_connection
 from shortener.identity.actors import Actor
 from shortener.preview.messages import remarks
 from shortener.preview.messages.html_links import HtmlLinks
@@ -25,6 +24,7 @@ from shortener.preview.messages.unpacking import format_of, is_plain_text, unpac
 from shortener.preview.verdict import ChainVerdict, verdict_on
 from shortener.screening import ratelimits
 from shortener.screening.rulebook import one_rulebook, with_wrapped
+from shortener.web.gateway import MAX_MESSAGE_BYTES
 from urlcore import Finding, Level, Url
 
 MAX_LINKS = 200

@@ -16,7 +16,7 @@ from django.db import DataError, IntegrityError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
-from shortener.core.migrating import migration_lock, schema_transaction
+from shortener.database.migration_lock import migration_lock, schema_transaction
 from shortener.identity.models import User
 from shortener.links.models import Link
 from shortener.site.backups.layout import FORMAT, BackupError, models_after, stored_fields, tables

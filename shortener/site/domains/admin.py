@@ -6,10 +6,10 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 
-from shortener.core.editing import ModelEditsOnly
-from shortener.core.forms import LITERAL_INPUT, RawText, show_refusal
 from shortener.core.refusals import Refusal
 from shortener.domains.models import Creators, Domain
+from shortener.forms.editing import ModelEditsOnly
+from shortener.forms.fields import LITERAL_INPUT, RawText, show_refusal
 from shortener.identity.actors import Actor
 from shortener.links import audit
 from shortener.site.domains import changes

@@ -2,10 +2,10 @@
 
 from django.http import HttpRequest, HttpResponse
 
-from shortener.core.addresses import absolute
 from shortener.domains.known import known_domains
 from shortener.links.names import REQUEST_DOMAIN
 from shortener.site.middleware import View
+from shortener.web.addresses import absolute
 
 # The pages under /-/ that visitors and monitors need. None of them sets a cookie.
 PUBLIC_PAGES = tuple(

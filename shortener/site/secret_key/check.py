@@ -11,7 +11,7 @@ from django.db import DEFAULT_DB_ALIAS
 from django.db.backends.signals import connection_created
 
 from shortener.core.encryption import keyed_hash
-from shortener.core.migrating import database_is_new, has_table
+from shortener.database.migration_lock import database_is_new, has_table
 from shortener.identity.models import User
 from shortener.site.secret_key.key_file import has_lasting_key, key_path, key_place, save_key
 from shortener.site.secret_key.models import SecretKeyRecord

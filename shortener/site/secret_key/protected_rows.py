@@ -17,7 +17,7 @@ from shortener.accounts import factor_secrets
 from shortener.api.yourls import signatures
 from shortener.api.yourls.models import YourlsSignature
 from shortener.core.encryption import Cipher
-from shortener.core.migrating import has_table
+from shortener.database.migration_lock import has_table
 from shortener.mail import outbox
 from shortener.mail.models import QueuedMail
 from shortener.webhooks import receivers

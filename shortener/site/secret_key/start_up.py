@@ -9,8 +9,8 @@ from collections.abc import Awaitable
 
 from django.db import InterfaceError, OperationalError, connection
 
-from shortener.core.gateway import Application, Receive, Scope, Send
 from shortener.site.secret_key.check import WrongKey
+from shortener.web.gateway import Application, Receive, Scope, Send
 
 WAIT_SECONDS = 3
 RETRY_SECONDS = 0.5

@@ -13,9 +13,9 @@ from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
-from shortener.core.submissions.store import Slot
+from shortener.forms.fields import show_refusal
+from shortener.forms.store import Slot
 from shortener.identity.actors import Actor
 from shortener.identity.members import signed_in
 from shortener.links.drafts import require_creator

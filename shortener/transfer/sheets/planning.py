@@ -9,10 +9,10 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.core.bulk import any_of, insert_all
-from shortener.core.locks import Lock, hold
 from shortener.core.refusals import Refusal
 from shortener.core.text import storable
+from shortener.database.bulk import any_of, insert_all
+from shortener.database.locks import Lock, hold
 from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of

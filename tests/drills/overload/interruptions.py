@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 import psycopg
 
-from shortener.core.databases import POOL
+from shortener.database.configuration import POOL
 from tests.drills.overload.measuring import Promise, all_answer, timed, within
 from tests.drills.processes import is_listening
 from tests.support.waiting import eventually

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from http.cookies import SimpleCookie
 from urllib.parse import urlencode
 
-from shortener.core.waiting import PATIENCE_SECONDS
+from shortener.core.concurrency import PATIENCE_SECONDS
 from tests.drills.load import NO_ANSWER
 from tests.drills.overload.measuring import (
     Promise,

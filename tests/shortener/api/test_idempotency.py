@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from shortener.accounts.models import CacheEntry
 from shortener.api import creation
-from shortener.core.submissions import once
-from shortener.core.submissions.store import REPEAT_MINUTES
-from shortener.core.waiting import Turns
+from shortener.core.concurrency import Turns
+from shortener.forms import once
+from shortener.forms.store import REPEAT_MINUTES
 from shortener.identity.actors import Actor
 from shortener.links import create
 from shortener.links.models import Link

@@ -11,8 +11,8 @@ from django.test import Client
 from django.utils import timezone
 
 from shortener.accounts.models import CacheEntry
-from shortener.core.submissions import once, repeats
-from shortener.core.submissions.store import Slot
+from shortener.forms import once, repeats
+from shortener.forms.store import Slot
 from shortener.identity.actors import OPERATOR
 from shortener.links.models import AuditEntry, Link
 from shortener.links.writing import writing_links

@@ -2,7 +2,7 @@ import pytest
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from shortener.core.bulk import FEWEST_TO_COPY, insert_all
+from shortener.database.bulk import FEWEST_TO_COPY, insert_all
 from shortener.links.models import Link
 
 AWKWARD = 'tab\t line\n back\\slash \\N "quoted" ü'

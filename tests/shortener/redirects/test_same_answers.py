@@ -11,11 +11,11 @@ from django.test import Client, override_settings
 from django.urls import get_resolver, set_script_prefix
 from django.utils import timezone
 
-from shortener.core.headers import security_headers
 from shortener.identity.actors import OPERATOR
 from shortener.links.create import create_link, name_link
 from shortener.links.models import Link
 from shortener.links.slugs import is_route
+from shortener.web.headers import security_headers
 from tests.support.server import BROWSER, PreloadedServer
 
 PAST = timezone.now() - timedelta(days=1)

@@ -5,7 +5,7 @@ from django.test.utils import override_script_prefix
 from django.urls import reverse
 
 import urlcore
-from shortener.core.addresses import absolute, own_path
+from shortener.web.addresses import absolute, own_path
 
 
 @pytest.fixture(autouse=True)

@@ -2,8 +2,8 @@ from ipaddress import ip_network
 
 import pytest
 
-from shortener.core import forked
-from shortener.core.gateway import client_address
+from shortener.web import forked
+from shortener.web.gateway import client_address
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import pytest
 from django.core.signals import request_started
 from django.db import OperationalError, connection, transaction
 
+from shortener.core.concurrency import Turns, release_connection
 from shortener.core.refusals import Refusal
-from shortener.core.waiting import Turns, release_connection
 from shortener.identity.models import User
 from shortener.identity.passwords import PasswordHasher
 from shortener.site.page_threads import MAX_QUEUED, RUNNING_AT_ONCE, PageThreads

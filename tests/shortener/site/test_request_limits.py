@@ -15,12 +15,12 @@ from types import SimpleNamespace
 import pytest
 from django.core.files.uploadedfile import TemporaryUploadedFile
 
-from shortener.core.gateway import BODY_LIMITS, SHEET_PATH, UPLOAD_PATHS
-from shortener.core.upload_room import UploadRoom
 from shortener.screening import ratelimits
 from shortener.site import request_limits
 from shortener.site.page_threads import PageThreads
 from shortener.site.request_limits import MIB, RequestLimits
+from shortener.web.gateway import BODY_LIMITS, SHEET_PATH, UPLOAD_PATHS
+from shortener.web.upload_room import UploadRoom
 from tests.support.members import bearer
 
 MULTIPART = "multipart/form-data; boundary=b"

@@ -84,7 +84,7 @@ def test_workers_report_an_untrusted_proxy_once_between_them(server):
 def test_master_loads_no_code_that_a_reload_should_renew():
     code = "import sys, shortener.site.server, shortener.site.worker; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
-    assert not {"django", "shortener.core.gateway"} & set(loaded)
+    assert not {"django", "shortener.web.gateway"} & set(loaded)
 
 
 def background_processes(server):

@@ -30,7 +30,7 @@ def upload(admin_client):
 
 
 def test_an_upload_is_imported_reported_and_deleted(upload, admin_client, member):
-    page = upload(YOURLS + b"x,<b>bad</b>\n", owner=member.pk)["Location"]
+    page = upload(YOURLS + b"x,<b>bad</b>\n", owner=member.username)["Location"]
     assert "runs in the background" in admin_client.get(page).text
     jobs.run_imports()
     text = admin_client.get(page).text
@@ -197,7 +197,12 @@ def test_a_real_server_takes_a_large_upload_and_streams_the_export(live, admin_c
     cookie = {"Cookie": f"csrftoken={token}; sessionid={admin_client.cookies['sessionid'].value}"}
     rows = "".join(f"s{n},https://example.org/{n},{'ü' * 1500}\n" for n in range(1200))
     file = SimpleUploadedFile("big.csv", f"slug,url,notes\n{rows}".encode())
-    form = {"file": file, "encoding": "utf-8", "owner": admin_user.pk, "csrfmiddlewaretoken": token}
+    form = {
+        "file": file,
+        "encoding": "utf-8",
+        "owner": admin_user.username,
+        "csrfmiddlewaretoken": token,
+    }
     headers = cookie | {"Content-Type": MULTIPART_CONTENT}
     assert server.request(ADD, body=encode_multipart(BOUNDARY, form), headers=headers).status == 302
     eventually(lambda: ImportJob.objects.get().state == "done", 60)

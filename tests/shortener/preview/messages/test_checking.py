@@ -13,10 +13,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from shortener.accounts.tokens import issue_token
-from shortener.core.gateway import MAX_MESSAGE_BYTES
 from shortener.preview.messages.checking import MAX_LINKS
 from shortener.screening import ratelimits
 from shortener.screening.models import Rule
+from shortener.web.gateway import MAX_MESSAGE_BYTES
 from tests.shortener.preview.messages.answers import levels, urls
 from tests.shortener.preview.test_expand_page import words
 from tests.support.members import new_member

@@ -22,10 +22,10 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 
-from shortener.core import errors
 from shortener.core.refusals import Refusal
-from shortener.core.submissions.once import carry_out, earlier_result, finish
-from shortener.core.submissions.store import REPEAT_MINUTES, Slot
+from shortener.forms.once import carry_out, earlier_result, finish
+from shortener.forms.store import REPEAT_MINUTES, Slot
+from shortener.web import errors
 
 View = Callable[..., HttpResponse]
 

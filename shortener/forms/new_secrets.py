@@ -7,7 +7,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from shortener.core.submissions.store import REPEAT_MINUTES, Slot
+from shortener.forms.store import REPEAT_MINUTES, Slot
 
 
 def redirect_with_secret(request: HttpRequest, secret: object) -> HttpResponse:

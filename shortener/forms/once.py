@@ -13,9 +13,9 @@ from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from shortener.core.concurrency import busy, release_connection
 from shortener.core.refusals import Refusal
-from shortener.core.submissions.store import REPEAT_MINUTES, RUNNING, Slot
-from shortener.core.waiting import busy, release_connection
+from shortener.forms.store import REPEAT_MINUTES, RUNNING, Slot
 
 # If a worker dies in the middle of a request, a repeat is carried out after this time.
 LEASE_SECONDS = 60

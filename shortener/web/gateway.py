@@ -11,7 +11,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils import translation
 
-from shortener.core import forked
+from shortener.web import forked
 
 Scope = MutableMapping[str, Any]
 Message = Mapping[str, Any]

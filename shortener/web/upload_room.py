@@ -7,9 +7,9 @@ from collections import Counter
 
 from django.utils.translation import gettext as _
 
-from shortener.core.errors import out_of_room
+from shortener.core.concurrency import busy
 from shortener.core.refusals import Refusal
-from shortener.core.waiting import busy
+from shortener.web.errors import out_of_room
 
 logger = logging.getLogger(__name__)
 

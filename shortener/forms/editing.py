@@ -15,8 +15,8 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from shortener.core.encryption import keyed_hash
-from shortener.core.forms import show_refusal
 from shortener.core.refusals import Refusal
+from shortener.forms.fields import show_refusal
 
 # The name of the hidden input, which `parts/fingerprint.html` renders for a form without a class.
 FINGERPRINT = "initial-fingerprint"

@@ -1,1 +1,0 @@
-"""Forms and API calls that are sent twice, or too late."""

@@ -1,0 +1,1 @@
+"""What Django's ORM leaves to us: bulk writes, locks, and the same behaviour on both databases."""

@@ -1,0 +1,1 @@
+"""What all forms share: repeats, stale pages and edits that conflict."""
