@@ -24,7 +24,7 @@ from shortener.links.owners.needs_attention import with_trouble
 from shortener.links.pages import qr
 from shortener.links.pages.forms import EditForm
 from shortener.links.pages.history_lines import lines_of
-from shortener.preview.browsing.pictures import has_picture
+from shortener.preview.pictures import has_picture
 from shortener.preview.verdict import link_verdict
 
 

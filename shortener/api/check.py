@@ -14,14 +14,14 @@ from shortener.api.auth import caller
 from shortener.api.bodies import Body
 from shortener.api.expand import ExpansionOut
 from shortener.api.schemas import FindingOut
-from shortener.core.refusals import Refusal
-from shortener.preview.expansion import message_as_json
-from shortener.preview.messages.checking import (
+from shortener.checker.expansion import message_as_json
+from shortener.checker.messages.checking import (
     check_message,
     parts_of_json_string,
     parts_of_text,
     turn_to_check,
 )
+from shortener.core.refusals import Refusal
 from shortener.web.gateway import MAX_BODY_BYTES
 
 router = Router()

@@ -8,8 +8,8 @@ from ninja import Field, Router, Schema
 from shortener.api.auth import caller, token_required
 from shortener.api.bodies import Body
 from shortener.api.schemas import FindingOut
+from shortener.checker.expansion import as_json, expand
 from shortener.fetcher import Outcome
-from shortener.preview.expansion import as_json, expand
 
 router = Router()
 

@@ -33,7 +33,7 @@ from shortener.links.owners.access import links_of, may_manage
 from shortener.links.owners.filtering import NEWEST_FIRST, links_on, narrow, newest_ids
 from shortener.links.owners.handover import hand_over, one_recipient, team_named
 from shortener.links.owners.token_limits import require_holder, require_reach
-from shortener.preview.health import check_again
+from shortener.tracing.health import check_again
 from shortener.web.addresses import absolute
 
 CURSOR_SALT = "link-cursor"

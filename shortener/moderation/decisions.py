@@ -18,8 +18,8 @@ from shortener.links.models import AuditEntry, Link, ReviewReason, Stop, links_b
 from shortener.links.status import Status, having_status
 from shortener.links.writing import end_postponements, writing_links
 from shortener.moderation import verdicts
-from shortener.preview.browsing.waiting_links import ask_for_browser
 from shortener.screening.models import Verdict
+from shortener.tracing.browser_queue import ask_for_browser
 
 Links = QuerySet[Link]
 

@@ -16,13 +16,13 @@ from shortener.links.models import BrowserVisit, Link, Stop
 from shortener.links.status import Status
 from shortener.moderation.models import Report
 from shortener.moderation.targets import site_target
-from shortener.preview.browsing.opening import has_browser
-from shortener.preview.browsing.pictures import has_picture
-from shortener.preview.shown_traces import ShownTrace
+from shortener.preview.pictures import has_picture
 from shortener.preview.verdict import ChainVerdict, browser_trace_of, link_verdict, plain_trace_of
 from shortener.screening.address_keys import AddressKey
 from shortener.screening.models import Verdict
 from shortener.screening.rulebook import Hit, Rulebook
+from shortener.tracing.browser import has_browser
+from shortener.tracing.shown_traces import ShownTrace
 from urlcore import Finding, Url
 
 RECENT_DAYS = 7

@@ -17,8 +17,8 @@ from shortener.links.models import MAX_REPORT_WEIGHT, Link, links_by_id
 from shortener.links.status import Status
 from shortener.links.writing import writing_links
 from shortener.moderation.models import Report, ReportReason
-from shortener.preview.browsing.waiting_links import ask_after_report
 from shortener.screening import ratelimits
+from shortener.tracing.browser_queue import ask_after_report
 
 MAX_LINKS = 500
 MAX_DETAILS_LENGTH = 5000

@@ -1,1 +1,1 @@
-"""Showing where a link goes: the preview, /expand and the background traces."""
+"""Showing where a link goes: what we make of its chain, and the pages that say so."""

@@ -1,20 +1,4 @@
 from shortener.core.background_job import Job
-from shortener.links.models import Trace
-from shortener.preview.browsing.pictures import prune_pictures
-from shortener.preview.browsing.visits import open_due_links
-from shortener.preview.rechecks import trace_due_links
-from shortener.preview.schedule import hasten_busy_links
+from shortener.preview.pictures import prune_pictures
 
-
-def prune_traces() -> None:
-    """A link that can be restored keeps its trace, so that it comes back with what was found."""
-    Trace.objects.filter(link__deleted_at__isnull=False, link__restorable=False).delete()
-
-
-JOBS = [
-    Job(prune_traces, 24 * 3600),
-    Job(trace_due_links, 1, patience_seconds=60),
-    Job(open_due_links, 1),
-    Job(prune_pictures, 3600),
-    Job(hasten_busy_links, 600),
-]
+JOBS = [Job(prune_pictures, 3600)]

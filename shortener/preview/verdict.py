@@ -18,8 +18,8 @@ from shortener.links.models import Link
 from shortener.links.owners.access import may_see_destination, may_see_site
 from shortener.links.status import Status
 from shortener.preview.finding_kinds import without_quotes
-from shortener.preview.shown_traces import ShownTrace, trace_from
 from shortener.screening.rulebook import block_notice, carries_blocked, with_wrapped
+from shortener.tracing.shown_traces import ShownTrace, trace_from
 from urlcore import Finding, Level, Url
 
 

@@ -9,6 +9,7 @@ from shortener.site import branding, metrics, pages, stale_forms
 urlpatterns = [
     path("", include("shortener.links.pages.urls")),
     path("", include("shortener.preview.urls")),
+    path("", include("shortener.checker.urls")),
     path("", include("shortener.redirects.urls")),
     path("", include("shortener.moderation.urls")),
     path("", include("shortener.accounts.urls")),

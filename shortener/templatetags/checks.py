@@ -1,7 +1,7 @@
 from django import template
 
 from shortener.links.owners.last_check import last_check
-from shortener.preview.health import is_about_to_be_checked, obstacle_to_checking
+from shortener.tracing.health import is_about_to_be_checked, obstacle_to_checking
 
 register = template.Library()
 register.filter(last_check)

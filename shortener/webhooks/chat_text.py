@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 import urlcore
-from shortener.preview.defanging import defanged
+from shortener.checker.defanging import defanged
 from shortener.webhooks.models import EventType
 
 MAX_NAMED_LINKS = 5

@@ -8,7 +8,7 @@ from asgiref.sync import async_to_sync
 from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
-from shortener.preview.following import query_and_disconnect
+from shortener.tracing.following import query_and_disconnect
 from shortener.webhooks.models import Webhook, WebhookMessage
 from shortener.webhooks.sending import SECONDS_TO_ANSWER, Failure, send
 

@@ -10,7 +10,7 @@ from django.utils import translation
 
 import urlcore
 from shortener.fetcher.posting import PostFailed, post
-from shortener.preview.following import query_and_disconnect
+from shortener.tracing.following import query_and_disconnect
 from shortener.webhooks.bodies import body_of
 from shortener.webhooks.models import WebhookMessage
 from shortener.webhooks.receivers import cipher, reach_of

@@ -9,7 +9,7 @@ from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.members import signed_in
 from shortener.links.owners.access import links_of
-from shortener.preview.health import check_again
+from shortener.tracing.health import check_again
 
 
 @login_required

@@ -6,10 +6,10 @@ from typing import Any
 
 from django.core.files import File
 
+from shortener.checker.expansion import message_as_json
+from shortener.checker.messages.checking import check_message, parts_of_file
+from shortener.checker.summary import message_summary
 from shortener.management.base import PlainlinkCommand
-from shortener.preview.expansion import message_as_json
-from shortener.preview.messages.checking import check_message, parts_of_file
-from shortener.preview.summary import message_summary
 
 
 class Command(PlainlinkCommand):

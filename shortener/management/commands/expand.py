@@ -2,10 +2,10 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
+from shortener.checker.expansion import as_json, expand
+from shortener.checker.summary import summary
 from shortener.identity.actors import OPERATOR
 from shortener.management.base import PlainlinkCommand
-from shortener.preview.expansion import as_json, expand
-from shortener.preview.summary import summary
 
 
 class Command(PlainlinkCommand):

@@ -30,8 +30,8 @@ from shortener.moderation.appeal_answers import recipients
 from shortener.moderation.dossiers import final_target
 from shortener.moderation.kinds import SUSPECT
 from shortener.moderation.targets import caution, rule_for
-from shortener.preview.browsing.opening import has_browser
 from shortener.screening.models import Rule, RuleAction, Verdict
+from shortener.tracing.browser import has_browser
 
 MAX_SITES = 10_000
 

@@ -4,11 +4,11 @@ import pytest
 import zxingcpp
 from PIL import Image
 
+from shortener.checker.expansion import expand
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import OPERATOR
 from shortener.links.models import Link
 from shortener.moderation import decisions
-from shortener.preview.expansion import expand
 from tests.shortener.domains.steps import GO, MAIN_HOST, ON_GO, add_domain, command, leads_to
 from tests.support.waiting import eventually
 

@@ -18,8 +18,8 @@ from shortener.links.change import change_link
 from shortener.links.models import AuditEntry, Link, LinkEvent
 from shortener.moderation import decisions
 from shortener.preview.finding_kinds import KINDS
-from shortener.preview.rechecks import record_trace
 from shortener.site.domains.changes import add_domain
+from shortener.tracing.rechecks import record_trace
 from shortener.webhooks.bodies import body_of
 from shortener.webhooks.models import Webhook, WebhookMessage
 from tests.shortener.life.conftest import OURS, SECRET

@@ -16,8 +16,8 @@ from shortener.links.owners.handover import hand_over
 from shortener.links.owners.manage_links import issue_secret
 from shortener.moderation import decisions, queue, reports, rules
 from shortener.moderation.targets import rule_for
-from shortener.preview.jobs import prune_traces
-from shortener.preview.rechecks import record_trace
+from shortener.tracing.jobs import prune_traces
+from shortener.tracing.rechecks import record_trace
 from tests.support.members import new_member
 
 

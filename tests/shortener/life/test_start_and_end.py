@@ -12,7 +12,7 @@ from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.change import change_link
 from shortener.links.models import Link
 from shortener.moderation import decisions, queue, reports
-from shortener.preview.rechecks import record_trace
+from shortener.tracing.rechecks import record_trace
 from tests.shortener.life.conftest import OURS, SECRET
 from tests.support.waiting import eventually
 

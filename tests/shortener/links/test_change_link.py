@@ -9,7 +9,7 @@ from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.change import change_link
 from shortener.links.models import Link
 from shortener.moderation import decisions
-from shortener.preview.rechecks import record_trace
+from shortener.tracing.rechecks import record_trace
 from tests.shortener.moderation.steps import add_rule
 
 OWN = [

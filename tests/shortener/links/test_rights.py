@@ -15,7 +15,7 @@ from shortener.links.models import AuditEntry, Link, LinkEvent, Tag
 from shortener.links.owners.bulk_changes import add_tag, remove_tag, set_expiry
 from shortener.links.owners.handover import claim, hand_over
 from shortener.links.owners.manage_links import issue_secret
-from shortener.preview.health import check_again
+from shortener.tracing.health import check_again
 
 pytestmark = pytest.mark.django_db
 

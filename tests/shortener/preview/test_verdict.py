@@ -11,7 +11,7 @@ from shortener.fetcher import Hop, Outcome, Trace
 from shortener.identity.actors import OPERATOR
 from shortener.links.change import change_link, delete_link
 from shortener.links.models import Link
-from shortener.preview.rechecks import record_trace, trace_due_links
+from shortener.tracing.rechecks import record_trace, trace_due_links
 from tests.shortener.moderation.steps import add_rule
 from tests.support.webserver import Reply
 

@@ -17,9 +17,10 @@ from shortener.links.change import change_link
 from shortener.links.models import BrowserVisit, Link
 from shortener.moderation import queue
 from shortener.moderation.decisions import force_trace
-from shortener.preview.browsing import opening, pictures
-from shortener.preview.browsing.visits import open_due_links
-from shortener.preview.rechecks import trace_due_links
+from shortener.preview import pictures
+from shortener.tracing import browser
+from shortener.tracing.browser_visits import open_due_links
+from shortener.tracing.rechecks import trace_due_links
 from tests.shortener.moderation.steps import add_rule, only, report
 from tests.support.members import bearer
 from tests.support.webserver import Reply, WebServer
@@ -232,7 +233,7 @@ def test_our_own_link_is_read_from_the_database(scripted, link, expand, web):
 
 
 def test_browser_that_is_slow_or_down_is_no_result(scripted, link, expand, monkeypatch):
-    monkeypatch.setattr(opening, "LIMITS", Limits(seconds=0.2))
+    monkeypatch.setattr(browser, "LIMITS", Limits(seconds=0.2))
     scripted.route("/trace", lambda request: scripted.stopping.wait() and Reply())
     assert expand(link.url).json()["code"] == "browser-unavailable"
     scripted.__exit__()

@@ -15,7 +15,7 @@ from shortener.links.removing import remove_links
 from shortener.links.writing import spend_visit, writing_links
 from shortener.moderation import decisions, reports, rules
 from shortener.moderation.targets import rule_for
-from shortener.preview.rechecks import record_trace
+from shortener.tracing.rechecks import record_trace
 from shortener.transfer.importing import Options, import_links
 from shortener.webhooks import meaning
 from shortener.webhooks.models import WebhookMessage

@@ -1,0 +1,112 @@
+"""Checking any address, for /expand, the API and the command."""
+
+import asyncio
+import logging
+from dataclasses import asdict, replace
+
+from asgiref.sync import async_to_sync
+from django.utils.translation import gettext as _
+
+from shortener.browser.client import BrowserUnavailable, Sight
+from shortener.checker.messages.checking import MessageVerdict
+from shortener.checker.summary import message_summary, summary
+from shortener.core.concurrency import MAX_WAITING, Turns, release_connection
+from shortener.core.refusals import Refusal
+from shortener.fetcher import Outcome, Trace
+from shortener.identity.actors import Actor
+from shortener.links.destinations import analyze, findings_for
+from shortener.preview.verdict import ChainVerdict, verdict_on
+from shortener.screening import ratelimits
+from shortener.tracing import following
+from shortener.tracing.browser import follow_in_browser, has_browser
+from shortener.tracing.shown_traces import ShownTrace
+from urlcore import Finding, Url
+
+# Each trace keeps one of the worker's threads for up to ten seconds, or a minute in the browser.
+_traces = Turns(at_once=MAX_WAITING, waiting=0)
+
+logger = logging.getLogger(__name__)
+
+
+def expand(
+    text: str, *, by: Actor, base: str = "", follow: bool = False, browser: bool = False
+) -> ChainVerdict:
+    """Only `follow` and `browser` use the network, and only they can raise a `Refusal`."""
+    if browser:
+        _require_browser(by)
+    if not ((follow or browser) and (url := analyze(text, base).url)):
+        return verdict_on(text, base)
+    ratelimits.spend(ratelimits.FOLLOW, by)
+    release_connection()
+    with _traces.take():
+        if not browser:
+            return verdict_on(text, base, ShownTrace(async_to_sync(following.follow)(url)))
+        plain, sight = async_to_sync(_follow_both_ways)(url)
+    verdict = verdict_on(text, base, ShownTrace(sight.trace, plain=ShownTrace(plain)))
+    return replace(verdict, picture=sight.picture)
+
+
+def may_use_browser(by: Actor) -> bool:
+    return has_browser() and not by.is_anonymous and not (by.user and by.user.suspended_at)
+
+
+def _require_browser(by: Actor) -> None:
+    if not may_use_browser(by):
+        if not has_browser():
+            raise Refusal("no-browser", _("This service has no browser to open links in."))
+        message = _("Only a member who is signed in, and not suspended, can use our browser.")
+        raise Refusal("forbidden", message, status=403)
+
+
+async def _follow_both_ways(url: Url) -> tuple[Trace, Sight]:
+    try:
+        return await asyncio.gather(following.follow(url), follow_in_browser(url))
+    except BrowserUnavailable as error:
+        logger.warning("The browser gave no trace: %s", error)
+        message = _("Our browser is busy or out of order, so we have no result. Try again later.")
+        raise Refusal("browser-unavailable", message, status=503, retry_after=30) from None
+
+
+def as_json(verdict: ChainVerdict) -> dict[str, object]:
+    start, trace = verdict.start, verdict.trace
+    return {
+        "url": start and start.href,
+        "site": start and start.site,
+        "level": verdict.level,
+        "findings": _findings_json(verdict.findings),
+        "block_notice": verdict.block_notice,
+        "unwrapped": [url.href for url in verdict.wrapped],
+        "carried": [url.href for url in verdict.carried],
+        "hops": [
+            {
+                "url": hop.url.href,
+                "status": hop.status,
+                "via": hop.via,
+                "findings": _findings_json(findings_for(hop.url.href)),
+            }
+            for hop in (trace.hops if trace else [])
+        ],
+        "final_url": verdict.end and verdict.end.href,
+        "outcome": trace.found.outcome if trace else Outcome.NOT_FOLLOWED,
+        "complete": verdict.complete,
+        "explanation": trace and trace.explanation,
+        "title": trace and trace.title,
+        "download": trace and trace.download and asdict(trace.download),
+        "browser": bool(trace and trace.by_browser),
+        "picture": verdict.picture_address,
+        "summary": summary(verdict, defang=True),
+    }
+
+
+def message_as_json(verdict: MessageVerdict) -> dict[str, object]:
+    return {
+        "level": verdict.level,
+        "summary": message_summary(verdict),
+        "links": [as_json(link.verdict) for link in verdict.links],
+        "complete": verdict.complete,
+        "findings": _findings_json(verdict.findings),
+    }
+
+
+def _findings_json(findings: list[Finding]) -> list[dict[str, str]]:
+    return [asdict(finding) for finding in findings]

@@ -1,0 +1,42 @@
+"""Following an address in the browser program, and our own links in the database as ever."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+
+from shortener import fetcher
+from shortener.browser.client import Sight, ask
+from shortener.browser.protocol import Question
+from shortener.domains.known import known_domains
+from shortener.tracing.following import follow, query_and_disconnect
+from urlcore import Url
+
+# This includes the wait for other pages, and stays below the minute after which proxies give up.
+LIMITS = fetcher.Limits(seconds=50)
+
+
+def has_browser() -> bool:
+    return bool(settings.PLAINLINK_BROWSER)
+
+
+async def follow_in_browser(url: Url) -> Sight:
+    """Raises `BrowserUnavailable` if the program gives no usable answer."""
+    domains = await query_and_disconnect(known_domains)
+    own = [settings.PLAINLINK_URL, *settings.PLAINLINK_ALIASES, *domains.addresses.values()]
+    picture = b""
+
+    async def trace(
+        url: Url, reach: fetcher.Reach, *, limits: fetcher.Limits, stop_at: Callable[[Url], bool]
+    ) -> fetcher.Trace:
+        nonlocal picture
+        if stop_at(url) or url.scheme not in ("http", "https"):
+            # The fetcher makes no request for these, and says why.
+            return await fetcher.trace(url, reach, limits=limits, stop_at=stop_at)
+        question = Question(url=url.href, own_addresses=own)
+        sight = await ask(
+            settings.PLAINLINK_BROWSER, settings.PLAINLINK_BROWSER_SECRET, question, limits.seconds
+        )
+        picture = sight.picture
+        return sight.trace
+
+    return Sight(await follow(url, trace, LIMITS), picture)
