@@ -6,7 +6,7 @@ from shortener.clicks.models import *  # noqa: F403
 from shortener.domains.models import *  # noqa: F403
 from shortener.identity.models import *  # noqa: F403
 from shortener.links.models import *  # noqa: F403
-from shortener.links.owners.needs_attention import Trouble as Trouble
+from shortener.links.needs_attention import Trouble as Trouble
 from shortener.links.status import Status as Status
 from shortener.mail.models import *  # noqa: F403
 from shortener.moderation.models import *  # noqa: F403

@@ -47,8 +47,8 @@ from shortener.identity.members import (
 )
 from shortener.identity.models import ApiToken, User
 from shortener.links import audit
+from shortener.links.access.handover import delete_group
 from shortener.links.models import Link
-from shortener.links.owners.handover import delete_group
 
 # allauth's own pages would show second-factor secrets, and offer settings that come from variables.
 for package in ("account", "mfa", "socialaccount"):

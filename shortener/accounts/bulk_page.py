@@ -18,9 +18,9 @@ from shortener.forms.fields import show_refusal
 from shortener.identity.actors import Actor
 from shortener.identity.members import signed_in, teams_of
 from shortener.identity.models import User
+from shortener.links.access.handover import hand_over
 from shortener.links.change import delete_link
 from shortener.links.models import Link
-from shortener.links.owners.handover import hand_over
 from shortener.links.pages.recipient_form import RecipientForm
 
 

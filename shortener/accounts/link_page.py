@@ -15,15 +15,15 @@ from shortener.forms.editing import fingerprint, is_outdated
 from shortener.forms.fields import show_refusal
 from shortener.identity.actors import Actor
 from shortener.identity.members import signed_in
+from shortener.links.access.ownership import links_of
 from shortener.links.change import Changes, change_link
-from shortener.links.life.history import destination_before, history_of
-from shortener.links.life.restoring import outdated_destination
+from shortener.links.history import destination_before, history_of
 from shortener.links.models import Link
-from shortener.links.owners.access import links_of
-from shortener.links.owners.needs_attention import with_trouble
+from shortener.links.needs_attention import with_trouble
 from shortener.links.pages import qr
 from shortener.links.pages.forms import EditForm
 from shortener.links.pages.history_lines import lines_of
+from shortener.links.restoring import outdated_destination
 from shortener.preview.pictures import has_picture
 from shortener.preview.verdict import link_verdict
 

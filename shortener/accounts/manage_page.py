@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 from shortener.accounts.link_page import overview
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
+from shortener.links.access.handover import claim
+from shortener.links.access.manage_links import managed_links
 from shortener.links.change import delete_link
-from shortener.links.owners.handover import claim
-from shortener.links.owners.manage_links import managed_links
-from shortener.links.owners.needs_attention import with_trouble
+from shortener.links.needs_attention import with_trouble
 
 
 def manage(request: HttpRequest, secret: str) -> HttpResponse:

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from shortener.identity.models import User
-from shortener.links.owners.needs_attention import Trouble
+from shortener.links.needs_attention import Trouble
 
 
 class Notice(models.Model):

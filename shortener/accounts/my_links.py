@@ -21,10 +21,10 @@ from shortener.domains.known import domain_named, known_domains
 from shortener.forms.fields import LITERAL_INPUT, RawText, show_refusal
 from shortener.identity.members import signed_in, teams_of
 from shortener.identity.models import User
+from shortener.links.access.ownership import links_of
+from shortener.links.filtering import NEWEST_FIRST, TROUBLE, narrow, newest_ids
 from shortener.links.models import Link, Tag
-from shortener.links.owners.access import links_of
-from shortener.links.owners.filtering import NEWEST_FIRST, TROUBLE, narrow, newest_ids
-from shortener.links.owners.needs_attention import in_trouble, with_trouble
+from shortener.links.needs_attention import in_trouble, with_trouble
 from shortener.links.status import Status
 
 PAGE_SIZE = 25

@@ -19,7 +19,7 @@ from shortener.accounts.models import Notice
 from shortener.identity.members import teams
 from shortener.identity.models import User
 from shortener.links.models import Link
-from shortener.links.owners.needs_attention import in_trouble, with_trouble
+from shortener.links.needs_attention import in_trouble, with_trouble
 from shortener.web.addresses import absolute
 
 LISTED = 20

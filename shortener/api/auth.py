@@ -8,7 +8,7 @@ from shortener.accounts.tokens import use_token
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.models import Scope
-from shortener.links.owners.token_limits import require_scope
+from shortener.links.access.token_limits import require_scope
 
 # Marks a call in the OpenAPI document (see `documentation.complete`).
 NEEDS_TOKEN = {"x-needs-token": True}

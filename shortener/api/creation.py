@@ -18,7 +18,9 @@ from shortener.core.refusals import Refusal
 from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
-from shortener.links.chains import chain_through
+from shortener.links.access.manage_links import issue_manage_url
+from shortener.links.access.ownership import links_of
+from shortener.links.access.token_limits import require_domain, require_holder, within_reach
 from shortener.links.create import create_batch, create_one
 from shortener.links.drafts import (
     MEMBERS_OPTIONS,
@@ -27,11 +29,9 @@ from shortener.links.drafts import (
     read_destination,
     require_creator,
 )
+from shortener.links.judging.chains import chain_through
 from shortener.links.models import Link
-from shortener.links.owners.access import links_of
-from shortener.links.owners.manage_links import issue_manage_url
-from shortener.links.owners.reusing import newest_leading_to
-from shortener.links.owners.token_limits import require_domain, require_holder, within_reach
+from shortener.links.reusing import newest_leading_to
 from shortener.screening.rulebook import one_rulebook
 from shortener.web.errors import problem
 

@@ -7,11 +7,11 @@ from django.urls import reverse
 
 from shortener.domains.known import address_of, host_of
 from shortener.identity.actors import Actor
+from shortener.links.access.ownership import may_see_destination, may_see_site
 from shortener.links.destinations import site_name
 from shortener.links.drafts import Draft
+from shortener.links.last_check import last_check
 from shortener.links.models import Link
-from shortener.links.owners.access import may_see_destination, may_see_site
-from shortener.links.owners.last_check import last_check
 from shortener.links.status import Status
 from shortener.preview.finding_kinds import without_quotes
 from shortener.preview.verdict import link_verdict

@@ -8,9 +8,9 @@ from pydantic import BaseModel, ConfigDict, SkipValidation, StrictBool, StrictIn
 
 from shortener.api.bodies import MAX_ENTRIES, Body, invalid_value
 from shortener.api.schemas import DOMAIN_HELP, FindingOut, Problem
-from shortener.links.life.history import Role
+from shortener.links.history import Role
+from shortener.links.last_check import CheckResult
 from shortener.links.options import MAX_TAGS
-from shortener.links.owners.last_check import CheckResult
 from shortener.links.status import Status
 
 Moment = Annotated[datetime | None, Field(description="With a time zone, such as Z or +02:00.")]

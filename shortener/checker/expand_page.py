@@ -26,7 +26,7 @@ from shortener.core.refusals import Refusal
 from shortener.forms.fields import LITERAL_INPUT, RawText, show_refusal
 from shortener.identity.actors import Actor
 from shortener.links.destinations import policy
-from shortener.links.lookup import find_link, name_at
+from shortener.links.naming.lookup import find_link, name_at
 from shortener.preview.link_pages import link_page
 from shortener.preview.verdict import verdict_on
 from shortener.web.errors import mark_refused

@@ -9,18 +9,18 @@ from django.utils.translation import gettext as _
 from shortener.core.refusals import Refusal, invalid_field
 from shortener.identity.actors import Actor
 from shortener.links import audit
-from shortener.links.chain_changes import is_suspect, move_link
+from shortener.links.access.ownership import owns
+from shortener.links.access.passwords import clean_password, hash_of, set_password_hash
+from shortener.links.access.rights import Right, lock_with_right
 from shortener.links.destinations import (
     clean_destination,
     destination_refusals,
 )
-from shortener.links.life.passwords import clean_password, hash_of, set_password_hash
-from shortener.links.life.restoring import outdated_destination, restore
+from shortener.links.judging.chain_changes import is_suspect, move_link
 from shortener.links.models import Link, links_by_id
 from shortener.links.options import Options, clean_tags, require_known, set_plain_options
-from shortener.links.owners.access import owns
-from shortener.links.owners.rights import Right, lock_with_right
 from shortener.links.pacing import trace_at_start
+from shortener.links.restoring import outdated_destination, restore
 from shortener.links.writing import LinkWriter, writing_links
 
 

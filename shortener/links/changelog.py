@@ -6,7 +6,7 @@ from django.db import connection
 from django.utils import timezone
 
 from shortener.links.models import Change
-from shortener.links.names import LinkName
+from shortener.links.naming.names import LinkName
 
 KEPT_FOR = timedelta(days=1)
 # If one action changes more links than this, the workers forget all links instead.

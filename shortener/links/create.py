@@ -12,13 +12,14 @@ from shortener.database.bulk import any_of, batches
 from shortener.domains.access import forbidden_domains
 from shortener.domains.models import MAIN
 from shortener.identity.actors import Actor
-from shortener.links import pacing, slugs, waves
-from shortener.links.chains import Chain, insert_chains, screen_links
+from shortener.links import pacing, waves
+from shortener.links.access.passwords import hash_of
 from shortener.links.destinations import destination_refusals
 from shortener.links.drafts import Draft, NewOptions, draft_link
-from shortener.links.life.passwords import hash_of
+from shortener.links.judging.chains import Chain, insert_chains, screen_links
 from shortener.links.models import Link
-from shortener.links.names import LinkName
+from shortener.links.naming import slugs
+from shortener.links.naming.names import LinkName
 from shortener.links.writing import LinkWriter, writing_links
 from shortener.screening import ratelimits
 from shortener.screening.models import Verdict

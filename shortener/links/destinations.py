@@ -11,9 +11,9 @@ import urlcore
 from shortener.core.refusals import Refusal
 from shortener.core.text import storable
 from shortener.domains.known import known_domains
-from shortener.links.dangers import warning_causes
-from shortener.links.lookup import name_at
+from shortener.links.judging.dangers import warning_causes
 from shortener.links.models import Link, Postponement
+from shortener.links.naming.lookup import name_at
 from shortener.screening.address_keys import host_key
 from shortener.screening.rulebook import Hit, first_blocks, is_allowed, with_wrapped
 from urlcore import Finding, Url

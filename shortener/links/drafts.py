@@ -11,10 +11,10 @@ import urlcore
 from shortener.core.refusals import Refusal, invalid_field
 from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
-from shortener.links.chosen_slugs import clean_slug
+from shortener.links.access.passwords import clean_password
 from shortener.links.destinations import clean_destination, point_at
-from shortener.links.life.passwords import clean_password
 from shortener.links.models import Link
+from shortener.links.naming.chosen_slugs import clean_slug
 from shortener.links.options import Options, clean_tags, require_known, set_plain_options
 
 MEMBERS_OPTIONS = ("reserved", "starts_at", "ended_message", "password")

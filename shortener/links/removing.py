@@ -3,7 +3,7 @@
 from django.db.models import F, Q, QuerySet
 
 from shortener.links.models import Link
-from shortener.links.slugs import claim_for
+from shortener.links.naming.slugs import claim_for
 from shortener.links.writing import LinkWriter
 
 # A person has followed the link. The total includes the clicks that an import brought.

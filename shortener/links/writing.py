@@ -26,7 +26,7 @@ from shortener.identity.actors import Actor
 from shortener.links.changelog import EVERYTHING, MAX_NAMED_LINKS, announce
 from shortener.links.events import AS_STAFF, Events, FieldChanges
 from shortener.links.models import Link, Postponement, Tag, links_by_id
-from shortener.links.names import LinkName
+from shortener.links.naming.names import LinkName
 
 _FIELDS = {field.attname: field for field in Link._meta.concrete_fields if not field.generated}
 # No answer to a visitor depends on these, so anonymous reports cannot empty the workers' caches.

@@ -9,8 +9,8 @@ from typing import Any
 from django.db import migrations
 
 import urlcore
-from shortener.links import dangers
 from shortener.links.destinations import policy
+from shortener.links.judging import dangers
 from shortener.screening.address_keys import AddressKey
 from shortener.screening.rulebook import Rulebook, carried_by
 

@@ -10,8 +10,8 @@ from django.db.models import Count, Prefetch, Sum, prefetch_related_objects
 from django.utils import timezone
 
 from shortener.clicks.models import DailyClicks
-from shortener.links.chains import chain_through
 from shortener.links.destinations import findings_for, site_name, worst_first
+from shortener.links.judging.chains import chain_through
 from shortener.links.models import BrowserVisit, Link, Stop
 from shortener.links.status import Status
 from shortener.moderation.models import Report

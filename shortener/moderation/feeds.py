@@ -19,7 +19,7 @@ from shortener.database.bulk import any_of, batches
 from shortener.database.locks import Lock, hold
 from shortener.identity.actors import AUTOMATIC, Actor
 from shortener.links import audit
-from shortener.links.dangers import CARRIES_BLOCKED
+from shortener.links.judging.dangers import CARRIES_BLOCKED
 from shortener.links.models import AuditEntry, CarriedHost, Link, Stop
 from shortener.links.writing import writing_links
 from shortener.moderation import feed_uploads, verdicts

@@ -10,7 +10,7 @@ from typing import Any
 from django.db.models import Case, Count, Q, QuerySet, Value, When
 from django.utils import timezone
 
-from shortener.links.dangers import CARRIES_BLOCKED
+from shortener.links.judging.dangers import CARRIES_BLOCKED
 from shortener.links.models import Link, ReviewReason
 from shortener.links.status import UNAPPROVED_DANGER, Status, having_status
 

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from shortener.identity.models import User
 from shortener.links.models import AuditEntry, Controls
-from shortener.links.names import LinkName
+from shortener.links.naming.names import LinkName
 from shortener.moderation.models import Report
 
 PAUSE = timedelta(minutes=10)

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from shortener.identity.actors import Actor
 from shortener.links import audit
 from shortener.links.models import AuditEntry, Link, links_by_id
-from shortener.links.names import LinkName
+from shortener.links.naming.names import LinkName
 from shortener.links.removing import CLICKED, remove_links
 from shortener.links.writing import writing_links
 

@@ -12,8 +12,8 @@ from shortener.core.refusals import Refusal
 from shortener.core.text import clean_line
 from shortener.domains.models import MAIN
 from shortener.identity.actors import Actor
-from shortener.links.lookup import find_links, name_in
 from shortener.links.models import MAX_REPORT_WEIGHT, Link, links_by_id
+from shortener.links.naming.lookup import find_links, name_in
 from shortener.links.status import Status
 from shortener.links.writing import writing_links
 from shortener.moderation.models import Report, ReportReason

@@ -6,7 +6,7 @@ from functools import partial
 from shortener.database.bulk import any_of
 from shortener.identity.actors import Actor
 from shortener.links import audit
-from shortener.links.chains import stored_chains
+from shortener.links.judging.chains import stored_chains
 from shortener.links.models import AuditEntry
 from shortener.links.writing import LinkWriter, writing_links
 from shortener.moderation import verdicts

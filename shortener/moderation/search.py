@@ -8,10 +8,10 @@ import urlcore
 from shortener.database.matching import equal_to
 from shortener.identity.models import User
 from shortener.links.destinations import address_hash
-from shortener.links.lookup import name_at, name_in, spellings
+from shortener.links.filtering import described_with, search_words
 from shortener.links.models import Link, Stop
-from shortener.links.owners.filtering import described_with, search_words
-from shortener.links.slugs import fold
+from shortener.links.naming.lookup import name_at, name_in, spellings
+from shortener.links.naming.slugs import fold
 from shortener.screening.address_keys import host_key
 
 TITLES_ONLY = "title:"

@@ -8,7 +8,7 @@ from django.db.models import Case, F, OuterRef, Q, Subquery, When
 from django.utils import timezone
 
 from shortener.database.bulk import any_of, batches
-from shortener.links.chains import (
+from shortener.links.judging.chains import (
     JUDGED_FIELDS,
     ReadRules,
     chain_through,

@@ -13,8 +13,8 @@ from shortener.core.refusals import Refusal
 from shortener.forms.fields import RawText, show_refusal
 from shortener.forms.repeats import CookielessForm, cookieless
 from shortener.identity.actors import Actor
-from shortener.links.lookup import find_link
-from shortener.links.names import name_in_page_path
+from shortener.links.naming.lookup import find_link
+from shortener.links.naming.names import name_in_page_path
 from shortener.links.status import Status
 from shortener.moderation import reports
 from shortener.moderation.models import ReportReason

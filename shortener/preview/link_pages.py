@@ -8,8 +8,8 @@ from django.shortcuts import render
 
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
+from shortener.links.access.ownership import may_see_destination, may_see_site
 from shortener.links.models import Link
-from shortener.links.owners.access import may_see_destination, may_see_site
 from shortener.links.status import Status
 from shortener.preview.finding_kinds import without_quotes
 from shortener.preview.frame import anonymous_frame

@@ -8,8 +8,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from shortener.identity.actors import Actor
+from shortener.links.access.ownership import may_manage
 from shortener.links.models import BrowserVisit, Link
-from shortener.links.owners.access import may_manage
 from shortener.preview.verdict import browser_trace_of
 
 KEPT_FOR = timedelta(days=30)

@@ -10,12 +10,12 @@ from django.utils.translation import gettext as _
 import urlcore
 from shortener import fetcher
 from shortener.identity.actors import Actor
-from shortener.links.chains import chain_through
-from shortener.links.dangers import CARRIES_BLOCKED, CARRIES_BLOCKED_MESSAGE, warning_causes
+from shortener.links.access.ownership import may_see_destination, may_see_site
 from shortener.links.destinations import analyze, disguises_in, link_findings, worst_first
-from shortener.links.lookup import find_link, name_at
+from shortener.links.judging.chains import chain_through
+from shortener.links.judging.dangers import CARRIES_BLOCKED, CARRIES_BLOCKED_MESSAGE, warning_causes
 from shortener.links.models import Link
-from shortener.links.owners.access import may_see_destination, may_see_site
+from shortener.links.naming.lookup import find_link, name_at
 from shortener.links.status import Status
 from shortener.preview.finding_kinds import without_quotes
 from shortener.screening.rulebook import block_notice, carries_blocked, with_wrapped

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-from shortener.links.names import LinkName
+from shortener.links.naming.names import LinkName
 from shortener.links.visits import Visit
 
 Entry = TypeVar("Entry")

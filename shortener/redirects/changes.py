@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any
 
 from shortener.links.changelog import EVERYTHING
-from shortener.links.names import LinkName
+from shortener.links.naming.names import LinkName
 from shortener.redirects.cache import Cache
 from shortener.redirects.channels import Channel
 

@@ -14,9 +14,9 @@ from time import monotonic, time
 from django.conf import settings
 
 from shortener.domains.known import known_domains
-from shortener.links.lookup import asks_for_preview
-from shortener.links.names import LinkName
-from shortener.links.slugs import is_route
+from shortener.links.naming.lookup import asks_for_preview
+from shortener.links.naming.names import LinkName
+from shortener.links.naming.slugs import is_route
 from shortener.preview.link_pages import with_referrer
 from shortener.redirects import django_pool, reader, tally
 from shortener.redirects.answers import Answer, Answers

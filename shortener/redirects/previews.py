@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from shortener.links.names import LinkName
+from shortener.links.naming.names import LinkName
 from shortener.redirects.cache import Cache, Target
 from shortener.web.gateway import Scope
 

@@ -19,8 +19,8 @@ from django.conf import settings
 from django.utils import timezone
 
 from shortener.domains import known
-from shortener.links.lookup import Lookup
-from shortener.links.names import LinkName
+from shortener.links.naming.lookup import Lookup
+from shortener.links.naming.names import LinkName
 from shortener.links.visits import Gets, VisitFields, decide_visit
 from shortener.redirects import django_pool
 from shortener.redirects.cache import Cache, Target, target_of

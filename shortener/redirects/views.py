@@ -15,10 +15,10 @@ from shortener.forms.once import earlier_result, finish
 from shortener.forms.repeats import DOUBLE_TAP_SECONDS
 from shortener.forms.store import Slot
 from shortener.identity.actors import Actor
-from shortener.links.life.guessing import require_password
-from shortener.links.lookup import asks_for_preview, find_link, previewed_slug
+from shortener.links.access.guessing import require_password
 from shortener.links.models import Link
-from shortener.links.names import LinkName, domain_of, name_in_page_path
+from shortener.links.naming.lookup import asks_for_preview, find_link, previewed_slug
+from shortener.links.naming.names import LinkName, domain_of, name_in_page_path
 from shortener.links.postponing import trace_after_visit
 from shortener.links.status import Status
 from shortener.links.visits import Gets, Visit, decide_visit

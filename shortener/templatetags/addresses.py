@@ -9,7 +9,7 @@ from django.utils.translation import get_language
 import urlcore
 from shortener.domains.known import readable_host
 from shortener.links.models import Link
-from shortener.links.names import page_path
+from shortener.links.naming.names import page_path
 
 register = template.Library()
 register.filter(readable_host)

@@ -1,6 +1,6 @@
 from django import template
 
-from shortener.links.owners.last_check import last_check
+from shortener.links.last_check import last_check
 from shortener.tracing.health import is_about_to_be_checked, obstacle_to_checking
 
 register = template.Library()

@@ -10,8 +10,8 @@ from django.utils import timezone
 import urlcore
 from shortener.browser.client import BrowserUnavailable, Sight
 from shortener.identity.actors import AUTOMATIC
-from shortener.links.chain_changes import record_chain
 from shortener.links.destinations import site_name
+from shortener.links.judging.chain_changes import record_chain
 from shortener.links.models import BrowserFindings, BrowserVisit, Link, Trace
 from shortener.links.writing import writing_links
 from shortener.tracing.browser import follow_in_browser, has_browser

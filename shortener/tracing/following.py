@@ -14,8 +14,8 @@ from shortener.core.concurrency import release_connection
 from shortener.domains.known import known_domains
 from shortener.fetcher import Hop, Limits, Outcome, Trace, trace
 from shortener.identity.actors import Actor
-from shortener.links.lookup import find_link, name_at
-from shortener.links.owners.access import may_see_destination
+from shortener.links.access.ownership import may_see_destination
+from shortener.links.naming.lookup import find_link, name_at
 from urlcore import Url
 
 P = ParamSpec("P")

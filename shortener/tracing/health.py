@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import AUTOMATIC, Actor
+from shortener.links.access.rights import Right, require_right
+from shortener.links.last_check import CheckResult, result_of
 from shortener.links.models import BrowserVisit, Link, Trace
-from shortener.links.owners.last_check import CheckResult, result_of
-from shortener.links.owners.rights import Right, require_right
 from shortener.links.pacing import LEASE
 from shortener.links.status import is_scheduled
 from shortener.links.writing import schedule_traces, writing_links

@@ -14,8 +14,8 @@ import urlcore
 from shortener import fetcher
 from shortener.identity.actors import AUTOMATIC
 from shortener.links import audit
-from shortener.links.chain_changes import record_chain, traced_hops
 from shortener.links.destinations import site_name
+from shortener.links.judging.chain_changes import record_chain, traced_hops
 from shortener.links.models import Link, Trace
 from shortener.links.postponing import trace_suspects_now
 from shortener.links.writing import writing_links

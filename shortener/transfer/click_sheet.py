@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from shortener.clicks.ranges import DayRange
 from shortener.clicks.reports import clicks_by_month
 from shortener.links.models import Link
-from shortener.links.names import LinkName
+from shortener.links.naming.names import LinkName
 from shortener.transfer.exporting import PAGE_LINKS, csv_text
 from shortener.transfer.formulas import defuse
 

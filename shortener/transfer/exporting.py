@@ -12,8 +12,8 @@ from django.db.models import Count, QuerySet
 
 from shortener.clicks.models import DailyClicks, ReferrerClicks
 from shortener.domains.known import host_of
+from shortener.links.last_check import last_check
 from shortener.links.models import Link, Tag
-from shortener.links.owners.last_check import last_check
 from shortener.transfer import formulas
 
 CONTENT_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl; charset=utf-8"}

@@ -11,12 +11,13 @@ import urlcore
 from shortener.core.text import storable
 from shortener.database.bulk import insert_all
 from shortener.identity.actors import Actor
-from shortener.links import audit, slugs
-from shortener.links.chain_changes import move_link
-from shortener.links.chains import screen_links
+from shortener.links import audit
 from shortener.links.create import name_link, store_links
 from shortener.links.destinations import point_at
+from shortener.links.judging.chain_changes import move_link
+from shortener.links.judging.chains import screen_links
 from shortener.links.models import Link, ReviewReason, Trace, links_by_id
+from shortener.links.naming import slugs
 from shortener.links.writing import writing_links
 from shortener.transfer import merging
 from shortener.transfer.models import ImportedLink

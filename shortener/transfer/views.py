@@ -21,8 +21,8 @@ from shortener.accounts.selections.selection import Selection
 from shortener.core.concurrency import release_connection
 from shortener.core.refusals import Refusal
 from shortener.identity.members import signed_in
+from shortener.links.access.ownership import links_of
 from shortener.links.models import Link
-from shortener.links.owners.access import links_of
 from shortener.links.pages.qr import too_many_codes
 from shortener.transfer.click_sheet import click_sheet
 from shortener.transfer.downloads import attachment, large_job

@@ -11,7 +11,7 @@ from shortener.api.link_documents import Document, public_view
 from shortener.domains.known import host_of
 from shortener.domains.models import MAIN
 from shortener.links.models import Link, links_by_id
-from shortener.links.names import LinkName
+from shortener.links.naming.names import LinkName
 from shortener.webhooks.chat_text import chat_text
 from shortener.webhooks.models import WebhookMessage
 

@@ -33,9 +33,10 @@ def fill(count):
 
     import urlcore
     from shortener.identity.actors import Actor
-    from shortener.links import create, slugs
+    from shortener.links import create
     from shortener.links.destinations import point_at
     from shortener.links.models import Link, Trace
+    from shortener.links.naming import slugs
     from shortener.links.writing import writing_links
     from shortener.redirects.channels import run_through_django
     from shortener.redirects.counts import Batch

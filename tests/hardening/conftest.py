@@ -16,9 +16,9 @@ from django.test import Client
 from shortener.accounts.tokens import issue_token
 from shortener.api.yourls.signatures import issue_signature
 from shortener.identity.actors import OPERATOR, Actor
+from shortener.links.access.manage_links import issue_manage_url
 from shortener.links.create import create_link
 from shortener.links.models import Link, Trace
-from shortener.links.owners.manage_links import issue_manage_url
 from shortener.links.pages.views import RESULT_SALT
 from shortener.moderation import decisions, reports, rules
 from shortener.moderation.targets import rule_for

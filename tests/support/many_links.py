@@ -11,7 +11,7 @@ from datetime import timedelta
 from django.utils import timezone
 from shortener.identity.actors import OPERATOR
 from shortener.links.create import create_link
-from shortener.links.rejudging import rejudge_links
+from shortener.links.judging.rejudging import rejudge_links
 from shortener.models import Link, Trace
 
 link = create_link({url!r}, by=OPERATOR, slug="original")

@@ -12,7 +12,7 @@ from tests.upgrades.test_migrating import Site
 BEFORE_THE_FLAG, AFTER_THE_FLAG = "2001-01-01 00:00:00", "2999-01-01 00:00:00"
 STATUSES = """
 import json
-from shortener.links.rejudging import rejudge_links
+from shortener.links.judging.rejudging import rejudge_links
 from shortener.models import Link
 
 def statuses():

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.members import signed_in
-from shortener.links.owners.access import links_of
+from shortener.links.access.ownership import links_of
 from shortener.tracing.health import check_again
 
 

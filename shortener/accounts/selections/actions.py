@@ -21,9 +21,9 @@ from shortener.accounts.selections.selection import Selection
 from shortener.core.refusals import Refusal
 from shortener.forms.fields import show_refusal
 from shortener.identity.actors import Actor
+from shortener.links.bulk_changes import Effect, add_tag, remove_tag, set_expiry
+from shortener.links.filtering import NEWEST_FIRST
 from shortener.links.models import Link
-from shortener.links.owners.bulk_changes import Effect, add_tag, remove_tag, set_expiry
-from shortener.links.owners.filtering import NEWEST_FIRST
 from shortener.links.pages import qr
 from shortener.links.status import Status, having_status
 

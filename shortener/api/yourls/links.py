@@ -6,11 +6,11 @@ from django.utils import timezone
 from shortener.api.yourls.protocol import Fields, Parameters
 from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
-from shortener.links.lookup import name_in
+from shortener.links.access.ownership import links_of, may_see_destination
+from shortener.links.filtering import links_on
 from shortener.links.models import Link
-from shortener.links.names import LinkName
-from shortener.links.owners.access import links_of, may_see_destination
-from shortener.links.owners.filtering import links_on
+from shortener.links.naming.lookup import name_in
+from shortener.links.naming.names import LinkName
 
 
 def counted_links(parameters: Parameters, by: Actor) -> QuerySet[Link]:

@@ -10,9 +10,9 @@ from shortener.api.yourls.links import counted_links, describe, name_asked_for
 from shortener.api.yourls.protocol import Answer, Fields, Parameters, success
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
-from shortener.links.lookup import find_link
+from shortener.links.access.ownership import may_manage, may_see_destination
 from shortener.links.models import Link
-from shortener.links.owners.access import may_manage, may_see_destination
+from shortener.links.naming.lookup import find_link
 
 # The release of YOURLS whose protocol this is.
 VERSION = "1.10.4"

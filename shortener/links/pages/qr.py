@@ -11,9 +11,9 @@ from django.views.decorators.http import require_safe
 
 import urlcore
 from shortener.core.refusals import Refusal
-from shortener.links.lookup import find_link
 from shortener.links.models import Link
-from shortener.links.names import name_in_page_path
+from shortener.links.naming.lookup import find_link
+from shortener.links.naming.names import name_in_page_path
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 # The most bytes that fit with 15% error correction.

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from shortener.forms.fields import LITERAL_INPUT, RawText
 from shortener.identity.models import User
-from shortener.links.owners.handover import one_recipient
+from shortener.links.access.handover import one_recipient
 
 
 class RecipientForm(forms.Form):

@@ -17,16 +17,16 @@ from shortener.domains.models import Domain
 from shortener.forms.fields import show_refusal
 from shortener.forms.repeats import commits_with_answer
 from shortener.identity.actors import Actor
+from shortener.links.access.manage_links import holds_manage_link, issue_secret, manage_url
+from shortener.links.access.ownership import links_of, may_see_destination, owns
 from shortener.links.create import create_link
 from shortener.links.destinations import link_findings, policy
 from shortener.links.drafts import MEMBERS_OPTIONS, read_destination
 from shortener.links.models import Link
-from shortener.links.names import domain_of
-from shortener.links.owners.access import links_of, may_see_destination, owns
-from shortener.links.owners.manage_links import holds_manage_link, issue_secret, manage_url
-from shortener.links.owners.reusing import newest_leading_to
+from shortener.links.naming.names import domain_of
 from shortener.links.pages import qr
 from shortener.links.pages.forms import ShortenForm
+from shortener.links.reusing import newest_leading_to
 from shortener.web.addresses import absolute
 
 EXAMPLES = [

@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 
 import urlcore
 from shortener.identity.actors import OPERATOR
-from shortener.links.lookup import find_link, name_in
 from shortener.links.models import Link, links_by_id
+from shortener.links.naming.lookup import find_link, name_in
 from shortener.management.base import PlainlinkCommand
 from shortener.moderation import decisions, rules
 from shortener.moderation.kinds import statuses, what_visitors_meet

@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from shortener.identity.actors import OPERATOR
+from shortener.links.filtering import links_on
 from shortener.links.models import Link
-from shortener.links.owners.filtering import links_on
 from shortener.management.base import PlainlinkCommand
 from shortener.transfer.exporting import CONTENT_TYPES, export_links
 

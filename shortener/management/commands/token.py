@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from shortener.accounts.tokens import issue_token
 from shortener.api.yourls.signatures import issue_signature
 from shortener.identity.models import Scope, User
-from shortener.links.owners.handover import team_named
+from shortener.links.access.handover import team_named
 from shortener.management.base import PlainlinkCommand
 
 LIMITS = ("scope", "group", "domain", "last_day")

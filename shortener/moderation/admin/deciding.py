@@ -15,7 +15,7 @@ from shortener.core.refusals import Refusal
 from shortener.database.bulk import any_of
 from shortener.identity.actors import Actor
 from shortener.links import audit
-from shortener.links.chains import stored_chains
+from shortener.links.judging.chains import stored_chains
 from shortener.links.models import Link, links_by_id
 from shortener.moderation import decisions, rules
 from shortener.moderation.admin.common import (

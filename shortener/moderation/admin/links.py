@@ -19,9 +19,9 @@ from shortener.forms.fields import show_refusal
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams
 from shortener.links import audit
+from shortener.links.access.handover import hand_over
+from shortener.links.access.ownership import without_withheld
 from shortener.links.models import Link
-from shortener.links.owners.access import without_withheld
-from shortener.links.owners.handover import hand_over
 from shortener.links.pages.recipient_form import RecipientForm
 from shortener.moderation.admin.common import QuickAdmin, admin_page, cleaned, links_phrase
 from shortener.moderation.admin.deciding import block_sites_of, carry_out

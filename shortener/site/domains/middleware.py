@@ -3,7 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 
 from shortener.domains.known import known_domains
-from shortener.links.names import REQUEST_DOMAIN
+from shortener.links.naming.names import REQUEST_DOMAIN
 from shortener.site.middleware import View
 from shortener.web.addresses import absolute
 

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 import urlcore
 from shortener.core.refusals import Refusal
 from shortener.domains.known import known_domains
-from shortener.links import slugs
-from shortener.links.lookup import previewed_slug
+from shortener.links.naming import slugs
+from shortener.links.naming.lookup import previewed_slug
 from shortener.transfer.reading.values import ABSENT, printable
 
 _SHORT_URL = re.compile(r"(?:https?://([^/]+)|([^/]+\.[^/]+)(?=/))/?([^?#]*)", re.IGNORECASE)

@@ -17,10 +17,10 @@ from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.identity.models import User
+from shortener.links.access.ownership import links_of
 from shortener.links.create import Outcomes, create_batch, rehearse_batch
 from shortener.links.drafts import Draft, draft_link
 from shortener.links.models import Link
-from shortener.links.owners.access import links_of
 from shortener.links.status import Status
 from shortener.transfer.models import UploadedRow
 from shortener.transfer.sheets.sheet import Row, Sheet

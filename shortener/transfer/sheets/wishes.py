@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from shortener.core.refusals import Refusal
 from shortener.links.destinations import clean_destination
-from shortener.links.names import LinkName
+from shortener.links.naming.names import LinkName
 from shortener.links.options import clean_title
 from shortener.transfer.reading import values
 from shortener.transfer.reading.columns import NAMING

@@ -3,8 +3,8 @@ from django.test import Client
 
 from shortener.clicks.models import ClickTotal
 from shortener.identity.actors import OPERATOR
+from shortener.links.access.handover import hand_over
 from shortener.links.models import Link, ManageKey
-from shortener.links.owners.handover import hand_over
 
 pytestmark = pytest.mark.django_db
 

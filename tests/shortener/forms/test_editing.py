@@ -6,9 +6,9 @@ from django.contrib.auth.models import Group
 
 from shortener.identity.actors import OPERATOR, Actor
 from shortener.identity.models import User
+from shortener.links.access.handover import hand_over
 from shortener.links.change import change_link, delete_link
 from shortener.links.models import Link
-from shortener.links.owners.handover import hand_over
 from tests.shortener.forms.pages import form_on
 from tests.support.members import new_member
 

@@ -11,11 +11,11 @@ from django.utils import timezone
 from shortener.accounts.deletion import delete_account
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import OPERATOR, Actor
+from shortener.links.access import handover
+from shortener.links.access.ownership import may_see_destination
 from shortener.links.change import change_link, delete_link
 from shortener.links.changelog import MAX_NAMED_LINKS
 from shortener.links.models import Change, Link, LinkEvent
-from shortener.links.owners import handover
-from shortener.links.owners.access import may_see_destination
 from shortener.moderation import decisions, reports
 from shortener.moderation.release import release
 from shortener.moderation.undo import undo

@@ -10,11 +10,11 @@ from django.utils import timezone
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import OPERATOR, Actor
 from shortener.identity.models import ApiToken, User
+from shortener.links.access.handover import claim, hand_over
+from shortener.links.access.manage_links import issue_secret
+from shortener.links.bulk_changes import add_tag, remove_tag, set_expiry
 from shortener.links.change import change_link, delete_link
 from shortener.links.models import AuditEntry, Link, LinkEvent, Tag
-from shortener.links.owners.bulk_changes import add_tag, remove_tag, set_expiry
-from shortener.links.owners.handover import claim, hand_over
-from shortener.links.owners.manage_links import issue_secret
 from shortener.tracing.health import check_again
 
 pytestmark = pytest.mark.django_db

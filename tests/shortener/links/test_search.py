@@ -1,8 +1,8 @@
 import pytest
 
 from shortener.identity.actors import Actor
+from shortener.links.filtering import narrow
 from shortener.links.models import Link
-from shortener.links.owners.filtering import narrow
 from shortener.moderation.search import matching
 
 

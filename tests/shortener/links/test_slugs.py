@@ -6,8 +6,8 @@ import pytest
 
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import OPERATOR
-from shortener.links import slugs
 from shortener.links.change import delete_link
+from shortener.links.naming import slugs
 
 
 def refusal_code(make_link, slug):

@@ -1,8 +1,8 @@
 """What many of these tests do on their way."""
 
 from shortener.identity.actors import AUTOMATIC, OPERATOR, Actor
-from shortener.links.chain_changes import record_chain
 from shortener.links.destinations import destination_refusals
+from shortener.links.judging.chain_changes import record_chain
 from shortener.links.models import Link
 from shortener.links.writing import writing_links
 from shortener.moderation import reports, rules

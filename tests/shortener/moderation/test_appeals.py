@@ -6,7 +6,7 @@ from django.test import Client
 from django.utils import timezone
 
 from shortener.identity.actors import OPERATOR, Actor
-from shortener.links.owners.manage_links import issue_manage_url
+from shortener.links.access.manage_links import issue_manage_url
 from shortener.moderation import decisions, queue, reports, rules
 from shortener.moderation.appeal_answers import mail_appeal_answers
 from shortener.moderation.undo import undo

@@ -1,6 +1,6 @@
 from shortener.accounts.deletion import delete_account
 from shortener.identity.actors import OPERATOR
-from shortener.links.owners.handover import hand_over
+from shortener.links.access.handover import hand_over
 from shortener.moderation import decisions
 from tests.shortener.moderation.steps import only
 from tests.support.members import new_member

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from shortener.links.changelog import announce
 from shortener.links.models import Change, ChangeCounter
-from shortener.links.names import LinkName
+from shortener.links.naming.names import LinkName
 from shortener.redirects import changes
 from shortener.redirects.cache import Cache
 from shortener.redirects.channels import open_channel

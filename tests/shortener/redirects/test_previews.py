@@ -10,7 +10,7 @@ from django.utils import timezone, translation
 
 from shortener import fetcher
 from shortener.identity.actors import OPERATOR
-from shortener.links.names import LinkName
+from shortener.links.naming.names import LinkName
 from shortener.links.writing import writing_links
 from shortener.moderation.undo import undo
 from shortener.redirects import previews

@@ -14,7 +14,7 @@ from django.utils import timezone
 from shortener.identity.actors import OPERATOR
 from shortener.links.create import create_link, name_link
 from shortener.links.models import Link
-from shortener.links.slugs import is_route
+from shortener.links.naming.slugs import is_route
 from shortener.web.headers import security_headers
 from tests.support.server import BROWSER, PreloadedServer
 

@@ -17,9 +17,9 @@ from shortener.fetcher import Hop, Outcome, Reach, Trace
 from shortener.fetcher.connection import _reason
 from shortener.identity.actors import Actor
 from shortener.links.change import change_link, delete_link
+from shortener.links.last_check import last_check
 from shortener.links.models import Link
-from shortener.links.owners.last_check import last_check
-from shortener.links.owners.needs_attention import in_trouble
+from shortener.links.needs_attention import in_trouble
 from shortener.screening import ratelimits
 from shortener.tracing import schedule
 from shortener.tracing.rechecks import record_trace, trace_due_links

@@ -3,9 +3,9 @@
 import pytest
 
 from shortener.identity.actors import OPERATOR
-from shortener.links import rejudging
+from shortener.links.judging import rejudging
+from shortener.links.judging.rejudging import rejudge_links
 from shortener.links.models import CarriedHost, Link, Rejudging, Stop
-from shortener.links.rejudging import rejudge_links
 from shortener.moderation import decisions, queue
 from shortener.moderation.undo import undo
 from tests.shortener.moderation.steps import add_rule, only, status

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import urlcore
 from shortener.database.bulk import any_of, insert_all
-from shortener.links import dangers
 from shortener.links.destinations import policy
+from shortener.links.judging import dangers
 from shortener.links.models import CarriedHost, Link, ReviewReason, Stop
 from shortener.screening.address_keys import AddressKey, host_key
 from shortener.screening.rulebook import Rulebook, carried_by, with_wrapped

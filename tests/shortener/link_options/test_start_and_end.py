@@ -13,7 +13,7 @@ from shortener.links.change import change_link
 from shortener.links.models import Link
 from shortener.moderation import decisions, queue, reports
 from shortener.tracing.rechecks import record_trace
-from tests.shortener.life.conftest import OURS, SECRET
+from tests.shortener.link_options.conftest import OURS, SECRET
 from tests.support.waiting import eventually
 
 

@@ -11,8 +11,8 @@ from shortener.database.compiled import CompiledSelect
 from shortener.domains.known import Domains, known_domains
 from shortener.domains.models import MAIN
 from shortener.links.models import Link
-from shortener.links.names import LinkName
-from shortener.links.slugs import MAX_STORED_LENGTH, TRAILING, fold, is_route
+from shortener.links.naming.names import LinkName
+from shortener.links.naming.slugs import MAX_STORED_LENGTH, TRAILING, fold, is_route
 
 MAX_TRAILING = 8
 MAX_TYPED_LENGTH = 3 * MAX_STORED_LENGTH

@@ -12,7 +12,7 @@ from shortener.core.refusals import Refusal
 from shortener.domains.known import host_in, known_domains, main_hosts
 from shortener.identity.actors import Actor
 from shortener.links.destinations import policy
-from shortener.links.slugs import ROUTE_FOLDERS, ROUTE_PAGES, TRAILING
+from shortener.links.naming.slugs import ROUTE_FOLDERS, ROUTE_PAGES, TRAILING
 
 MAX_LENGTH = 100
 MAX_WORDS_IN_HOST = 7

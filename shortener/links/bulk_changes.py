@@ -13,8 +13,8 @@ from shortener.core.refusals import invalid_field
 from shortener.core.text import clean_line
 from shortener.identity.actors import Actor
 from shortener.links import options
+from shortener.links.access.rights import Right, lock_with_right
 from shortener.links.models import Link, links_by_id
-from shortener.links.owners.rights import Right, lock_with_right
 from shortener.links.writing import LinkWriter, writing_links
 
 

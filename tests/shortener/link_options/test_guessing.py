@@ -8,11 +8,11 @@ import pytest
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 
 from shortener.identity.actors import OPERATOR, Actor
+from shortener.links.access.guessing import require_password
 from shortener.links.change import change_link
-from shortener.links.life.guessing import require_password
 from shortener.screening import ratelimits
 from shortener.screening.models import RateCount
-from tests.shortener.life.conftest import SECRET
+from tests.shortener.link_options.conftest import SECRET
 from tests.shortener.redirects.stored import query
 
 LIMITS = ("WRONG_PASSWORDS", "WRONG_PASSWORDS_FOR_LINK", "WRONG_PASSWORDS_ANYWHERE")

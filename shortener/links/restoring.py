@@ -6,9 +6,9 @@ from django.utils.translation import gettext as _
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links import audit
-from shortener.links.chain_changes import judge_again
-from shortener.links.chains import hold_carriers
 from shortener.links.destinations import clean_destination
+from shortener.links.judging.chain_changes import judge_again
+from shortener.links.judging.chains import hold_carriers
 from shortener.links.models import Link
 
 

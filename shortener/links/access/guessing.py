@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from shortener.core.concurrency import Turns
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
-from shortener.links.life.passwords import clean_password
+from shortener.links.access.passwords import clean_password
 from shortener.links.models import Link
 from shortener.screening import ratelimits
 

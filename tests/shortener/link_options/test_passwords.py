@@ -22,7 +22,7 @@ from shortener.site.domains.changes import add_domain
 from shortener.tracing.rechecks import record_trace
 from shortener.webhooks.bodies import body_of
 from shortener.webhooks.models import Webhook, WebhookMessage
-from tests.shortener.life.conftest import OURS, SECRET
+from tests.shortener.link_options.conftest import OURS, SECRET
 from tests.support.members import new_member
 
 

@@ -9,11 +9,11 @@ from django.utils.translation import gettext as _
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.models import Scope, User
+from shortener.links.access.manage_links import managed_links
+from shortener.links.access.ownership import owned_by
+from shortener.links.access.token_limits import require_reach, require_scope
 from shortener.links.drafts import require_creator
 from shortener.links.models import Link, links_by_id
-from shortener.links.owners.access import owned_by
-from shortener.links.owners.manage_links import managed_links
-from shortener.links.owners.token_limits import require_reach, require_scope
 from shortener.links.writing import LinkWriter
 
 

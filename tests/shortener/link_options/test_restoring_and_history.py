@@ -9,11 +9,11 @@ from django.utils import timezone
 from shortener import fetcher
 from shortener.accounts.deletion import delete_account
 from shortener.identity.actors import OPERATOR, Actor
+from shortener.links import history
+from shortener.links.access.handover import hand_over
+from shortener.links.access.manage_links import issue_secret
 from shortener.links.change import change_link, delete_link
-from shortener.links.life import history
 from shortener.links.models import Link, Trace
-from shortener.links.owners.handover import hand_over
-from shortener.links.owners.manage_links import issue_secret
 from shortener.moderation import decisions, queue, reports, rules
 from shortener.moderation.targets import rule_for
 from shortener.tracing.jobs import prune_traces

@@ -9,10 +9,10 @@ from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.identity.models import User
 from shortener.links import audit
+from shortener.links.access.manage_links import end_manage_links
+from shortener.links.access.rights import Right, lock_with_right
+from shortener.links.access.token_limits import require_holder
 from shortener.links.models import Link, links_by_id
-from shortener.links.owners.manage_links import end_manage_links
-from shortener.links.owners.rights import Right, lock_with_right
-from shortener.links.owners.token_limits import require_holder
 from shortener.links.writing import writing_links
 
 

@@ -6,9 +6,9 @@ from django.utils import timezone
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.identity.models import User
+from shortener.links.access.manage_links import holds_manage_link
+from shortener.links.access.token_limits import reaches
 from shortener.links.models import Link
-from shortener.links.owners.manage_links import holds_manage_link
-from shortener.links.owners.token_limits import reaches
 
 
 def links_of(user: User) -> QuerySet[Link]:

@@ -15,12 +15,12 @@ from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.identity.models import User
-from shortener.links.lookup import name_in
+from shortener.links.access.token_limits import require_domain, within_reach
 from shortener.links.models import Link, Tag
+from shortener.links.naming.lookup import name_in
+from shortener.links.naming.slugs import MAX_STORED_LENGTH, fold
+from shortener.links.needs_attention import in_trouble
 from shortener.links.options import MAX_TAG_LENGTH
-from shortener.links.owners.needs_attention import in_trouble
-from shortener.links.owners.token_limits import require_domain, within_reach
-from shortener.links.slugs import MAX_STORED_LENGTH, fold
 from shortener.links.status import having_status
 
 TROUBLE = "trouble"

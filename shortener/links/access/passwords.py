@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from shortener.core.refusals import invalid_field
 from shortener.core.text import clean_line
-from shortener.links.chains import hold_carriers
+from shortener.links.judging.chains import hold_carriers
 from shortener.links.models import Link, ReviewReason
 
 MAX_PASSWORD_LENGTH = 200

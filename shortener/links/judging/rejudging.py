@@ -7,10 +7,10 @@ from pathlib import Path
 import urlcore
 from shortener import screening
 from shortener.identity.actors import AUTOMATIC
-from shortener.links import dangers
-from shortener.links.chain_changes import judge_again
-from shortener.links.chains import Chain, chain_through, judge, stored_chains
 from shortener.links.destinations import policy
+from shortener.links.judging import dangers
+from shortener.links.judging.chain_changes import judge_again
+from shortener.links.judging.chains import Chain, chain_through, judge, stored_chains
 from shortener.links.models import Link, Rejudging, links_by_id
 from shortener.links.writing import writing_links
 

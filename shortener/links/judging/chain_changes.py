@@ -6,7 +6,8 @@ from django.utils import timezone
 
 from shortener.identity.actors import AUTOMATIC
 from shortener.links import audit
-from shortener.links.chains import (
+from shortener.links.destinations import other_site, point_at, site_name
+from shortener.links.judging.chains import (
     Chain,
     chain_through,
     hold_carriers,
@@ -15,7 +16,6 @@ from shortener.links.chains import (
     stop_rows,
     stored_chains,
 )
-from shortener.links.destinations import other_site, point_at, site_name
 from shortener.links.models import EarlierHop, Link, Postponement, ReviewReason, Stop
 from shortener.screening.models import Verdict
 from urlcore import Url

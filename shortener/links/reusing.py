@@ -7,10 +7,10 @@ from django.db.models.functions import RowNumber
 from django.utils import timezone
 
 from shortener.database.bulk import any_of
+from shortener.links.access.ownership import without_withheld
 from shortener.links.destinations import address_hash
+from shortener.links.filtering import NEWEST_FIRST
 from shortener.links.models import Link
-from shortener.links.owners.access import without_withheld
-from shortener.links.owners.filtering import NEWEST_FIRST
 from shortener.links.status import having_status
 
 

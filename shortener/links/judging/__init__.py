@@ -1,0 +1,1 @@
+"""What the checks, rules and feeds say about every address that a link passes."""

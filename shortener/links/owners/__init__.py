@@ -1,1 +1,0 @@
-"""Whose links are whose, and what owners can do with theirs."""
