@@ -3,8 +3,8 @@
 from shortener.accounts.models import *  # noqa: F403
 from shortener.api.yourls.models import *  # noqa: F403
 from shortener.clicks.models import *  # noqa: F403
-from shortener.domains.models import *  # noqa: F403
 from shortener.identity.models import *  # noqa: F403
+from shortener.links.domains.models import *  # noqa: F403
 from shortener.links.models import *  # noqa: F403
 from shortener.links.needs_attention import Trouble as Trouble
 from shortener.links.status import Status as Status

@@ -6,10 +6,10 @@ import pytest
 from django.db import connection
 from django.utils import translation
 
-from shortener.domains import known
 from shortener.fetcher import Reach
 from shortener.identity.actors import OPERATOR
 from shortener.links.create import create_link
+from shortener.links.domains import known
 from tests.support.database import CLUSTER
 from tests.support.server import BROWSER, TEST_SETTINGS, PreloadedServer, Server
 from tests.support.webserver import WebServer

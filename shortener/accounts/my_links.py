@@ -16,12 +16,12 @@ from django.utils.translation import gettext_lazy as _
 
 from shortener.clicks.models import DailyClicks
 from shortener.core.refusals import Refusal
-from shortener.domains.fields import domain_field, offer_domains
-from shortener.domains.known import domain_named, known_domains
 from shortener.forms.fields import LITERAL_INPUT, RawText, show_refusal
 from shortener.identity.members import signed_in, teams_of
 from shortener.identity.models import User
 from shortener.links.access.ownership import links_of
+from shortener.links.domains.fields import domain_field, offer_domains
+from shortener.links.domains.known import domain_named, known_domains
 from shortener.links.filtering import NEWEST_FIRST, TROUBLE, narrow, newest_ids
 from shortener.links.models import Link, Tag
 from shortener.links.needs_attention import in_trouble, with_trouble

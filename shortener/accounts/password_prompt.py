@@ -5,7 +5,6 @@ allauth would keep the whole request, with the member's IP address, browser and 
 
 import copy
 import time
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 from urllib.parse import urlencode
@@ -19,11 +18,11 @@ from django.shortcuts import redirect
 from django.urls import resolve
 from django.utils.deprecation import MiddlewareMixin
 
+from shortener.web.views import View
+
 SESSION_KEY = "form_at_prompt"
 # The pages on which a member answers the prompt: by password, by the app's code or by a mailed one.
 PROMPTS = {"account_reauthenticate", "mfa_reauthenticate", "account_confirm_reauthentication_code"}
-
-View = Callable[..., HttpResponse]
 
 
 class PasswordPrompt(MiddlewareMixin):

@@ -1,6 +1,5 @@
 """Checks that all sign-in pages share, including the admin's own form."""
 
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
@@ -20,8 +19,7 @@ from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.screening import ratelimits
-
-View = Callable[..., HttpResponse]
+from shortener.web.views import View
 
 
 def guarded(view: View) -> View:

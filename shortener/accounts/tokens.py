@@ -11,9 +11,9 @@ from shortener.accounts.directory.lapsing import refuse_if_lapsed
 from shortener.core.refusals import Refusal, invalid_field
 from shortener.core.text import clean_line
 from shortener.database.compiled import CompiledSelect
-from shortener.domains.known import domain_named
 from shortener.identity.hashing import digest
 from shortener.identity.models import ApiToken, Scope, User
+from shortener.links.domains.known import domain_named
 
 MAX_NAME_LENGTH = 100
 MAX_TOKENS = 100

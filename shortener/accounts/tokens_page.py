@@ -11,13 +11,13 @@ from django.utils.translation import gettext_lazy as _
 
 from shortener.accounts.tokens import issue_token
 from shortener.core.refusals import Refusal
-from shortener.domains.fields import domain_field, offer_domains
-from shortener.domains.known import known_domains
 from shortener.forms.fields import RawText, show_refusal
 from shortener.forms.new_secrets import new_secret, redirect_with_secret
 from shortener.identity.hashing import digest
 from shortener.identity.members import signed_in, teams_of
 from shortener.identity.models import Scope, User
+from shortener.links.domains.fields import domain_field, offer_domains
+from shortener.links.domains.known import known_domains
 from shortener.web.addresses import absolute
 
 

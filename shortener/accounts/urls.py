@@ -15,7 +15,7 @@ from shortener.accounts.password_prompt import sends_kept_form
 from shortener.accounts.password_reset import ResetPage
 from shortener.accounts.setup import first_administrator
 from shortener.accounts.signing_in import StaffLogin, guarded
-from shortener.web.url_patterns import decorate_views
+from shortener.web.views import decorate_views
 
 sign_in_patterns: list[URLPattern | URLResolver] = [
     # These three take the place of allauth's pages at the same paths.

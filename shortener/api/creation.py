@@ -15,13 +15,13 @@ from shortener.api.link_documents import Document, new_link_view, owner_view, wi
 from shortener.api.link_schemas import BatchOut, NewBatch, NewLink
 from shortener.core.concurrency import Turns
 from shortener.core.refusals import Refusal
-from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.links.access.manage_links import issue_manage_url
 from shortener.links.access.ownership import links_of
 from shortener.links.access.token_limits import require_domain, require_holder, within_reach
 from shortener.links.create import create_batch, create_one
+from shortener.links.domains.known import domain_named
 from shortener.links.drafts import (
     MEMBERS_OPTIONS,
     Draft,

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable
 from functools import partial, wraps
 
 from django.http import HttpRequest, HttpResponse
@@ -13,8 +12,8 @@ from shortener.api.auth import caller
 from shortener.core.refusals import Refusal
 from shortener.forms.once import carry_out, earlier_result
 from shortener.forms.store import REPEAT_MINUTES, Slot
+from shortener.web.views import View
 
-View = Callable[..., HttpResponse]
 # What identifies the call, and its answer's status, content type and body.
 Result = tuple[object, int, str, bytes]
 

@@ -5,10 +5,10 @@ from typing import Any
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from shortener.domains.known import address_of, host_of
 from shortener.identity.actors import Actor
 from shortener.links.access.ownership import may_see_destination, may_see_site
 from shortener.links.destinations import site_name
+from shortener.links.domains.known import address_of, host_of
 from shortener.links.drafts import Draft
 from shortener.links.last_check import last_check
 from shortener.links.models import Link

@@ -22,12 +22,12 @@ from shortener.api.link_schemas import (
 )
 from shortener.api.schemas import DOMAIN_HELP
 from shortener.core.refusals import Refusal
-from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.links.access.handover import hand_over, one_recipient, team_named
 from shortener.links.access.ownership import links_of, may_manage
 from shortener.links.access.token_limits import require_holder, require_reach
 from shortener.links.change import change_link, delete_link
+from shortener.links.domains.known import domain_named
 from shortener.links.filtering import NEWEST_FIRST, links_on, narrow, newest_ids
 from shortener.links.history import history_of
 from shortener.links.models import Link, links_by_id

@@ -9,7 +9,7 @@ import urlcore
 from shortener.api.auth import caller
 from shortener.api.bodies import Body
 from shortener.api.schemas import DOMAIN_HELP, Problem
-from shortener.domains.known import domain_named
+from shortener.links.domains.known import domain_named
 from shortener.moderation import reports
 from shortener.moderation.models import ReportReason
 

@@ -24,7 +24,7 @@ from shortener.api import (
 from shortener.api.auth import Token
 from shortener.core.refusals import Refusal
 from shortener.web.errors import refused
-from shortener.web.url_patterns import decorate_views
+from shortener.web.views import decorate_views
 
 
 class Api(NinjaAPI):

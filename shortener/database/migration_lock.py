@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import psycopg
-from django.db import OperationalError, connection, migrations, transaction
+from django.db import OperationalError, connection, transaction
 from django.db.models import Model
 
 from shortener.core.migrating import run_deferred_checks

@@ -7,7 +7,6 @@ deliberate submission. A form without a CSRF token carries a `page_key` instead.
 import hashlib
 import secrets
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, wraps
 from typing import Any
@@ -26,8 +25,7 @@ from shortener.core.refusals import Refusal
 from shortener.forms.once import carry_out, earlier_result, finish
 from shortener.forms.store import REPEAT_MINUTES, Slot
 from shortener.web import errors
-
-View = Callable[..., HttpResponse]
+from shortener.web.views import View
 
 # A repeat that comes later than this is no double tap, and things may have changed since.
 DOUBLE_TAP_SECONDS = 5

@@ -9,12 +9,12 @@ from django.utils.translation import gettext as _
 
 from shortener.core.refusals import Refusal, invalid_field
 from shortener.database.bulk import any_of, batches
-from shortener.domains.access import forbidden_domains
-from shortener.domains.models import MAIN
 from shortener.identity.actors import Actor
 from shortener.links import pacing, waves
 from shortener.links.access.passwords import hash_of
 from shortener.links.destinations import destination_refusals
+from shortener.links.domains.access import forbidden_domains
+from shortener.links.domains.models import MAIN
 from shortener.links.drafts import Draft, NewOptions, draft_link
 from shortener.links.judging.chains import Chain, insert_chains, screen_links
 from shortener.links.models import Link

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 import urlcore
 from shortener.core.refusals import Refusal
 from shortener.core.text import storable
-from shortener.domains.known import known_domains
+from shortener.links.domains.known import known_domains
 from shortener.links.judging.dangers import warning_causes
 from shortener.links.models import Link, Postponement
 from shortener.links.naming.lookup import name_at

@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 
 import urlcore
 from shortener.core.refusals import Refusal, invalid_field
-from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.links.access.passwords import clean_password
 from shortener.links.destinations import clean_destination, point_at
+from shortener.links.domains.known import domain_named
 from shortener.links.models import Link
 from shortener.links.naming.chosen_slugs import clean_slug
 from shortener.links.options import Options, clean_tags, require_known, set_plain_options

@@ -11,11 +11,11 @@ import urlcore
 from shortener.core.refusals import Refusal
 from shortener.core.text import clean_line
 from shortener.database.matching import containing, equal_to
-from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.identity.models import User
 from shortener.links.access.token_limits import require_domain, within_reach
+from shortener.links.domains.known import domain_named
 from shortener.links.models import Link, Tag
 from shortener.links.naming.lookup import name_in
 from shortener.links.naming.slugs import MAX_STORED_LENGTH, fold

@@ -19,11 +19,11 @@ from django.db.models import Case, ExpressionWrapper, F, QuerySet, Value, When
 from shortener.core.concurrency import Turns
 from shortener.database.bulk import any_of, insert_all
 from shortener.database.locks import Lock, hold
-from shortener.domains.known import unknown_domain
-from shortener.domains.models import MAIN, Domain
 from shortener.forms.once import request_transaction
 from shortener.identity.actors import Actor
 from shortener.links.changelog import EVERYTHING, MAX_NAMED_LINKS, announce
+from shortener.links.domains.known import unknown_domain
+from shortener.links.domains.models import MAIN, Domain
 from shortener.links.events import AS_STAFF, Events, FieldChanges
 from shortener.links.models import Link, Postponement, Tag, links_by_id
 from shortener.links.naming.names import LinkName

@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 
 from shortener.core.refusals import Refusal
 from shortener.core.text import clean_line
-from shortener.domains.models import MAIN
 from shortener.identity.actors import Actor
+from shortener.links.domains.models import MAIN
 from shortener.links.models import MAX_REPORT_WEIGHT, Link, links_by_id
 from shortener.links.naming.lookup import find_links, name_in
 from shortener.links.status import Status

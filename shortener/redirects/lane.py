@@ -13,7 +13,7 @@ from time import monotonic, time
 
 from django.conf import settings
 
-from shortener.domains.known import known_domains
+from shortener.links.domains.known import known_domains
 from shortener.links.naming.lookup import asks_for_preview
 from shortener.links.naming.names import LinkName
 from shortener.links.naming.slugs import is_route

@@ -18,7 +18,7 @@ from typing import Any, get_type_hints
 from django.conf import settings
 from django.utils import timezone
 
-from shortener.domains import known
+from shortener.links.domains import known
 from shortener.links.naming.lookup import Lookup
 from shortener.links.naming.names import LinkName
 from shortener.links.visits import Gets, VisitFields, decide_visit

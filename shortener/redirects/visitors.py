@@ -7,7 +7,7 @@ from functools import lru_cache
 from django.conf import settings
 
 import urlcore
-from shortener.domains.known import known_domains
+from shortener.links.domains.known import known_domains
 from shortener.redirects.agents import is_automated
 
 # A visit's source is the site that referred a person, or one of these.

@@ -1,5 +1,4 @@
 import logging
-from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,8 +14,7 @@ from whitenoise.middleware import WhiteNoiseMiddleware
 from shortener.core.library_internals import require_internals
 from shortener.core.refusals import Refusal
 from shortener.web import errors, headers
-
-View = Callable[[HttpRequest], HttpResponse]
+from shortener.web.views import View
 
 logger = logging.getLogger(__name__)
 

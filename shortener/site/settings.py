@@ -77,7 +77,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "shortener.site.middleware.security_headers",
-    "shortener.site.domains.middleware.serve_other_domains",
+    "shortener.links.domains.middleware.serve_other_domains",
     "shortener.site.middleware.public_address",
     "shortener.site.middleware.utf8_only",
     "django.middleware.security.SecurityMiddleware",

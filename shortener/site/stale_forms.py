@@ -18,9 +18,9 @@ from shortener.core.refusals import Refusal
 from shortener.forms.store import UNSENT_MINUTES, Slot
 from shortener.identity.actors import Actor
 from shortener.screening import ratelimits
-from shortener.site.middleware import View
 from shortener.site.sent_fields import in_words
 from shortener.web import errors
+from shortener.web.views import View
 
 Fields = list[tuple[str, str]]
 

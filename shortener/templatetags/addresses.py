@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
 import urlcore
-from shortener.domains.known import readable_host
+from shortener.links.domains.known import readable_host
 from shortener.links.models import Link
 from shortener.links.naming.names import page_path
 

@@ -3,8 +3,8 @@
 from django import template
 from django.http import HttpRequest
 
-from shortener.domains.known import known_domains
 from shortener.identity.actors import Actor
+from shortener.links.domains.known import known_domains
 from shortener.moderation.targets import site_target
 from shortener.preview.verdict import ChainVerdict
 from shortener.screening.rulebook import with_wrapped

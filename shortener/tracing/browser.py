@@ -7,7 +7,7 @@ from django.conf import settings
 from shortener import fetcher
 from shortener.browser.client import Sight, ask
 from shortener.browser.protocol import Question
-from shortener.domains.known import known_domains
+from shortener.links.domains.known import known_domains
 from shortener.tracing.following import follow, query_and_disconnect
 from urlcore import Url
 

@@ -11,10 +11,10 @@ from django.conf import settings
 
 import urlcore
 from shortener.core.concurrency import release_connection
-from shortener.domains.known import known_domains
 from shortener.fetcher import Hop, Limits, Outcome, Trace, trace
 from shortener.identity.actors import Actor
 from shortener.links.access.ownership import may_see_destination
+from shortener.links.domains.known import known_domains
 from shortener.links.naming.lookup import find_link, name_at
 from urlcore import Url
 

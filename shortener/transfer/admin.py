@@ -11,9 +11,9 @@ from django.urls import URLPattern, path
 from django.utils.html import format_html
 
 from shortener.core.refusals import Refusal
-from shortener.domains.known import domain_named, host_of
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
+from shortener.links.domains.known import domain_named, host_of
 from shortener.transfer import jobs, undoing
 from shortener.transfer.models import ImportJob, UploadChunk
 from shortener.transfer.owners import find_user

@@ -11,7 +11,7 @@ from typing import Any
 from django.db.models import Count, QuerySet
 
 from shortener.clicks.models import DailyClicks, ReferrerClicks
-from shortener.domains.known import host_of
+from shortener.links.domains.known import host_of
 from shortener.links.last_check import last_check
 from shortener.links.models import Link, Tag
 from shortener.transfer import formulas

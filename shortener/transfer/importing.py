@@ -9,10 +9,10 @@ from django.db import IntegrityError
 from django.utils import timezone
 
 from shortener.core.refusals import Refusal
-from shortener.domains.models import MAIN
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.links import audit, pacing
+from shortener.links.domains.models import MAIN
 from shortener.transfer.owners import Owners
 from shortener.transfer.placing import Placing
 from shortener.transfer.planning import Entry, Step, on_two_domains, plan

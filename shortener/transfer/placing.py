@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from shortener.core.refusals import Refusal
-from shortener.domains.known import domain_named, host_in, host_of, main_hosts
-from shortener.domains.models import MAIN, Domain
+from shortener.links.domains.known import domain_named, host_in, host_of, main_hosts
+from shortener.links.domains.models import MAIN, Domain
 from shortener.transfer.reading.records import excerpt
 
 MOST_NAMED = 20

@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from shortener.core.refusals import Refusal
-from shortener.domains.models import MAIN
 from shortener.links.destinations import clean_destination, destination_refusals
+from shortener.links.domains.models import MAIN
 from shortener.links.models import Link
 from shortener.links.status import Status
 from shortener.transfer.merging import changed_here, new_restrictions

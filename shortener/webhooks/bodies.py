@@ -8,8 +8,8 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.utils import translation
 
 from shortener.api.link_documents import Document, public_view
-from shortener.domains.known import host_of
-from shortener.domains.models import MAIN
+from shortener.links.domains.known import host_of
+from shortener.links.domains.models import MAIN
 from shortener.links.models import Link, links_by_id
 from shortener.links.naming.names import LinkName
 from shortener.webhooks.chat_text import chat_text

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 
 from django.contrib.auth.models import Group, Permission
 
-from shortener.domains.models import Creators, Domain
 from shortener.identity.models import User
+from shortener.links.domains.models import Creators, Domain
 from shortener.links.models import Link
 
 STATUSES = {"is_superuser": "superuser status", "is_staff": "staff status"}

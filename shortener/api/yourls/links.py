@@ -4,9 +4,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from shortener.api.yourls.protocol import Fields, Parameters
-from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.links.access.ownership import links_of, may_see_destination
+from shortener.links.domains.known import domain_named
 from shortener.links.filtering import links_on
 from shortener.links.models import Link
 from shortener.links.naming.lookup import name_in

@@ -5,10 +5,10 @@ from django.utils import timezone
 from shortener.api.yourls.links import clicks, created
 from shortener.api.yourls.protocol import Answer, Fields, Parameters, failure, success
 from shortener.core.refusals import Refusal
-from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.links.create import create_link
 from shortener.links.destinations import address_hash, clean_destination
+from shortener.links.domains.known import domain_named
 from shortener.links.drafts import require_creator
 from shortener.links.models import Link
 from shortener.links.status import Status, having_status

@@ -5,9 +5,9 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from shortener.core.refusals import Refusal
-from shortener.domains.known import host_of
 from shortener.identity.actors import Actor
 from shortener.identity.models import ApiToken, Scope, User
+from shortener.links.domains.known import host_of
 from shortener.links.models import Link
 
 

@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from shortener.domains.models import MAIN
+from shortener.links.domains.models import MAIN
 
 
 class ChangeCounter(models.Model):

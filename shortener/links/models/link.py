@@ -8,7 +8,7 @@ from django.utils import timezone
 
 import urlcore
 from shortener.database.bulk import any_of
-from shortener.domains.models import MAIN
+from shortener.links.domains.models import MAIN
 from shortener.links.naming.names import LinkName
 from shortener.links.status import Status, is_scheduled, status_of
 from shortener.screening.models import Verdict

@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 
 import urlcore
 from shortener.core.refusals import Refusal
-from shortener.domains.known import host_in, known_domains, main_hosts
 from shortener.identity.actors import Actor
 from shortener.links.destinations import policy
+from shortener.links.domains.known import host_in, known_domains, main_hosts
 from shortener.links.naming.slugs import ROUTE_FOLDERS, ROUTE_PAGES, TRAILING
 
 MAX_LENGTH = 100

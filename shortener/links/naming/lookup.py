@@ -8,8 +8,8 @@ from typing import Any
 
 import urlcore
 from shortener.database.compiled import CompiledSelect
-from shortener.domains.known import Domains, known_domains
-from shortener.domains.models import MAIN
+from shortener.links.domains.known import Domains, known_domains
+from shortener.links.domains.models import MAIN
 from shortener.links.models import Link
 from shortener.links.naming.names import LinkName
 from shortener.links.naming.slugs import MAX_STORED_LENGTH, TRAILING, fold, is_route

@@ -8,8 +8,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from shortener.domains.known import address_of, domain_named, host_of, readable_host
-from shortener.domains.models import MAIN
+from shortener.links.domains.known import address_of, domain_named, host_of, readable_host
+from shortener.links.domains.models import MAIN
 from shortener.web.gateway import local_path
 
 # The key in `request.META` for the domain that a request came to.

@@ -5,7 +5,7 @@ import secrets
 import unicodedata
 
 import urlcore
-from shortener.domains.models import MAIN
+from shortener.links.domains.models import MAIN
 
 ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
 RANDOM_LENGTH = 8

@@ -7,13 +7,13 @@ from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
 from shortener.core.refusals import invalid_field
-from shortener.domains.access import usable_domains
-from shortener.domains.fields import domain_field, offer_domains
 from shortener.forms.editing import FINGERPRINT, EditsOnly, fingerprint
 from shortener.forms.fields import LITERAL_INPUT, RawText
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.links.change import Changes
+from shortener.links.domains.access import usable_domains
+from shortener.links.domains.fields import domain_field, offer_domains
 from shortener.links.drafts import MEMBERS_OPTIONS
 from shortener.links.models import Link
 from shortener.links.pages.expiry_fields import (

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
-from shortener.domains.known import host_of
+from shortener.links.domains.known import host_of
 from shortener.links.history import Change, Entry
 from shortener.links.models import Link
 from shortener.links.pages.expiry_fields import expiry_zone

@@ -12,8 +12,6 @@ from django.utils.translation import gettext_lazy as _
 
 import urlcore
 from shortener.core.refusals import Refusal
-from shortener.domains.known import domain_named
-from shortener.domains.models import Domain
 from shortener.forms.fields import show_refusal
 from shortener.forms.repeats import commits_with_answer
 from shortener.identity.actors import Actor
@@ -21,6 +19,8 @@ from shortener.links.access.manage_links import holds_manage_link, issue_secret,
 from shortener.links.access.ownership import links_of, may_see_destination, owns
 from shortener.links.create import create_link
 from shortener.links.destinations import link_findings, policy
+from shortener.links.domains.known import domain_named
+from shortener.links.domains.models import Domain
 from shortener.links.drafts import MEMBERS_OPTIONS, read_destination
 from shortener.links.models import Link
 from shortener.links.naming.names import domain_of

@@ -6,11 +6,11 @@ from django.core.management import CommandError
 from django.db import transaction
 
 import urlcore
-from shortener.domains.known import address_of, host_in, host_of, unknown_domain
-from shortener.domains.models import MAIN, Creators, Domain
 from shortener.identity.actors import OPERATOR
+from shortener.links.domains import changes
+from shortener.links.domains.known import address_of, host_in, host_of, unknown_domain
+from shortener.links.domains.models import MAIN, Creators, Domain
 from shortener.management.base import PlainlinkCommand
-from shortener.site.domains import changes
 
 
 class Command(PlainlinkCommand):

@@ -12,9 +12,9 @@ from django.core.management import CommandError
 from tqdm import tqdm
 
 from shortener.core.refusals import Refusal
-from shortener.domains.known import domain_named, host_of
 from shortener.identity.actors import OPERATOR
 from shortener.identity.models import User
+from shortener.links.domains.known import domain_named, host_of
 from shortener.management.base import PlainlinkCommand
 from shortener.transfer.importing import Options, Progress, import_links
 from shortener.transfer.models import DateOrder

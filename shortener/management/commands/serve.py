@@ -12,8 +12,8 @@ from django.db import connection
 
 import shortener
 from shortener.accounts.setup import setup_token
+from shortener.links.domains.changes import require_distinct_hosts
 from shortener.management.base import PlainlinkCommand
-from shortener.site.domains.changes import require_distinct_hosts
 
 
 def bind_address(text: str) -> str:

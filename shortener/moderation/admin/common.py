@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from functools import cached_property, wraps
 from typing import Any
 
@@ -20,10 +19,9 @@ from shortener.links.models import AuditEntry, Link
 from shortener.links.status import Status
 from shortener.moderation.kinds import statuses, what_visitors_meet
 from shortener.moderation.undo import can_undo, links_concerned
+from shortener.web.views import View
 
 MAX_COUNT = 10_000
-
-View = Callable[..., HttpResponse]
 
 
 class CappedPaginator(Paginator):  # type: ignore[type-arg]

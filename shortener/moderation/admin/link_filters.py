@@ -8,9 +8,9 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from shortener.core.text import is_id
-from shortener.domains.known import domain_named, host_of, known_domains
-from shortener.domains.models import MAIN
 from shortener.identity.models import User
+from shortener.links.domains.known import domain_named, host_of, known_domains
+from shortener.links.domains.models import MAIN
 from shortener.links.models import Link
 from shortener.links.status import Status, having_status
 

@@ -13,7 +13,6 @@ from django.utils.text import Truncator
 
 from shortener.clicks.admin import statistics_html
 from shortener.core.refusals import Refusal
-from shortener.domains.known import known_domains
 from shortener.forms.editing import fingerprint_of_rows, is_outdated
 from shortener.forms.fields import show_refusal
 from shortener.identity.actors import Actor
@@ -21,6 +20,7 @@ from shortener.identity.members import teams
 from shortener.links import audit
 from shortener.links.access.handover import hand_over
 from shortener.links.access.ownership import without_withheld
+from shortener.links.domains.known import known_domains
 from shortener.links.models import Link
 from shortener.links.pages.recipient_form import RecipientForm
 from shortener.moderation.admin.common import QuickAdmin, admin_page, cleaned, links_phrase

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 import urlcore
 from shortener.core.refusals import Refusal
-from shortener.domains.known import known_domains
+from shortener.links.domains.known import known_domains
 from shortener.links.naming import slugs
 from shortener.links.naming.lookup import previewed_slug
 from shortener.transfer.reading.values import ABSENT, printable

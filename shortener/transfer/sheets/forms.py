@@ -5,12 +5,12 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from shortener.core.refusals import invalid_field
-from shortener.domains.access import usable_domains
-from shortener.domains.fields import domain_field, offer_domains
-from shortener.domains.known import domain_named
 from shortener.forms.fields import LITERAL_INPUT, RawText
 from shortener.identity.actors import Actor
 from shortener.identity.members import signed_in, teams_of
+from shortener.links.domains.access import usable_domains
+from shortener.links.domains.fields import domain_field, offer_domains
+from shortener.links.domains.known import domain_named
 from shortener.links.options import clean_tags
 from shortener.transfer.models import DateOrder
 from shortener.transfer.reading.records import UnreadableFile

@@ -13,12 +13,12 @@ from shortener.core.refusals import Refusal
 from shortener.core.text import storable
 from shortener.database.bulk import any_of, insert_all
 from shortener.database.locks import Lock, hold
-from shortener.domains.known import domain_named
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.identity.models import User
 from shortener.links.access.ownership import links_of
 from shortener.links.create import Outcomes, create_batch, rehearse_batch
+from shortener.links.domains.known import domain_named
 from shortener.links.drafts import Draft, draft_link
 from shortener.links.models import Link
 from shortener.links.status import Status

@@ -4,11 +4,11 @@ import pytest
 from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.models import Group, Permission
 
-from shortener.domains.models import Creators, Domain
 from shortener.identity.actors import Actor
 from shortener.identity.members import has_second_factor, uses_provider
 from shortener.identity.models import DirectoryGroup, User
 from shortener.links.create import create_link
+from shortener.links.domains.models import Creators, Domain
 from shortener.links.models import AuditEntry, Link
 from tests.support.members import add_second_factor, bearer, edit_in_admin, new_member
 

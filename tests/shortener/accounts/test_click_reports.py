@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from shortener.accounts.tokens import issue_token
 from shortener.clicks.models import ClickTotal, DailyClicks, ReferrerClicks
-from shortener.domains.models import Domain
 from shortener.identity.actors import Actor
 from shortener.links.change import delete_link
+from shortener.links.domains.models import Domain
 from shortener.links.models import Link
 from tests.support.members import bearer, new_member
 

@@ -12,11 +12,11 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from PIL import Image
 
-from shortener.domains.known import note_change
-from shortener.domains.models import Domain
 from shortener.identity.actors import Actor
 from shortener.links.change import delete_link
 from shortener.links.create import name_link
+from shortener.links.domains.known import note_change
+from shortener.links.domains.models import Domain
 from shortener.links.models import Link, LinkEvent, Tag
 from shortener.links.pages import qr
 from tests.support.members import new_member

@@ -8,7 +8,7 @@ from django.utils import timezone
 from shortener.identity.actors import Actor
 from shortener.identity.models import ApiToken
 from shortener.links.models import Link
-from tests.shortener.domains.steps import GO, MAIN_HOST, add_domain, command
+from tests.shortener.links.domains.steps import GO, MAIN_HOST, add_domain, command
 
 NEW = {"url": "https://example.org/new"}
 

@@ -2,7 +2,7 @@ import io
 
 from django.core.management import call_command
 
-from shortener.domains.models import Domain
+from shortener.links.domains.models import Domain
 
 MAIN_HOST, GO = "short.example", "go.example.edu"
 ON_GO = {"Host": GO}

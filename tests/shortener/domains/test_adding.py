@@ -3,12 +3,12 @@ from django.contrib.auth.models import Group
 from django.core.management import CommandError
 
 from shortener.core.refusals import Refusal
-from shortener.domains.models import Domain
 from shortener.identity.actors import OPERATOR
 from shortener.links.change import delete_link
+from shortener.links.domains.changes import require_distinct_hosts
+from shortener.links.domains.models import Domain
 from shortener.links.models import AuditEntry
-from shortener.site.domains.changes import require_distinct_hosts
-from tests.shortener.domains.steps import GO, MAIN_HOST, add_domain, command, leads_to
+from tests.shortener.links.domains.steps import GO, MAIN_HOST, add_domain, command, leads_to
 
 ADMIN = "/admin/shortener/domain/"
 IMPORTED = f"short url,url\nhttps://{GO.upper()}/help,https://example.org/go\n"

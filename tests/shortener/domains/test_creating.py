@@ -4,12 +4,12 @@ from django.core.management import CommandError
 
 from shortener.api.yourls.signatures import issue_signature
 from shortener.core.refusals import Refusal
-from shortener.domains.models import Domain
 from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.create import create_one
+from shortener.links.domains.models import Domain
 from shortener.links.drafts import draft_link
 from shortener.links.models import Link
-from tests.shortener.domains.steps import GO, MAIN_HOST, add_domain, command
+from tests.shortener.links.domains.steps import GO, MAIN_HOST, add_domain, command
 from tests.support.members import bearer
 
 URL = "https://example.org/new"

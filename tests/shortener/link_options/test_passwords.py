@@ -11,14 +11,14 @@ from django.utils import timezone
 
 from shortener import fetcher
 from shortener.clicks.models import ClickTotal
-from shortener.domains.models import Domain
 from shortener.identity.actors import OPERATOR
 from shortener.links import create
 from shortener.links.change import change_link
+from shortener.links.domains.changes import add_domain
+from shortener.links.domains.models import Domain
 from shortener.links.models import AuditEntry, Link, LinkEvent
 from shortener.moderation import decisions
 from shortener.preview.finding_kinds import KINDS
-from shortener.site.domains.changes import add_domain
 from shortener.tracing.rechecks import record_trace
 from shortener.webhooks.bodies import body_of
 from shortener.webhooks.models import Webhook, WebhookMessage

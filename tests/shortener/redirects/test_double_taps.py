@@ -8,11 +8,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from shortener.domains.models import Domain
 from shortener.identity.actors import OPERATOR
+from shortener.links.domains.changes import add_domain
+from shortener.links.domains.models import Domain
 from shortener.links.models import Link
 from shortener.moderation import decisions
-from shortener.site.domains.changes import add_domain
 from tests.shortener.redirects.stored import query
 
 URL = "https://example.org/page"

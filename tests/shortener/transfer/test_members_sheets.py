@@ -15,10 +15,10 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from shortener.domains.known import note_change
-from shortener.domains.models import Creators, Domain
 from shortener.identity.actors import Actor
 from shortener.links.change import change_link, delete_link
+from shortener.links.domains.known import note_change
+from shortener.links.domains.models import Creators, Domain
 from shortener.links.models import Link
 from shortener.screening import ratelimits
 from shortener.transfer.sheets.campaigns import with_parameters

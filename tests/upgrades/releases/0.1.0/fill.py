@@ -17,6 +17,7 @@ from django.core.management import call_command
 from django.test import Client
 from shortener.accounts.actors import OPERATOR, Actor
 from shortener.accounts.manage_links import issue_manage_url
+from shortener.preview.rechecks import record_trace
 
 from shortener.accounts.tokens import issue_token
 from shortener.api.yourls.signatures import issue_signature, revoke_signatures, signatures_of
@@ -25,7 +26,6 @@ from shortener.links.create import create_link
 from shortener.models import Feed, ImportJob, Link, Notice, UploadChunk, User
 from shortener.moderation import decisions, feeds, reports, rules, targets
 from shortener.preview import fetcher
-from shortener.preview.rechecks import record_trace
 
 FAR = datetime(2999, 1, 1, tzinfo=UTC)
 PASSWORD = "a password for tests only"

@@ -4,13 +4,12 @@ from django.db.models import QuerySet
 
 import urlcore
 from shortener.core.refusals import Refusal, invalid_field
-from shortener.domains.known import host_in, host_of, main_hosts, note_change
-from shortener.domains.models import MAIN, Domain
 from shortener.identity.actors import Actor
 from shortener.links import audit
+from shortener.links.domains.known import host_in, host_of, main_hosts, note_change
+from shortener.links.domains.models import MAIN, Domain
 from shortener.links.models import Link
 from shortener.links.writing import LinkWriter, writing_links
-from shortener.transfer.models import ImportedLink
 
 _ANY_WEB_ADDRESS = urlcore.Policy(allow_private=True)
 
@@ -100,7 +99,8 @@ def _require_unused(host: str) -> None:
 
 def _imported_from(host: str) -> QuerySet[Link]:
     """The links that an import has put on the main domain, although its file named this host."""
-    sources = ImportedLink.objects.exclude(domain="").values_list("domain", flat=True).distinct()
+    imported = Link.objects.filter(imported__domain__gt="")
+    sources = imported.values_list("imported__domain", flat=True).distinct()
     spellings = [each for each in sources if host_in(each) == host]
     return Link.objects.filter(domain=MAIN, imported__domain__in=spellings)
 

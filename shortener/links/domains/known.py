@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 import urlcore
 from shortener.core.refusals import Refusal
-from shortener.domains.models import MAIN, Domain
+from shortener.links.domains.models import MAIN, Domain
 from shortener.web.addresses import own_path, path_under
 
 FRESH_SECONDS = 0.5

@@ -7,12 +7,12 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from shortener.core.refusals import Refusal
-from shortener.domains.models import Creators, Domain
 from shortener.forms.editing import ModelEditsOnly
 from shortener.forms.fields import LITERAL_INPUT, RawText, show_refusal
 from shortener.identity.actors import Actor
 from shortener.links import audit
-from shortener.site.domains import changes
+from shortener.links.domains import changes
+from shortener.links.domains.models import Creators, Domain
 
 ADDRESS_INPUT = LITERAL_INPUT | {"class": "vURLField", "inputmode": "url"}
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from shortener.domains.known import host_of, readable_host
-from shortener.domains.models import MAIN
 from shortener.forms.fields import RawText
+from shortener.links.domains.known import host_of, readable_host
+from shortener.links.domains.models import MAIN
 
 
 def offer_domains(form: forms.BaseForm, hosts: Iterable[str], *, first: object = None) -> None:

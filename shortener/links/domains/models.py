@@ -11,7 +11,7 @@ class Creators(models.TextChoices):
 
 
 class Domain(models.Model):
-    """Add and remove one with `site/domains/changes.py`, which also tells the workers."""
+    """Add and remove one with `links/domains/changes.py`, which also tells the workers."""
 
     # In lower-case ASCII, without a port or a final dot.
     host = models.CharField(max_length=253, unique=True, editable=False)

@@ -2,10 +2,10 @@
 
 from django.http import HttpRequest, HttpResponse
 
-from shortener.domains.known import known_domains
+from shortener.links.domains.known import known_domains
 from shortener.links.naming.names import REQUEST_DOMAIN
-from shortener.site.middleware import View
 from shortener.web.addresses import absolute
+from shortener.web.views import View
 
 # The pages under /-/ that visitors and monitors need. None of them sets a cookie.
 PUBLIC_PAGES = tuple(

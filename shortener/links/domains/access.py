@@ -4,8 +4,8 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from shortener.core.refusals import Refusal
-from shortener.domains.models import MAIN, Creators, Domain
 from shortener.identity.actors import Actor
+from shortener.links.domains.models import MAIN, Creators, Domain
 
 
 def usable_domains(by: Actor) -> QuerySet[Domain]:

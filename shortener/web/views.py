@@ -1,13 +1,15 @@
-"""Adds a decorator to views that a library defines."""
+"""What code that wraps views shares."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
+from django.http import HttpResponse
 from django.urls import URLPattern, URLResolver
+
+View = Callable[..., HttpResponse]
 
 
 def decorate_views(
-    patterns: Iterable[URLPattern | URLResolver], decorator: Callable[[Any], Any]
+    patterns: Iterable[URLPattern | URLResolver], decorator: Callable[[View], View]
 ) -> None:
     """Wrap every view of a library's routes, in place."""
     for pattern in patterns:

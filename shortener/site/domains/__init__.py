@@ -1,1 +1,0 @@
-"""Adding and removing short domains, and what each of them answers."""
