@@ -10,6 +10,7 @@ from shortener.links.needs_attention import Trouble as Trouble
 from shortener.links.status import Status as Status
 from shortener.mail.models import *  # noqa: F403
 from shortener.moderation.models import *  # noqa: F403
+from shortener.my_links.models import *  # noqa: F403
 from shortener.screening.models import *  # noqa: F403
 from shortener.site.secret_key.models import *  # noqa: F403
 from shortener.transfer.models import *  # noqa: F403

@@ -16,10 +16,10 @@ from django.urls import reverse
 from django.utils import timezone, translation
 from selectolax.lexbor import LexborHTMLParser
 
-from shortener.accounts.allauth_messages import RETRANSLATED
-from shortener.accounts.notices import mail_notices
+from shortener.accounts.sign_in.allauth_messages import RETRANSLATED
 from shortener.identity.actors import Actor
 from shortener.links.models import Link
+from shortener.my_links.notices import mail_notices
 from tests.support.members import PASSWORD, add_second_factor, new_member
 from tests.support.server import ROOT
 

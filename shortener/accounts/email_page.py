@@ -15,7 +15,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
-from shortener.accounts.signing_in import too_many_attempts
+from shortener.accounts.sign_in.guards import too_many_attempts
 from shortener.core.refusals import Refusal
 from shortener.forms.fields import show_refusal
 from shortener.identity.members import signed_in

@@ -4,7 +4,6 @@ from django.utils import timezone
 from shortener.accounts.directory.lapse_mail import announce_lapses
 from shortener.accounts.directory.memberships import remove_absent_members
 from shortener.accounts.models import CacheEntry
-from shortener.accounts.notices import mail_notices
 from shortener.core.background_job import Job
 
 
@@ -14,7 +13,6 @@ def prune_sign_ins() -> None:
 
 
 JOBS = [
-    Job(mail_notices, 120),
     Job(announce_lapses, 600),
     Job(remove_absent_members, 600),
     Job(prune_sign_ins, 600),

@@ -25,7 +25,7 @@ ACCOUNT_APPS = [
 ]
 ACCOUNT_MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
-    "shortener.accounts.password_prompt.PasswordPrompt",
+    "shortener.accounts.sign_in.password_prompt.PasswordPrompt",
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "my-links"
@@ -38,7 +38,7 @@ globals().update(env.read("PLAINLINK_MAIL_URL", env.mail_server))
 if PLAINLINK_SENDS_MAIL:
     EMAIL_BACKEND = "shortener.mail.outbox.Outbox"
 
-ACCOUNT_ADAPTER = "shortener.accounts.adapters.AccountAdapter"
+ACCOUNT_ADAPTER = "shortener.accounts.sign_in.adapters.AccountAdapter"
 ACCOUNT_CHANGE_EMAIL = True
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_VERIFICATION = "optional" if PLAINLINK_SENDS_MAIL else "none"
@@ -71,14 +71,14 @@ _BY_ACCOUNT = {
 }
 ACCOUNT_RATE_LIMITS = env.read("PLAINLINK_RATE_LIMIT", env.switch, "on") and _BY_ACCOUNT
 
-MFA_ADAPTER = "shortener.accounts.adapters.SecondFactorAdapter"
+MFA_ADAPTER = "shortener.accounts.sign_in.adapters.SecondFactorAdapter"
 # Allow a second factor without a verified e-mail address, since an installation without a mail
 # server cannot verify any.
 MFA_ALLOW_UNVERIFIED_EMAIL = True
 MFA_FORMS = {
-    "activate_totp": "shortener.accounts.second_factor.SetupForm",
-    "authenticate": "shortener.accounts.second_factor.SignInForm",
-    "reauthenticate": "shortener.accounts.second_factor.PromptForm",
+    "activate_totp": "shortener.accounts.sign_in.second_factor.SetupForm",
+    "authenticate": "shortener.accounts.sign_in.second_factor.SignInForm",
+    "reauthenticate": "shortener.accounts.sign_in.second_factor.PromptForm",
 }
 MFA_TOTP_TOLERANCE = 1
 
@@ -132,6 +132,6 @@ def _provider(issuer: str) -> list[dict[str, Any]]:
     return [provider] if issuer else []
 
 
-SOCIALACCOUNT_ADAPTER = "shortener.accounts.adapters.ProviderAdapter"
-SOCIALACCOUNT_FORMS = {"signup": "shortener.accounts.provider_signup.SeparateAccountForm"}
+SOCIALACCOUNT_ADAPTER = "shortener.accounts.sign_in.adapters.ProviderAdapter"
+SOCIALACCOUNT_FORMS = {"signup": "shortener.accounts.directory.sign_up.SeparateAccountForm"}
 SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": _provider(_issuer)}}

@@ -1,20 +1,12 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from shortener.accounts import (
-    account_pages,
-    bulk_page,
-    link_page,
-    manage_page,
-    my_links,
-    tokens_page,
-)
+from shortener.accounts import account_pages, tokens_page
 from shortener.accounts.email_confirmation import confirm_email
 from shortener.accounts.email_page import email
-from shortener.accounts.monitoring import checks, clicks_page
-from shortener.accounts.password_prompt import sends_kept_form
-from shortener.accounts.password_reset import ResetPage
 from shortener.accounts.setup import first_administrator
-from shortener.accounts.signing_in import StaffLogin, guarded
+from shortener.accounts.sign_in.guards import StaffLogin, guarded
+from shortener.accounts.sign_in.password_prompt import sends_kept_form
+from shortener.accounts.sign_in.password_reset import ResetPage
 from shortener.web.views import decorate_views
 
 sign_in_patterns: list[URLPattern | URLResolver] = [
@@ -34,14 +26,6 @@ decorate_views(sign_in_patterns, guarded)
 
 urlpatterns = [
     path("-/setup/<token>", first_administrator, name="setup"),
-    path("-/manage/<secret>", manage_page.manage, name="manage"),
-    path("-/links", my_links.my_links, name="my-links"),
-    path("-/links/selected", bulk_page.selected_links, name="selected-links"),
-    path("-/links/<int:pk>", link_page.my_link, name="my-link"),
-    path("-/links/<int:pk>/restore", link_page.restore_link, name="restore-link"),
-    path("-/links/<int:pk>/go-back", link_page.go_back, name="go-back"),
-    path("-/links/<int:pk>/check", checks.check_link, name="check-link"),
-    path("-/links/clicks", clicks_page.clicks, name="clicks"),
     path("-/account/", account_pages.account, name="account"),
     path("-/account/tokens", tokens_page.tokens, name="tokens"),
     path("-/account/delete", account_pages.delete, name="delete-account"),

@@ -8,10 +8,10 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from shortener.accounts.account_pages import DeletionForm
-from shortener.accounts.selections.actions import ACTIONS
 from shortener.accounts.tokens_page import TokenForm
 from shortener.links.pages.forms import EditForm, ShortenForm
 from shortener.links.pages.recipient_form import RecipientForm
+from shortener.my_links.selections.actions import ACTIONS
 from shortener.transfer.sheets.forms import UploadForm
 
 _ACTION_NAMES = {name: action.title for name, action in ACTIONS.items()} | {

@@ -15,15 +15,15 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
-from shortener.accounts.monitoring.clicks_page import ClicksForm
-from shortener.accounts.selections.forms import QrForm
-from shortener.accounts.selections.selection import Selection
 from shortener.core.concurrency import release_connection
 from shortener.core.refusals import Refusal
 from shortener.identity.members import signed_in
 from shortener.links.access.ownership import links_of
 from shortener.links.models import Link
 from shortener.links.pages.qr import too_many_codes
+from shortener.my_links.clicks_page import ClicksForm
+from shortener.my_links.selections.forms import QrForm
+from shortener.my_links.selections.selection import Selection
 from shortener.transfer.click_sheet import click_sheet
 from shortener.transfer.downloads import attachment, large_job
 from shortener.transfer.exporting import CONTENT_TYPES, export_links

@@ -1,1 +1,1 @@
-"""What every request and response passes through: our addresses, limits, headers and error pages."""
+"""What all requests and responses share: our addresses, limits, headers and error pages."""

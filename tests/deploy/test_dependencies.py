@@ -12,7 +12,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from shortener.accounts import adapters
+from shortener.accounts.sign_in import adapters
 from shortener.core.library_internals import UnsupportedLibrary
 from shortener.redirects import django_pool
 from tests.support.server import ROOT

@@ -3,6 +3,7 @@ import traceback
 from pathlib import Path
 
 import pytest
+from django.contrib.auth.models import Group
 from django.db import connection
 
 import shortener
@@ -21,7 +22,7 @@ def only_the_writer_writes_links():
         if WRITES_LINKS.match(sql) and (sql.startswith("INSERT") or context["cursor"].rowcount):
             files = [Path(frame.f_code.co_filename) for frame, _line in traceback.walk_stack(None)]
             ours = [file.name for file in files if file.is_relative_to(SOURCE)]
-            # Tests may insert rows through `core.bulk` themselves.
+            # Tests may insert rows through `database.bulk` themselves.
             if set(ours) - {"bulk.py"} and "writing.py" not in ours:
                 strays.append(f"{ours[0]}: {sql[:80]}")
         return result
@@ -29,3 +30,16 @@ def only_the_writer_writes_links():
     with connection.execute_wrapper(watch):
         yield strays
     assert strays == []
+
+
+@pytest.fixture
+def signed_in(client, member):
+    client.force_login(member)
+    return client
+
+
+@pytest.fixture
+def team(member):
+    team = Group.objects.create(name="Press")
+    member.groups.add(team)
+    return team

@@ -6,7 +6,7 @@ from django.core.management.commands import migrate
 from django.db import OperationalError, connection
 from psycopg.errors import LockNotAvailable
 
-from shortener.accounts.factor_secrets import encrypt_stored_factors
+from shortener.accounts.sign_in.factor_secrets import encrypt_stored_factors
 from shortener.database.migration_lock import (
     has_table,
     migration_lock,

@@ -13,7 +13,7 @@ from django.contrib.sessions.models import Session
 from django.core import signing
 from django.db.models import Model
 
-from shortener.accounts import factor_secrets
+from shortener.accounts.sign_in import factor_secrets
 from shortener.api.yourls import signatures
 from shortener.api.yourls.models import YourlsSignature
 from shortener.core.encryption import Cipher

@@ -1,7 +1,6 @@
 import runpy
 
 import pytest
-from django.contrib.auth.models import Group
 
 from shortener.accounts import settings as account_settings
 
@@ -25,16 +24,3 @@ def provider(openid, configure, settings):
     configure(**openid.variables)
     settings.PLAINLINK_SIGNUP = "provider"
     return openid
-
-
-@pytest.fixture
-def signed_in(client, member):
-    client.force_login(member)
-    return client
-
-
-@pytest.fixture
-def team(member):
-    team = Group.objects.create(name="Press")
-    member.groups.add(team)
-    return team

@@ -7,7 +7,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.test import Client
 
-from shortener.accounts.adapters import AccountAdapter
+from shortener.accounts.sign_in.adapters import AccountAdapter
 from shortener.api.yourls.signatures import issue_signature
 from shortener.identity.models import User
 from tests.support.members import PASSWORD, bearer, edit_in_admin, new_member

@@ -4,7 +4,7 @@ import pytest
 from allauth.mfa.models import Authenticator
 from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
 
-from shortener.accounts.factor_secrets import encrypt_stored_factors
+from shortener.accounts.sign_in.factor_secrets import encrypt_stored_factors
 from tests.support.members import PASSWORD, add_second_factor, current_code, new_member
 
 

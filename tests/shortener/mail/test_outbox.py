@@ -12,13 +12,13 @@ from django.test import Client
 from django.utils import timezone
 
 from shortener.accounts.deletion import delete_account
-from shortener.accounts.notices import mail_notices
 from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.models import Link
 from shortener.mail import delivery
 from shortener.mail.delivery import give_up_old_mail, send_queued_mail
 from shortener.mail.models import QueuedMail
 from shortener.moderation import mail as moderators_mail
+from shortener.my_links.notices import mail_notices
 from shortener.site.backups.writing import write_backup
 from tests.shortener.moderation.steps import report
 from tests.support.mailserver import MailServer

@@ -11,7 +11,6 @@ import trustme
 from django.core.management import call_command
 from django.utils import timezone
 
-from shortener.accounts.notices import mail_notices
 from shortener.accounts.tokens import issue_token
 from shortener.fetcher import Hop, Outcome, Reach, Trace
 from shortener.fetcher.connection import _reason
@@ -20,6 +19,7 @@ from shortener.links.change import change_link, delete_link
 from shortener.links.last_check import last_check
 from shortener.links.models import Link
 from shortener.links.needs_attention import in_trouble
+from shortener.my_links.notices import mail_notices
 from shortener.screening import ratelimits
 from shortener.tracing import schedule
 from shortener.tracing.rechecks import record_trace, trace_due_links

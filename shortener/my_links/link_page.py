@@ -104,7 +104,7 @@ def _show(request: HttpRequest, link: Link, form: EditForm) -> HttpResponse:
         "outdated": link.restorable and outdated_destination(link),
         "new_url": request.POST.get("url", ""),
     }
-    return render(request, "accounts/my_link.html", overview(link) | context)
+    return render(request, "my_links/link.html", overview(link) | context)
 
 
 def overview(link: Link) -> dict[str, object]:

@@ -118,7 +118,7 @@ def my_links(request: HttpRequest) -> HttpResponse:
         "filters": filters_in(request.GET),
         "chart_days": CHART_DAYS,
     }
-    return render(request, "accounts/my_links.html", context)
+    return render(request, "my_links/list.html", context)
 
 
 def _rows(ids: list[int], order: tuple[Any, ...]) -> list[dict[str, object]]:

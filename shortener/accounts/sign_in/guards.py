@@ -14,7 +14,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from requests import RequestException
 
-from shortener.accounts.adapters import provider_unreachable, require_password_allowed
+from shortener.accounts.sign_in.adapters import provider_unreachable, require_password_allowed
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.models import User

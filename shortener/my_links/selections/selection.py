@@ -6,10 +6,10 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from shortener.accounts.my_links import PAGE_SIZE, ListForm, filters_in
 from shortener.core.text import is_id
 from shortener.forms.editing import fingerprint_of_rows
 from shortener.identity.members import signed_in
+from shortener.my_links.list_page import PAGE_SIZE, ListForm, filters_in
 
 _HOLDERS = ("owner_id", "group_id")
 # For each action that could undo someone else's change unseen, the fields that it depends on.

@@ -1,11 +1,11 @@
 import pytest
 from django.utils import timezone
 
-from shortener.accounts.models import Notice
-from shortener.accounts.notices import mail_notices
 from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.links.models import Link, Trace
+from shortener.my_links.models import Notice
+from shortener.my_links.notices import mail_notices
 from tests.support.members import new_member
 
 pytestmark = pytest.mark.django_db

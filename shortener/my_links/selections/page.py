@@ -9,9 +9,6 @@ from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from shortener.accounts.my_links import PAGE_SIZE
-from shortener.accounts.selections.actions import ACTIONS, act_on
-from shortener.accounts.selections.selection import Selection
 from shortener.core.refusals import Refusal
 from shortener.forms.editing import is_outdated
 from shortener.forms.fields import show_refusal
@@ -22,6 +19,9 @@ from shortener.links.access.handover import hand_over
 from shortener.links.change import delete_link
 from shortener.links.models import Link
 from shortener.links.pages.recipient_form import RecipientForm
+from shortener.my_links.list_page import PAGE_SIZE
+from shortener.my_links.selections.actions import ACTIONS, act_on
+from shortener.my_links.selections.selection import Selection
 
 
 @login_required
@@ -73,7 +73,7 @@ def _hand_over_or_delete(
         "sample": links.order_by("-created_at", "-pk")[:PAGE_SIZE],
         "form": form,
     }
-    return render(request, "accounts/selected_links.html", context)
+    return render(request, "my_links/selected_links.html", context)
 
 
 def _hand_over(request: HttpRequest, links: QuerySet[Link], to: User | Group) -> None:

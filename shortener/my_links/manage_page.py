@@ -6,13 +6,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from shortener.accounts.link_page import overview
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links.access.handover import claim
 from shortener.links.access.manage_links import managed_links
 from shortener.links.change import delete_link
 from shortener.links.needs_attention import with_trouble
+from shortener.my_links.link_page import overview
 
 
 def manage(request: HttpRequest, secret: str) -> HttpResponse:
@@ -33,4 +33,4 @@ def manage(request: HttpRequest, secret: str) -> HttpResponse:
         claim(link, by=Actor.of(request, manage_secret=secret))
         messages.success(request, _("The link is now yours. Its manage link no longer works."))
         return redirect("my-link", link.pk)
-    return render(request, "accounts/manage.html", overview(link))
+    return render(request, "my_links/manage.html", overview(link))

@@ -15,11 +15,11 @@ from django.urls import reverse
 from django.utils import timezone, translation
 from django.utils.translation import ngettext
 
-from shortener.accounts.models import Notice
 from shortener.identity.members import teams
 from shortener.identity.models import User
 from shortener.links.models import Link
 from shortener.links.needs_attention import in_trouble, with_trouble
+from shortener.my_links.models import Notice
 from shortener.web.addresses import absolute
 
 LISTED = 20
@@ -77,4 +77,4 @@ def _compose(notices: QuerySet[Notice]) -> tuple[str, str]:
         "more": max(0, count - LISTED),
         "page": f"{absolute(reverse('my-links'))}?status=trouble",
     }
-    return subject, render_to_string("accounts/notice_mail.txt", context)
+    return subject, render_to_string("my_links/notice_mail.txt", context)

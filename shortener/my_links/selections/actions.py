@@ -15,9 +15,6 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext_lazy
 
-from shortener.accounts.my_links import PAGE_SIZE
-from shortener.accounts.selections.forms import ExpiryForm, ExportForm, QrForm, TagForm
-from shortener.accounts.selections.selection import Selection
 from shortener.core.refusals import Refusal
 from shortener.forms.fields import show_refusal
 from shortener.identity.actors import Actor
@@ -26,6 +23,9 @@ from shortener.links.filtering import NEWEST_FIRST
 from shortener.links.models import Link
 from shortener.links.pages import qr
 from shortener.links.status import Status, having_status
+from shortener.my_links.list_page import PAGE_SIZE
+from shortener.my_links.selections.forms import ExpiryForm, ExportForm, QrForm, TagForm
+from shortener.my_links.selections.selection import Selection
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def act_on(request: HttpRequest, selection: Selection, *, may_proceed: bool) -> 
         working = having_status(Status.ACTIVE, now) | having_status(Status.WARNED, now)
         context["closed"] = selection.count - selection.links.filter(working).count()
         context["is_local"] = any(map(qr.is_local, sample))
-    return render(request, "accounts/selection_action.html", context | {"form": form})
+    return render(request, "my_links/selection_action.html", context | {"form": form})
 
 
 def _report(request: HttpRequest, effects: Counter[Effect]) -> None:

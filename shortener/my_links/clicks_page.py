@@ -8,13 +8,13 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 
-from shortener.accounts.my_links import ListForm
 from shortener.clicks.ranges import DayRange, day_range
 from shortener.clicks.reports import all_time_clicks, range_statistics, top_links
 from shortener.core.refusals import Refusal
 from shortener.forms.fields import RawText, show_refusal
 from shortener.identity.members import signed_in
 from shortener.identity.models import User
+from shortener.my_links.list_page import ListForm
 
 
 class ClicksForm(ListForm):
@@ -52,4 +52,4 @@ def clicks(request: HttpRequest) -> HttpResponse:
             "top_links": top_links(links, form.span),
             "all_time_clicks": all_time_clicks(links),
         }
-    return render(request, "accounts/clicks.html", context)
+    return render(request, "my_links/clicks.html", context)

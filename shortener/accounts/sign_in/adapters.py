@@ -14,8 +14,8 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.accounts import factor_secrets, provider_signup
-from shortener.accounts.directory import sign_ins
+from shortener.accounts.directory import sign_ins, sign_up
+from shortener.accounts.sign_in import factor_secrets
 from shortener.core.concurrency import Turns, release_connection
 from shortener.core.refusals import Refusal
 from shortener.identity.members import is_provider_only
@@ -102,10 +102,10 @@ class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
         return settings.PLAINLINK_SIGNUP != "closed"
 
     def is_auto_signup_allowed(self, request: HttpRequest, sociallogin: Any) -> bool:
-        return provider_signup.claim_address(sociallogin.user.email)
+        return sign_up.claim_address(sociallogin.user.email)
 
     def save_user(self, request: HttpRequest, sociallogin: Any, form: Any = None) -> User:
-        return provider_signup.create_account(request, sociallogin)
+        return sign_up.create_account(request, sociallogin)
 
     def get_requests_session(self) -> Any:
         """allauth makes every call to the provider through this session."""

@@ -1,0 +1,1 @@
+"""Signing in: our additions to django-allauth."""
