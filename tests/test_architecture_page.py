@@ -4,8 +4,6 @@ import re
 import tomllib
 from importlib import import_module
 
-import grimp
-
 from shortener import models
 from tests.support.server import ROOT
 
@@ -17,23 +15,11 @@ RELEASED_MODELS = """
 """
 
 
-def test_picture_is_the_real_import_graph():
+def test_table_of_packages_has_the_order_that_is_enforced():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
     _commands, *layers = project["tool"]["importlinter"]["contracts"][0]["layers"]
-    graph = grimp.build_graph("shortener", cache_dir=None)
-
-    def imported_by(importer):
-        return [
-            name
-            for name in layers
-            if name != importer
-            and graph.direct_import_exists(
-                importer=f"shortener.{importer}", imported=f"shortener.{name}", as_packages=True
-            )
-        ]
-
-    drawn = [(name, used.split()) for name, used in re.findall(r"(?m)^(\w+) +→(.*)$", PAGE)]
-    assert drawn == [(name, imported_by(name)) for name in layers]
+    table = PAGE.partition("| Package | Job |")[2].partition("\n\n")[0]
+    assert re.findall(r"(?m)^\| `(\w+)`", table) == layers
 
 
 def test_every_package_says_its_job():

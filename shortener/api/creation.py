@@ -13,7 +13,7 @@ from shortener.api.auth import NEEDS_TOKEN, caller, token_required
 from shortener.api.bodies import invalid_value
 from shortener.api.link_documents import Document, new_link_view, owner_view, with_details
 from shortener.api.link_schemas import BatchOut, NewBatch, NewLink
-from shortener.core.concurrency import Turns
+from shortener.core.concurrency import Semaphore
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
@@ -39,7 +39,7 @@ from shortener.web.errors import problem
 Result = Draft | Link | Refusal
 
 # A batch keeps a core busy for about a second. Threads that share it only slow each other down.
-_batches = Turns(at_once=1)
+_batches = Semaphore(at_once=1)
 
 router = Router(tags=["links"], exclude_unset=True)
 
@@ -66,7 +66,7 @@ def create_in_bulk(request: HttpRequest, body: NewBatch) -> Document:
     if by.user is None:
         raise token_required()
     require_creator(by)
-    with _batches.take():
+    with _batches.hold():
         return _shorten_all(body.links, by)
 
 

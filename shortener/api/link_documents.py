@@ -13,8 +13,8 @@ from shortener.links.drafts import Draft
 from shortener.links.last_check import last_check
 from shortener.links.models import Link
 from shortener.links.status import Status
+from shortener.preview.assessment import assess_link
 from shortener.preview.finding_kinds import without_quotes
-from shortener.preview.verdict import link_verdict
 from shortener.web.addresses import absolute
 
 Document = dict[str, Any]
@@ -34,8 +34,8 @@ def public_view(link: Link) -> Document:
 
 def _view(link: Link, *, shows_site: bool, shows_url: bool) -> Document:
     address = address_of(link.domain)
-    verdict = link_verdict(link) if shows_site else None
-    findings = verdict.findings if verdict else []
+    assessment = assess_link(link) if shows_site else None
+    findings = assessment.findings if assessment else []
     return {
         "slug": link.slug,
         "domain": host_of(link.domain),
@@ -44,7 +44,7 @@ def _view(link: Link, *, shows_site: bool, shows_url: bool) -> Document:
         "qr_svg_url": absolute(reverse("qr", args=[link.slug, "svg"]), address),
         "qr_png_url": absolute(reverse("qr", args=[link.slug, "png"]), address),
         "url": (link.url or None) if shows_url else None,
-        "site": (site_name(verdict.end) or None) if verdict and verdict.end else None,
+        "site": (site_name(assessment.end) or None) if assessment and assessment.end else None,
         "has_password": link.has_password,
         "status": link.status,
         "findings": findings if shows_url else without_quotes(findings),

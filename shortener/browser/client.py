@@ -7,7 +7,7 @@ import urlcore
 from shortener.core.text import storable
 from shortener.fetcher import Download, Hop, Trace
 
-from .protocol import MAX_ANSWER_BYTES, PATH, PICTURE_SIZE, Answer, Question
+from .protocol import MAX_RESPONSE_BYTES, PATH, PICTURE_SIZE, PageRequest, PageResponse
 
 
 class BrowserUnavailable(Exception):
@@ -20,7 +20,7 @@ class Sight:
     picture: bytes = b""
 
 
-async def ask(address: str, secret: str, question: Question, seconds: float) -> Sight:
+async def ask(address: str, secret: str, question: PageRequest, seconds: float) -> Sight:
     import aiohttp
 
     timeout = aiohttp.ClientTimeout(total=max(seconds, 0.001))
@@ -41,18 +41,18 @@ async def ask(address: str, secret: str, question: Question, seconds: float) -> 
             body = bytearray()
             async for chunk in response.content.iter_any():
                 body += chunk
-                if len(body) > MAX_ANSWER_BYTES:
+                if len(body) > MAX_RESPONSE_BYTES:
                     raise ValueError("its answer is too large")
     except (aiohttp.ClientError, OSError, ValueError) as error:
         raise BrowserUnavailable(ascii(str(error) or "it took too long")[:300]) from error
     try:
-        return _sight_in(Answer.model_validate_json(body), question.url)
+        return _sight_in(PageResponse.model_validate_json(body), question.url)
     except (ValueError, urlcore.InvalidUrl) as error:
         # The error would quote the answer, which does not belong in our log.
         raise BrowserUnavailable("its answer is not valid") from error
 
 
-def _sight_in(answer: Answer, start: str) -> Sight:
+def _sight_in(answer: PageResponse, start: str) -> Sight:
     hops = tuple(Hop(urlcore.parse(hop.url).href, hop.status, hop.via) for hop in answer.hops)
     if hops[0].url != start or any(len(hop.url) > urlcore.MAX_LENGTH for hop in hops):
         raise ValueError("The hops are not those of this address.")

@@ -9,7 +9,7 @@ from shortener.fetcher.results import Halt
 from shortener.fetcher.targets import check_length, without_fragment
 from urlcore import Url
 
-from .protocol import AnsweredHop, Via
+from .protocol import ResponseHop, Via
 
 Event = dict[str, Any]
 _VIA_REASONS: dict[str, Via] = {"httpHeaderRefresh": "refresh", "metaTagRefresh": "meta-refresh"}
@@ -19,7 +19,7 @@ class Navigations:
     def __init__(self, start: Url) -> None:
         self.frame_id = ""
         self.url = start
-        self.hops = [AnsweredHop(url=start.href, via="start")]
+        self.hops = [ResponseHop(url=start.href, via="start")]
         # The last hop's response headers, and Chromium's name for its error if it failed.
         self.headers: dict[str, str] = {}
         self.error = ""
@@ -58,7 +58,7 @@ class Navigations:
             seen = any(hop.url.partition("#")[0] == without_fragment(url) for hop in self.hops)
             raise Halt(Outcome.LOOP if seen else Outcome.TOO_MANY_HOPS)
         self.url, self.headers, self.error, self.answered_at = url, {}, "", None
-        self.hops.append(AnsweredHop(url=url.href, via=via))
+        self.hops.append(ResponseHop(url=url.href, via=via))
         self._next_via, self.is_loading = "script", True
 
     def on_response(self, event: Event) -> None:

@@ -10,7 +10,7 @@ from playwright.async_api import Error as PlaywrightError
 import urlcore
 
 from .chromium import START_SECONDS, fresh_chromium
-from .protocol import PATH, Question
+from .protocol import PATH, PageRequest
 from .visit import Options, visit
 
 MAX_WAITING = 4
@@ -22,7 +22,7 @@ async def application(options: Options, secret: str) -> web.Application:
     # Find out now, and not at the first page, whether Chromium can start with its sandbox.
     async with fresh_chromium(options.chromium) as chromium:
         logger.info("Chromium %s runs with its sandbox.", chromium.browser.version)
-    turn = asyncio.Lock()
+    lock = asyncio.Lock()
     places = asyncio.Semaphore(1 + MAX_WAITING)
 
     async def trace(request: web.Request) -> web.Response:
@@ -30,7 +30,7 @@ async def application(options: Options, secret: str) -> web.Application:
         question = await _question_in(request)
         if places.locked():
             raise web.HTTPServiceUnavailable(text="Too many pages are waiting.")
-        async with places, turn:
+        async with places, lock:
             if request.transport is None:
                 raise web.HTTPRequestTimeout(text="The node has stopped waiting.")
             try:
@@ -55,14 +55,14 @@ def _require_secret(request: web.Request, secret: str) -> None:
         )
 
 
-async def _question_in(request: web.Request) -> Question:
+async def _question_in(request: web.Request) -> PageRequest:
     if request.content_type != "application/json":
         raise web.HTTPUnsupportedMediaType(text="Send application/json.")
     try:
-        question = Question.model_validate_json(await request.read())
+        question = PageRequest.model_validate_json(await request.read())
         question.url = urlcore.parse(question.url).href
         for address in question.own_addresses:
             urlcore.parse(address)
-        return Question.model_validate(question.model_dump())
+        return PageRequest.model_validate(question.model_dump())
     except (ValueError, urlcore.InvalidUrl) as error:
         raise web.HTTPBadRequest(text=str(error)) from None

@@ -22,9 +22,9 @@ from .protocol import (
     MAX_PICTURE_BYTES,
     MAX_TEXT_LENGTH,
     PICTURE_SIZE,
-    Answer,
-    AnsweredFile,
-    Question,
+    PageRequest,
+    PageResponse,
+    ResponseFile,
 )
 from .proxy import Proxy, is_under
 
@@ -49,11 +49,11 @@ class Options:
     watch_seconds: float
 
 
-async def visit(question: Question, options: Options) -> Answer:
+async def visit(question: PageRequest, options: Options) -> PageResponse:
     """Whatever the page does, the result is an Answer. Only a Chromium that is broken raises."""
     way = Navigations(urlcore.parse(question.url))
     if options.reach.is_off:
-        return Answer(hops=way.hops, outcome=Outcome.NOT_FOLLOWED, reason="off")
+        return PageResponse(hops=way.hops, outcome=Outcome.NOT_FOLLOWED, reason="off")
     async with (
         Proxy(options.reach, options.port, question.own_addresses) as proxy,
         fresh_chromium(options.chromium) as chromium,
@@ -73,10 +73,12 @@ async def visit(question: Question, options: Options) -> Answer:
             halt = reached
         finally:
             looking.cancel()
-        return Answer(hops=way.hops, outcome=halt.outcome, reason=halt.reason)
+        return PageResponse(hops=way.hops, outcome=halt.outcome, reason=halt.reason)
 
 
-async def _wait_within_limits(task: asyncio.Task[Answer], chromium: Chromium, proxy: Proxy) -> None:
+async def _wait_within_limits(
+    task: asyncio.Task[PageResponse], chromium: Chromium, proxy: Proxy
+) -> None:
     while not task.done():
         await asyncio.wait([task], timeout=POLL_SECONDS)
         if proxy.is_exhausted or chromium.memory_bytes() > MAX_MEMORY_BYTES:
@@ -126,7 +128,9 @@ async def _open_tab(browser: Browser, proxy: Proxy, way: Navigations) -> CDPSess
     return tab
 
 
-async def _look(tab: CDPSession, way: Navigations, proxy: Proxy, watch_seconds: float) -> Answer:
+async def _look(
+    tab: CDPSession, way: Navigations, proxy: Proxy, watch_seconds: float
+) -> PageResponse:
     await tab.send("Page.navigate", {"url": way.url.href})
     while True:
         while not (way.halt or way.has_rested(watch_seconds)):
@@ -144,12 +148,14 @@ async def _look(tab: CDPSession, way: Navigations, proxy: Proxy, watch_seconds: 
             return answer
 
 
-async def _describe(tab: CDPSession, way: Navigations, proxy: Proxy) -> Answer:
+async def _describe(tab: CDPSession, way: Navigations, proxy: Proxy) -> PageResponse:
     url, status, headers = way.url, way.hops[-1].status, way.headers
     if status is None:
         halt = _failure(way, proxy)
         picture = await _picture_if_shown(tab, way)
-        return Answer(hops=way.hops, outcome=halt.outcome, reason=halt.reason, picture=picture)
+        return PageResponse(
+            hops=way.hops, outcome=halt.outcome, reason=halt.reason, picture=picture
+        )
     file = offered_download(
         url, headers.get("content-type", ""), headers.get("content-disposition", "")
     )
@@ -157,12 +163,12 @@ async def _describe(tab: CDPSession, way: Navigations, proxy: Proxy) -> Answer:
     if way.error and not file and status == 200:
         raise _failure(way, proxy)
     has_wall_header = any(name.decode() in headers for name in BOT_WALL_HEADERS)
-    return Answer(
+    return PageResponse(
         hops=way.hops,
         outcome=Outcome.ARRIVED,
         obstacle=obstacle_at(url, status, has_wall_header, page.obstacle),
         title=page.title[:MAX_TEXT_LENGTH],
-        download=AnsweredFile(**asdict(file)) if file and status == 200 else None,
+        download=ResponseFile(**asdict(file)) if file and status == 200 else None,
         picture=await _picture_if_shown(tab, way),
     )
 

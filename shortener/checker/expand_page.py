@@ -27,8 +27,8 @@ from shortener.forms.fields import LITERAL_INPUT, RawText, show_refusal
 from shortener.identity.actors import Actor
 from shortener.links.destinations import policy
 from shortener.links.naming.lookup import find_link, name_at
+from shortener.preview.assessment import assess
 from shortener.preview.link_pages import link_page
-from shortener.preview.verdict import verdict_on
 from shortener.web.errors import mark_refused
 from shortener.web.gateway import MAX_MESSAGE_BYTES
 
@@ -136,23 +136,23 @@ def _address_page(request: HttpRequest, form: ExpandForm, text: str, base: str) 
     try:
         follow, browser = "follow" in request.POST, "browser" in request.POST
         by = Actor.of(request) if browser else visitor
-        verdict = expand(text, by=by, base=base, follow=follow, browser=browser)
+        assessment = expand(text, by=by, base=base, follow=follow, browser=browser)
     except Refusal as refusal:
         show_refusal(form, refusal)
         refused = refusal
-        verdict = expand(text, by=visitor, base=base)
+        assessment = expand(text, by=visitor, base=base)
     if mismatch:
-        verdict = mismatch.added_to(verdict)
+        assessment = mismatch.added_to(assessment)
     is_web = url is not None and url.scheme in WEB_SCHEMES
     context = {
         "form": form,
         # The next check starts empty, unless this one failed and must be corrected.
         "next_form": ExpandForm(initial={} if url else {"url": text, "base": base}),
-        "verdict": verdict,
+        "assessment": assessment,
         "mismatch": mismatch,
-        "is_alarming": verdict.level == "danger",
+        "is_alarming": assessment.level == "danger",
         "anatomy": anatomy,
-        "summary": summary(verdict, defang=True),
+        "summary": summary(assessment, defang=True),
         "ignores_base": ignores_base,
         "can_follow": is_web and not settings.PLAINLINK_FETCH.is_off,
         "can_use_browser": is_web and may_use_browser(Actor.of(request)),
@@ -165,7 +165,7 @@ def _mismatch_in_message(request: HttpRequest, text: str) -> Mismatch | None:
     """What the message check found about this link's text. Following the link cannot undo it."""
     named = request.POST.getlist("named")[:MAX_NAMED]
     shown = [url for each in named if (url := urlcore.analyze(each).url)]
-    return link_text_mismatch(verdict_on(text), shown) if shown else None
+    return link_text_mismatch(assess(text), shown) if shown else None
 
 
 def _starts_with_a_site(text: str) -> bool:

@@ -8,14 +8,14 @@ from asgiref.sync import async_to_sync
 from django.utils.translation import gettext as _
 
 from shortener.browser.client import BrowserUnavailable, Sight
-from shortener.checker.messages.checking import MessageVerdict
+from shortener.checker.messages.checking import MessageAssessment
 from shortener.checker.summary import message_summary, summary
-from shortener.core.concurrency import MAX_WAITING, Turns, release_connection
+from shortener.core.concurrency import MAX_WAITING, Semaphore, release_connection
 from shortener.core.refusals import Refusal
 from shortener.fetcher import Outcome, Trace
 from shortener.identity.actors import Actor
 from shortener.links.destinations import analyze, findings_for
-from shortener.preview.verdict import ChainVerdict, verdict_on
+from shortener.preview.assessment import Assessment, assess
 from shortener.screening import ratelimits
 from shortener.tracing import following
 from shortener.tracing.browser import follow_in_browser, has_browser
@@ -23,27 +23,27 @@ from shortener.tracing.shown_traces import ShownTrace
 from urlcore import Finding, Url
 
 # Each trace keeps one of the worker's threads for up to ten seconds, or a minute in the browser.
-_traces = Turns(at_once=MAX_WAITING, waiting=0)
+_traces = Semaphore(at_once=MAX_WAITING, waiting=0)
 
 logger = logging.getLogger(__name__)
 
 
 def expand(
     text: str, *, by: Actor, base: str = "", follow: bool = False, browser: bool = False
-) -> ChainVerdict:
+) -> Assessment:
     """Only `follow` and `browser` use the network, and only they can raise a `Refusal`."""
     if browser:
         _require_browser(by)
     if not ((follow or browser) and (url := analyze(text, base).url)):
-        return verdict_on(text, base)
+        return assess(text, base)
     ratelimits.spend(ratelimits.FOLLOW, by)
     release_connection()
-    with _traces.take():
+    with _traces.hold():
         if not browser:
-            return verdict_on(text, base, ShownTrace(async_to_sync(following.follow)(url)))
+            return assess(text, base, ShownTrace(async_to_sync(following.follow)(url)))
         plain, sight = async_to_sync(_follow_both_ways)(url)
-    verdict = verdict_on(text, base, ShownTrace(sight.trace, plain=ShownTrace(plain)))
-    return replace(verdict, picture=sight.picture)
+    assessment = assess(text, base, ShownTrace(sight.trace, plain=ShownTrace(plain)))
+    return replace(assessment, picture=sight.picture)
 
 
 def may_use_browser(by: Actor) -> bool:
@@ -67,16 +67,16 @@ async def _follow_both_ways(url: Url) -> tuple[Trace, Sight]:
         raise Refusal("browser-unavailable", message, status=503, retry_after=30) from None
 
 
-def as_json(verdict: ChainVerdict) -> dict[str, object]:
-    start, trace = verdict.start, verdict.trace
+def as_json(assessment: Assessment) -> dict[str, object]:
+    start, trace = assessment.start, assessment.trace
     return {
         "url": start and start.href,
         "site": start and start.site,
-        "level": verdict.level,
-        "findings": _findings_json(verdict.findings),
-        "block_notice": verdict.block_notice,
-        "unwrapped": [url.href for url in verdict.wrapped],
-        "carried": [url.href for url in verdict.carried],
+        "level": assessment.level,
+        "findings": _findings_json(assessment.findings),
+        "block_notice": assessment.block_notice,
+        "unwrapped": [url.href for url in assessment.wrapped],
+        "carried": [url.href for url in assessment.carried],
         "hops": [
             {
                 "url": hop.url.href,
@@ -86,25 +86,25 @@ def as_json(verdict: ChainVerdict) -> dict[str, object]:
             }
             for hop in (trace.hops if trace else [])
         ],
-        "final_url": verdict.end and verdict.end.href,
+        "final_url": assessment.end and assessment.end.href,
         "outcome": trace.found.outcome if trace else Outcome.NOT_FOLLOWED,
-        "complete": verdict.complete,
+        "complete": assessment.complete,
         "explanation": trace and trace.explanation,
         "title": trace and trace.title,
         "download": trace and trace.download and asdict(trace.download),
         "browser": bool(trace and trace.by_browser),
-        "picture": verdict.picture_address,
-        "summary": summary(verdict, defang=True),
+        "picture": assessment.picture_address,
+        "summary": summary(assessment, defang=True),
     }
 
 
-def message_as_json(verdict: MessageVerdict) -> dict[str, object]:
+def message_as_json(assessment: MessageAssessment) -> dict[str, object]:
     return {
-        "level": verdict.level,
-        "summary": message_summary(verdict),
-        "links": [as_json(link.verdict) for link in verdict.links],
-        "complete": verdict.complete,
-        "findings": _findings_json(verdict.findings),
+        "level": assessment.level,
+        "summary": message_summary(assessment),
+        "links": [as_json(link.assessment) for link in assessment.links],
+        "complete": assessment.complete,
+        "findings": _findings_json(assessment.findings),
     }
 
 

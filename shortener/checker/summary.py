@@ -1,4 +1,4 @@
-"""A verdict as plain text, for a ticket or a terminal."""
+"""An assessment as plain text, for a ticket or a terminal."""
 
 from collections.abc import Iterator
 
@@ -8,33 +8,33 @@ from django.utils.translation import ngettext
 
 import urlcore
 from shortener.checker.defanging import defanged
-from shortener.checker.messages.checking import MessageVerdict
-from shortener.preview.verdict import ChainVerdict
+from shortener.checker.messages.checking import MessageAssessment
+from shortener.preview.assessment import Assessment
 from shortener.tracing.shown_traces import ShownTrace
 from urlcore import Finding, Url
 
 
-def summary(verdict: ChainVerdict, *, defang: bool) -> str:
+def summary(assessment: Assessment, *, defang: bool) -> str:
     """`defang` spells addresses and hosts so that a ticket system makes no link of them."""
-    lines = [*_lines(verdict), *_trace_lines(verdict.trace), _time_line()]
+    lines = [*_lines(assessment), *_trace_lines(assessment.trace), _time_line()]
     text = "\n".join(map(urlcore.visible, lines))
-    return defanged(text, verdict.addresses) if defang else text
+    return defanged(text, assessment.addresses) if defang else text
 
 
-def message_summary(message: MessageVerdict) -> str:
+def message_summary(message: MessageAssessment) -> str:
     """Always defanged."""
     lines = [f"{headline(message)}.", conclusion(message), *map(_finding_line, message.findings)]
     for number, link in enumerate(message.links, 1):
         lines += ["", _("Link %(number)d") % {"number": number}]
-        if link.verdict.start is None:
+        if link.assessment.start is None:
             lines.append(_("Address: %(address)s") % {"address": link.excerpt})
-        lines += _lines(link.verdict)
+        lines += _lines(link.assessment)
     lines += ["", *(_trace_lines(None) if message.links else []), _time_line()]
-    known = [url for link in message.links for url in link.verdict.addresses]
+    known = [url for link in message.links for url in link.assessment.addresses]
     return defanged("\n".join(map(urlcore.visible, lines)), known)
 
 
-def headline(message: MessageVerdict) -> str:
+def headline(message: MessageAssessment) -> str:
     if count := len(message.links):
         text = ngettext("We checked %(count)d link", "We checked %(count)d links", count)
         return text % {"count": count}
@@ -43,12 +43,12 @@ def headline(message: MessageVerdict) -> str:
     return _("We could not check all of this message")
 
 
-def conclusion(message: MessageVerdict) -> str:
+def conclusion(message: MessageAssessment) -> str:
     if not message.links:
         if message.complete:
             return _("That says nothing about what it asks you to do.")
         return _("We found no links in what we could read.")
-    levels = [link.verdict.level for link in message.links]
+    levels = [link.assessment.level for link in message.links]
     counts = {"dangers": levels.count("danger"), "warnings": levels.count("warning")}
     if any(counts.values()):
         return _("Links with a danger: %(dangers)d. With a warning: %(warnings)d.") % counts
@@ -57,26 +57,26 @@ def conclusion(message: MessageVerdict) -> str:
     return _("No address gave cause for a warning. That says nothing about the pages behind them.")
 
 
-def _lines(verdict: ChainVerdict) -> Iterator[str]:
-    if verdict.block_notice:
-        yield verdict.block_notice
-    if start := verdict.start:
+def _lines(assessment: Assessment) -> Iterator[str]:
+    if assessment.block_notice:
+        yield assessment.block_notice
+    if start := assessment.start:
         yield _("Address: %(address)s") % {"address": _masked(start)}
         if start.host:
             yield _("Site: %(site)s") % {"site": start.site or start.host}
-    for url in verdict.wrapped:
+    for url in assessment.wrapped:
         yield _("Wraps: %(address)s") % {"address": _masked(url)}
-    for url in verdict.carried:
+    for url in assessment.carried:
         yield _("Carries: %(address)s") % {"address": _masked(url)}
-    if end := verdict.end:
+    if end := assessment.end:
         label = (
             _("Final site: %(site)s")
-            if verdict.complete
+            if assessment.complete
             else _("Final site, as far as we saw: %(site)s")
         )
         yield label % {"site": end.site or end.host or f"{end.scheme}:"}
-    yield from map(_finding_line, verdict.findings)
-    if verdict.found_nothing:
+    yield from map(_finding_line, assessment.findings)
+    if assessment.found_nothing:
         yield _("We found nothing unusual in the address.")
 
 

@@ -13,4 +13,4 @@ class Job:
     run: Callable[[], object]
     pause_seconds: float
     # A run that finishes no query for this long has stalled, and the process is restarted.
-    patience_seconds: float = 900
+    timeout_seconds: float = 900

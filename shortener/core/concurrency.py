@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from shortener.core.refusals import Refusal
 
 MAX_WAITING = 32
-PATIENCE_SECONDS = 45
+TIMEOUT_SECONDS = 45
 
 # While a worker answers a request, this function lets the next one in its queue start.
 start_next_request = ContextVar[Callable[[], object]]("start_next_request", default=lambda: None)
@@ -38,7 +38,7 @@ def busy() -> Refusal:
     return Refusal("unavailable", message, status=503, retry_after=2)
 
 
-class Turns:
+class Semaphore:
     """Lets `at_once` threads of this process do one kind of work, while `waiting` more queue."""
 
     def __init__(self, at_once: int, waiting: int = MAX_WAITING) -> None:
@@ -46,7 +46,7 @@ class Turns:
         self._waiting = threading.BoundedSemaphore(waiting)
 
     @contextmanager
-    def take(self) -> Iterator[None]:
+    def hold(self) -> Iterator[None]:
         """Raises the refusal `unavailable` if the queue is full or does not move."""
         if not (self._working.acquire(blocking=False) or self._wait()):
             raise busy()
@@ -62,6 +62,6 @@ class Turns:
             # We do not start the next request: in a stream of writes, that would move them all from
             # the worker's long queue into this short one.
             _close_connection()
-            return self._working.acquire(timeout=PATIENCE_SECONDS)
+            return self._working.acquire(timeout=TIMEOUT_SECONDS)
         finally:
             self._waiting.release()

@@ -50,7 +50,7 @@ _OUR_OWN_ERRORS = (errno.ENETDOWN, errno.ENETUNREACH, errno.EMFILE, errno.ENFILE
 _lookups = ThreadPoolExecutor(Limits().connections, thread_name_prefix="fetcher-dns")
 
 
-class Answer:
+class Response:
     """The status and headers of a response whose body is still to be read."""
 
     def __init__(self, response: aiohttp.ClientResponse) -> None:
@@ -96,7 +96,7 @@ class Answer:
 
 def get(
     url: Url, reach: Reach, body_bytes: int, cookie: str = ""
-) -> AbstractAsyncContextManager[Answer]:
+) -> AbstractAsyncContextManager[Response]:
     return request("GET", url, reach, body_bytes, HEADERS | ({"Cookie": cookie} if cookie else {}))
 
 
@@ -108,7 +108,7 @@ async def request(
     body_bytes: int,
     headers: Mapping[str, str],
     data: bytes | None = None,
-) -> AsyncIterator[Answer]:
+) -> AsyncIterator[Response]:
     """Request an http(s) address on a new connection, without credentials or proxy."""
     authority, _, target = without_fragment(url).partition("://")[2].partition("/")
     authority = authority.rpartition("@")[2]
@@ -157,7 +157,7 @@ async def request(
         except _REQUEST_ERRORS as error:
             raise Halt(Outcome.UNREACHABLE, _reason(error)) from error
         try:
-            yield Answer(response)
+            yield Response(response)
         finally:
             response.close()
 

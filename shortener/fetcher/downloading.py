@@ -14,7 +14,7 @@ from .results import Halt, explain
 from .targets import redirect_target
 
 if TYPE_CHECKING:
-    from .connection import Answer
+    from .connection import Response
 
 
 class DownloadFailed(Exception):
@@ -29,12 +29,12 @@ async def download(
     try:
         async with follower.deadline():
             while True:
-                async with follower.request() as answer:
+                async with follower.request() as response:
                     target = redirect_target(
-                        follower.url, answer.status, answer.header(b"location")
+                        follower.url, response.status, response.header(b"location")
                     )
                     if target is None:
-                        await _save(answer, into, max_bytes)
+                        await _save(response, into, max_bytes)
                         return
                 follower.move_to(target, "redirect")
     except Halt as halt:
@@ -44,27 +44,27 @@ async def download(
         raise DownloadFailed(message) from error
 
 
-async def _save(answer: "Answer", into: BinaryIO, max_bytes: int) -> None:
-    if answer.status != 200:
+async def _save(response: "Response", into: BinaryIO, max_bytes: int) -> None:
+    if response.status != 200:
         message = _("The site answered with status %(status)d instead of the file.")
-        raise DownloadFailed(message % {"status": answer.status})
+        raise DownloadFailed(message % {"status": response.status})
     size = 0
-    async with aclosing(answer.chunks()) as chunks:
+    async with aclosing(response.chunks()) as chunks:
         async for chunk in chunks:
             size += len(chunk)
             if size > max_bytes:
                 message = _("The file is larger than the limit of %(limit)d bytes.")
                 raise DownloadFailed(message % {"limit": max_bytes})
             into.write(chunk)
-    if not _marks_its_end(answer):
+    if not _marks_its_end(response):
         message = _("The site did not say how long the file is, so it may have been cut short.")
         raise DownloadFailed(message)
 
 
-def _marks_its_end(answer: "Answer") -> bool:
+def _marks_its_end(response: "Response") -> bool:
     """Otherwise a broken connection looks the same as the end of the file."""
     return bool(
-        answer.header(b"content-length")
-        or answer.last_header(b"transfer-encoding").lower().endswith("chunked")
-        or answer.last_header(b"content-encoding").lower() in ("gzip", "deflate")
+        response.header(b"content-length")
+        or response.last_header(b"transfer-encoding").lower().endswith("chunked")
+        or response.last_header(b"content-encoding").lower() in ("gzip", "deflate")
     )

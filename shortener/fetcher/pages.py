@@ -77,13 +77,13 @@ def read_page(
     stays = script_target is not None and not leaves(url, script_target)
     fields = {each.attributes.get("type", "").lower() for each in shown if each.name in _FIELDS}
     is_bare = is_notice and whole and not (fields or scripts.hidden or frames.may_fill)
-    patience = -1 if "password" in fields else _LONG_WAIT if is_bare else _SHORT_WAIT
+    longest_delay = -1 if "password" in fields else _LONG_WAIT if is_bare else _SHORT_WAIT
 
     refresh = _read_refresh(refresh_header, url, url, "refresh")
     if not (refresh and leaves(url, refresh.target)):
         refresh = _refresh(shown, url, encoding)
     reloads = refresh is not None and not leaves(url, refresh.target)
-    script_goes = scripts.leaves and script_target and not stays and scripts.delay <= patience
+    script_goes = scripts.leaves and script_target and not stays and scripts.delay <= longest_delay
     is_for_all = refresh is not None
     if refresh is None and (refresh := _refresh(elements, url, encoding)):
         # Visitors with scripts stay, unless a script does the same or there is nothing to stay for.
@@ -92,7 +92,7 @@ def read_page(
         )
     if refresh and not leaves(url, refresh.target):
         refresh = None
-    if refresh and is_for_all and refresh.delay <= patience:
+    if refresh and is_for_all and refresh.delay <= longest_delay:
         agrees = not scripts.may_leave or stays or script_target == refresh.target
         if agrees or (script_target and refresh.delay < scripts.delay):
             return Page(title, refresh.target, refresh.via)

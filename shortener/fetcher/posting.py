@@ -26,9 +26,9 @@ async def post(
     try:
         async with (
             asyncio.timeout(seconds),
-            request("POST", url, reach, 0, headers, body) as answer,
+            request("POST", url, reach, 0, headers, body) as response,
         ):
-            return answer.status
+            return response.status
     except TimeoutError:
         raise PostFailed(Outcome.UNREACHABLE, "timeout") from None
     except Halt as halt:

@@ -15,7 +15,7 @@ from .results import Halt, Hop, Outcome
 from .targets import check_length, without_fragment
 
 if TYPE_CHECKING:
-    from .connection import Answer
+    from .connection import Response
 
 _loaded = False
 
@@ -48,7 +48,7 @@ class RedirectFollower:
         self.hops.append(Hop(url.href, None, via))
 
     @asynccontextmanager
-    async def request(self) -> AsyncIterator["Answer"]:
+    async def request(self) -> AsyncIterator["Response"]:
         """Request the current hop and record its status."""
         if self._reach.is_off:
             raise Halt(Outcome.NOT_FOLLOWED, "off")
@@ -69,12 +69,12 @@ class RedirectFollower:
         async with connection_slot(self.url.host or "", self._limits):
             self._queued = False
             cookie = self._jar.header(self.url)
-            async with get(self.url, self._reach, self._limits.page_bytes, cookie) as answer:
-                self.hops[-1] = replace(self.hops[-1], status=answer.status)
+            async with get(self.url, self._reach, self._limits.page_bytes, cookie) as response:
+                self.hops[-1] = replace(self.hops[-1], status=response.status)
                 if self._keeps_cookies:
-                    self._jar.store(self.url, answer.header(b"set-cookie"))
+                    self._jar.store(self.url, response.header(b"set-cookie"))
                     self.got_first_cookie = not cookie and bool(self._jar.header(self.url))
-                yield answer
+                yield response
 
 
 def _load_client() -> None:

@@ -18,7 +18,7 @@ from .targets import redirect_target
 from .walls import BOT_WALL_HEADERS
 
 if TYPE_CHECKING:
-    from .connection import Answer
+    from .connection import Response
 
 # Pages are parsed in a single thread, so that the event loop shares the GIL with only one parser.
 _reader = ThreadPoolExecutor(1, thread_name_prefix="fetcher-html")
@@ -50,18 +50,18 @@ async def _visit(follower: RedirectFollower, page_bytes: int) -> Trace | None:
     """Request the current hop. Return the trace if it ends there, or None after moving on."""
     url = follower.url
     page = Page()
-    async with follower.request() as answer:
-        if target := redirect_target(url, answer.status, answer.header(b"location")):
+    async with follower.request() as response:
+        if target := redirect_target(url, response.status, response.header(b"location")):
             follower.move_to(target, "redirect")
             return None
-        content_type = answer.last_header(b"content-type")
-        download = offered_download(url, content_type, answer.last_header(b"content-disposition"))
-        is_empty = answer.status in (204, 205)
+        content_type = response.last_header(b"content-type")
+        download = offered_download(url, content_type, response.last_header(b"content-disposition"))
+        is_empty = response.status in (204, 205)
         # Browsers show no page for an attachment or an empty answer, and ignore a refresh in it.
         if not (is_empty or download):
-            header = b", ".join(answer.header(b"refresh")).decode("latin-1")
+            header = b", ".join(response.header(b"refresh")).decode("latin-1")
             is_page = media_type(content_type) in PAGE_TYPES
-            body, whole = await _beginning(answer, page_bytes) if is_page else (b"", True)
+            body, whole = await _beginning(response, page_bytes) if is_page else (b"", True)
             # Parse before the connection is released, so that the limit on connections also
             # limits how many bodies are in memory.
             page = await asyncio.get_running_loop().run_in_executor(
@@ -73,13 +73,13 @@ async def _visit(follower: RedirectFollower, page_bytes: int) -> Trace | None:
     if page.asks_for_reload and follower.got_first_cookie:
         follower.move_to(url, "meta-refresh")
         return None
-    has_wall_header = any(map(answer.header, BOT_WALL_HEADERS))
+    has_wall_header = any(map(response.header, BOT_WALL_HEADERS))
     return Trace(
         tuple(follower.hops),
         Outcome.ARRIVED,
         title=page.title,
-        obstacle=obstacle_at(url, answer.status, has_wall_header, page.obstacle),
-        download=download if 200 <= answer.status < 300 and not is_empty else None,
+        obstacle=obstacle_at(url, response.status, has_wall_header, page.obstacle),
+        download=download if 200 <= response.status < 300 and not is_empty else None,
     )
 
 
@@ -97,11 +97,11 @@ def obstacle_at(url: Url, status: int, has_wall_header: bool, in_page: str) -> s
     return in_page if 200 <= status < 300 else "error-page"
 
 
-async def _beginning(answer: "Answer", size: int) -> tuple[bytes, bool]:
+async def _beginning(response: "Response", size: int) -> tuple[bytes, bool]:
     """Up to `size` bytes of the body, and whether they are known to be all of it."""
     body = bytearray()
     try:
-        async with aclosing(answer.chunks()) as chunks:
+        async with aclosing(response.chunks()) as chunks:
             async for chunk in chunks:
                 body += chunk
                 if len(body) >= size:

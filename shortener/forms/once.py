@@ -83,13 +83,13 @@ def carry_out(
 
 
 @contextmanager
-def request_transaction(turn: AbstractContextManager[None]) -> Iterator[None]:
-    """Wait for `turn` and start a transaction. Under `carry_out`, both last until the view ends."""
+def request_transaction(permit: AbstractContextManager[None]) -> Iterator[None]:
+    """Take `permit` and start a transaction. Under `carry_out`, both last until the view ends."""
     if uncommitted := _uncommitted.get():
-        uncommitted.enter_context(turn)
+        uncommitted.enter_context(permit)
         uncommitted.enter_context(transaction.atomic())
-        turn = nullcontext()
-    with turn, transaction.atomic():
+        permit = nullcontext()
+    with permit, transaction.atomic():
         yield
 
 
@@ -107,4 +107,4 @@ def finish(slot: Slot, result: object, seconds: int = REPEAT_MINUTES * 60) -> No
 
 def _result_in(slot: Slot) -> Any:
     found = slot.read()
-    return None if found is RUNNING else found
+    return None if found == RUNNING else found

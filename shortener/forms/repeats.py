@@ -21,6 +21,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 
+from shortener import __version__
 from shortener.core.refusals import Refusal
 from shortener.forms.once import carry_out, earlier_result, finish
 from shortener.forms.store import REPEAT_MINUTES, Slot
@@ -51,21 +52,21 @@ def cookieless(view: View) -> View:
     return marked  # type: ignore[no-any-return]
 
 
-def commits_with_answer(view: View) -> View:
+def commits_with_response(view: View) -> View:
     """For a view that would make a second link if a crash or a long wait let a repeat through."""
 
     @wraps(view)
     def wrapper(request: HttpRequest) -> HttpResponse:
         if not (slot := request.META.pop("plainlink.slot", None)):
             return view(request)
-        keep, replay = partial(_answer_to_keep, request), partial(_replay, request)
+        keep, replay = partial(_response_to_keep, request), partial(_replay, request)
         return carry_out(slot, partial(view, request), keep, replay)
 
     return wrapper
 
 
 @dataclass(frozen=True)
-class Answer:
+class StoredResponse:
     response: HttpResponse
     messages: list[Message]
     given_at: float
@@ -82,20 +83,20 @@ class RepeatedForms:
         if slot := request.META.get("plainlink.slot"):
             # Keep a sign-in for a double tap only, so that a one-time code does not work later.
             seconds = DOUBLE_TAP_SECONDS if _signs_in(request, response) else REPEAT_MINUTES * 60
-            finish(slot, _answer_to_keep(request, response), seconds)
+            finish(slot, _response_to_keep(request, response), seconds)
         return response
 
     def process_view(self, request: HttpRequest, view: View, *_rest: Any) -> HttpResponse | None:
         if request.method != "POST" or not (slot := _slot_for(request, view)):
             return None
         try:
-            answer = earlier_result(slot)
+            stored = earlier_result(slot)
         except Refusal as refusal:
             return errors.refused(request, refusal)
         except (OperationalError, InterfaceError):
             return errors.unavailable(request)
-        if answer:
-            return _replay(request, answer)
+        if stored:
+            return _replay(request, stored)
         request.META["plainlink.slot"] = slot
         return None
 
@@ -111,7 +112,9 @@ def _slot_for(request: HttpRequest, view: View) -> Slot | None:
         is_keyed = bool(browser[0] and request.POST.get("csrfmiddlewaretoken"))
     if not is_keyed:
         return None
-    return Slot(browser, request.get_full_path(), list(request.POST.lists()), _uploads(request))
+    # The slot holds a pickle that names our classes, which another release may not have.
+    sent = [request.get_full_path(), list(request.POST.lists()), _uploads(request)]
+    return Slot(__version__, browser, *sent)
 
 
 def _uploads(request: HttpRequest) -> list[str]:
@@ -130,7 +133,7 @@ def _signs_in(request: HttpRequest, response: HttpResponse) -> bool:
     return cookie is not None and cookie.value != request.COOKIES.get(cookie.key, cookie.value)
 
 
-def _answer_to_keep(request: HttpRequest, response: HttpResponse) -> Answer | None:
+def _response_to_keep(request: HttpRequest, response: HttpResponse) -> StoredResponse | None:
     """Only a redirect counts as a success."""
     if response.status_code not in (302, 303):
         return None
@@ -140,16 +143,16 @@ def _answer_to_keep(request: HttpRequest, response: HttpResponse) -> Answer | No
     said = list(messages.get_messages(request))
     if any(message.level >= messages.ERROR for message in said):
         return None
-    return Answer(response, said, time.time())
+    return StoredResponse(response, said, time.time())
 
 
-def _replay(request: HttpRequest, answer: Answer) -> HttpResponse:
-    if answer.messages:
+def _replay(request: HttpRequest, stored: StoredResponse) -> HttpResponse:
+    if stored.messages:
         # Reading removes the waiting messages, among which the first answer's may still be.
-        waiting = [each for each in messages.get_messages(request) if each not in answer.messages]
-        if time.time() - answer.given_at > DOUBLE_TAP_SECONDS:
+        waiting = [each for each in messages.get_messages(request) if each not in stored.messages]
+        if time.time() - stored.given_at > DOUBLE_TAP_SECONDS:
             note = _("You had already sent this form, so nothing was done again. The result was:")
             waiting.append(Message(messages.WARNING, note))
-        for each in waiting + answer.messages:
+        for each in waiting + stored.messages:
             messages.add_message(request, each.level, each.message, each.extra_tags or "")
-    return answer.response
+    return stored.response

@@ -69,7 +69,7 @@ class Slot:
             )
 
     def _sealed(self, value: object) -> str:
-        return RUNNING if value is RUNNING else self._cipher.encrypt(pickle.dumps(value)).decode()
+        return RUNNING if value == RUNNING else self._cipher.encrypt(pickle.dumps(value)).decode()
 
 
 def _time_in(seconds: int) -> Any:

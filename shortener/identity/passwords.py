@@ -1,9 +1,9 @@
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 
-from shortener.core.concurrency import Turns, release_connection
+from shortener.core.concurrency import Semaphore, release_connection
 
 # Each hash keeps a core busy for a good part of a second. More at once would finish no sooner.
-_hashing = Turns(at_once=2)
+_hashing = Semaphore(at_once=2)
 
 
 class PasswordHasher(PBKDF2PasswordHasher):
@@ -11,5 +11,5 @@ class PasswordHasher(PBKDF2PasswordHasher):
 
     def encode(self, password: str, salt: str, iterations: int | None = None) -> str:
         release_connection()
-        with _hashing.take():
+        with _hashing.hold():
             return super().encode(password, salt, iterations)

@@ -16,7 +16,7 @@ from typing import Any
 from django.db import connection
 from django.db.models import Case, ExpressionWrapper, F, QuerySet, Value, When
 
-from shortener.core.concurrency import Turns
+from shortener.core.concurrency import Semaphore
 from shortener.database.bulk import any_of, insert_all
 from shortener.database.locks import Lock, hold
 from shortener.forms.once import request_transaction
@@ -32,7 +32,7 @@ _FIELDS = {field.attname: field for field in Link._meta.concrete_fields if not f
 # No answer to a visitor depends on these, so anonymous reports cannot empty the workers' caches.
 _UNSEEN_BY_VISITORS = {"report_weight", "reported_at", "owner_id", "group_id", "creator_id"}
 # Writers that wait for a bulk change may take half of a worker's connections, and no more.
-_writers = Turns(at_once=4)
+_writers = Semaphore(at_once=4)
 
 
 @contextmanager
@@ -43,8 +43,8 @@ def writing_links(by: Actor, action: str, *, alone: bool = False) -> Iterator["L
     new link or is seen by it.
     """
     # Inside a transaction we could not give the connection back, and may hold locks already.
-    turn = nullcontext() if connection.in_atomic_block else _writers.take()
-    with request_transaction(turn):
+    permit = nullcontext() if connection.in_atomic_block else _writers.hold()
+    with request_transaction(permit):
         hold(Lock.RULES, shared=not alone)
         writer = LinkWriter(by, action)
         yield writer

@@ -24,8 +24,8 @@ from shortener.links.pages import qr
 from shortener.links.pages.forms import EditForm
 from shortener.links.pages.history_lines import lines_of
 from shortener.links.restoring import outdated_destination
+from shortener.preview.assessment import assess_link
 from shortener.preview.pictures import has_picture
-from shortener.preview.verdict import link_verdict
 
 
 @login_required
@@ -110,7 +110,7 @@ def _show(request: HttpRequest, link: Link, form: EditForm) -> HttpResponse:
 def overview(link: Link) -> dict[str, object]:
     return {
         "link": link,
-        "findings": link_verdict(link).findings,
+        "findings": assess_link(link).findings,
         "statistics": click_statistics(link),
         "is_local": qr.is_local(link),
     }

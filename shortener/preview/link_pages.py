@@ -11,9 +11,9 @@ from shortener.identity.actors import Actor
 from shortener.links.access.ownership import may_see_destination, may_see_site
 from shortener.links.models import Link
 from shortener.links.status import Status
+from shortener.preview.assessment import assess_link
 from shortener.preview.finding_kinds import without_quotes
 from shortener.preview.frame import anonymous_frame
-from shortener.preview.verdict import link_verdict
 from shortener.web.errors import mark_refused
 
 # The HTTP status for a link that does not work, unless it is 410.
@@ -36,16 +36,16 @@ def link_page(
     if not may_see_site(Actor(), link):
         status = _NOT_YET.get(link.status, 410)
         return render(request, "preview/closed.html", {"link": link}, status=status)
-    verdict = link_verdict(link)
+    assessment = assess_link(link)
     # A moderator who approved the link has seen its dangers. They are still listed.
     is_alarming = link.status == Status.WARNED or (
-        verdict.level == "danger" and not link.approved_at
+        assessment.level == "danger" and not link.approved_at
     )
     context = {
         "link": link,
         # A template is slow to find out that an attribute is missing.
         "trace": getattr(link, "trace", None),
-        "verdict": verdict,
+        "assessment": assessment,
         "is_alarming": is_alarming,
         "frame": anonymous_frame() if for_anyone else {},
     }
@@ -54,7 +54,7 @@ def link_page(
         context["page_key"] = secrets.token_urlsafe(24)
     if may_see_destination(Actor(), link):
         return render(request, "preview/link.html", context)
-    context |= {"findings": without_quotes(verdict.findings), "refusal": refusal}
+    context |= {"findings": without_quotes(assessment.findings), "refusal": refusal}
     response = render(request, "preview/locked.html", context)
     return mark_refused(response, refusal) if refusal else response
 

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from shortener.identity.actors import Actor
 from shortener.links.access.ownership import may_manage
 from shortener.links.models import BrowserVisit, Link
-from shortener.preview.verdict import browser_trace_of
+from shortener.preview.assessment import browser_trace_of
 
 KEPT_FOR = timedelta(days=30)
 MAX_PICTURES = 5000

@@ -78,13 +78,13 @@ def _is_program(agent: bytes, signs: re.Pattern[bytes]) -> bool:
 
 _SIGNS = _compile()
 # The keys are hashes, so that no visitor's User-Agent is kept, even in memory.
-_verdicts: dict[int, bool] = {}
+_results: dict[int, bool] = {}
 
 
 def is_automated(agent: bytes) -> bool:
-    verdict = _verdicts.get(hash(agent))
-    if verdict is None:
-        if len(_verdicts) >= MAX_REMEMBERED:
-            _verdicts.clear()
-        verdict = _verdicts[hash(agent)] = _is_program(agent, _SIGNS)
-    return verdict
+    result = _results.get(hash(agent))
+    if result is None:
+        if len(_results) >= MAX_REMEMBERED:
+            _results.clear()
+        result = _results[hash(agent)] = _is_program(agent, _SIGNS)
+    return result

@@ -7,7 +7,7 @@ from typing import Any
 from shortener.links.changelog import EVERYTHING
 from shortener.links.naming.names import LinkName
 from shortener.redirects.cache import Cache
-from shortener.redirects.channels import Channel
+from shortener.redirects.connections import Connection
 
 MAX_CHANGES_A_POLL = 2000
 
@@ -29,9 +29,9 @@ class ChangeFollower:
         # Adding or removing a domain is announced as a change of everything.
         self.domains_are_current = False
 
-    async def poll(self, channel: Channel) -> None:
+    async def poll(self, database: Connection) -> None:
         """Evict what has changed. Whenever the log cannot tell what that is, evict everything."""
-        rows = await channel.run((_SINCE, [self.number]))
+        rows = await database.run((_SINCE, [self.number]))
         latest = rows[0][0] if rows else 0
         made_at = {row[1]: row[2] for row in rows}
         names = [LinkName(*row[3:]) for row in rows if (row[1] or 0) > self.number]

@@ -9,7 +9,7 @@ from django.db import connection
 from django.utils import timezone
 
 from shortener.clicks.models import MAX_SITES_A_DAY, OTHER_SITES
-from shortener.redirects.channels import Statement, run_through_django
+from shortener.redirects.connections import Statement, run_through_django
 from shortener.redirects.visitors import AUTOMATED, DIRECT
 
 # The keys are a link's id, the day in ISO form, and the visit's source (see `visitors.py`).

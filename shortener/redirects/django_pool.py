@@ -9,7 +9,7 @@ import psycopg
 from django.db import connection
 
 from shortener.core.library_internals import require_internals
-from shortener.redirects.channels import shut_down_socket
+from shortener.redirects.connections import shut_down_socket
 
 _connections: WeakSet[psycopg.Connection[Any]] = WeakSet()
 _lock = threading.Lock()

@@ -19,11 +19,11 @@ from shortener.links.naming.names import LinkName
 from shortener.links.naming.slugs import is_route
 from shortener.preview.link_pages import with_referrer
 from shortener.redirects import django_pool, reader, tally
-from shortener.redirects.answers import Answer, Answers
 from shortener.redirects.cache import Target
-from shortener.redirects.channels import open_channel
+from shortener.redirects.connections import open_connection
 from shortener.redirects.previews import Preview
 from shortener.redirects.reader import NoTarget
+from shortener.redirects.responses import Response, Responses
 from shortener.redirects.visitors import (
     button_source,
     comes_from_our_page,
@@ -75,11 +75,11 @@ class FastLane:
         django_pool.watch_connections()
         self.django = django
         self.prefix = settings.FORCE_SCRIPT_NAME or ""
-        self.answers = Answers()
-        self.reader = reader.Reader(open_channel(reader.PATIENCE_SECONDS))
-        self.tally = tally.Tally(open_channel(tally.PATIENCE_SECONDS))
+        self.responses = Responses()
+        self.reader = reader.Reader(open_connection(reader.TIMEOUT_SECONDS))
+        self.tally = tally.Tally(open_connection(tally.TIMEOUT_SECONDS))
         self.counters = Counters()
-        self.redirect_head = self.answers.redirect(b"").head()
+        self.redirect_head = self.responses.redirect(b"").head()
         self.language_cookie = f"{settings.LANGUAGE_COOKIE_NAME}=".encode()
 
     @property
@@ -96,8 +96,8 @@ class FastLane:
         path = local_path(scope["path"], self.prefix)
         method, headers = scope["method"], dict(scope["headers"])
         asked = _asked_for(path, headers)
-        if answer := await self._answer(method, asked, scope["query_string"], headers):
-            return await answer.send(send)
+        if response := await self._respond(method, asked, scope["query_string"], headers):
+            return await response.send(send)
         self.counters.passed_on += 1
         with self.reader.previews.taking_offer(_link_in(asked), scope):
             return await self.django(scope, receive, send)
@@ -111,28 +111,28 @@ class FastLane:
         asked = _asked_for(path, headers)
         if location := self._visit_cached("GET", asked, headers):
             return self.redirect_head + location, b""
-        answer = self._preview_cached("GET", asked, query, headers)
-        return (answer.head(), answer.body) if answer else None
+        response = self._preview_cached("GET", asked, query, headers)
+        return (response.head(), response.body) if response else None
 
-    async def _answer(
+    async def _respond(
         self, method: str, asked: LinkName, query: bytes, headers: dict[bytes, bytes]
-    ) -> Answer | None:
+    ) -> Response | None:
         path = f"/{asked.slug}"
         is_reading = method in ("GET", "HEAD")
-        if is_reading and (answer := self._preview_cached(method, asked, query, headers)):
-            return answer
+        if is_reading and (response := self._preview_cached(method, asked, query, headers)):
+            return response
         if is_reading and _is_visit(asked.slug):
             if location := self._visit_cached(method, asked, headers):
-                return self.answers.redirect(location)
+                return self.responses.redirect(location)
             self.counters.cache_misses += 1
             found = await self.reader.find(asked)
             if found is NoTarget.UNKNOWN:
                 self.counters.unknown += 1
-                return self.answers.unknown.answer(headers)
+                return self.responses.unknown.response(headers)
             if found is NoTarget.UNAVAILABLE:
                 return self._unavailable(path, headers)
             if isinstance(found, tuple) and (location := self._visit(method, found, headers)):
-                return self.answers.redirect(location)
+                return self.responses.redirect(location)
         if self.reader.is_down and not path.startswith(NEEDS_NO_DATABASE):
             return self._unavailable(path, headers)
         return None
@@ -160,7 +160,7 @@ class FastLane:
 
     def _preview_cached(
         self, method: str, asked: LinkName, query: bytes, headers: dict[bytes, bytes]
-    ) -> Answer | None:
+    ) -> Response | None:
         text, name = asked.slug, _link_in(asked)
         preview = self.reader.previews.get(name)
         if not preview or monotonic() > self.reader.trusted_until or time() >= preview.target[2]:
@@ -176,17 +176,17 @@ class FastLane:
 
     def _press_button(
         self, method: str, target: Target, site: bytes, headers: dict[bytes, bytes]
-    ) -> Answer:
+    ) -> Response:
         link_id, location, _cache_until = target
         source = button_source(method, headers, site.decode())
         if source is not None:
             self.tally.add(link_id, source, time())
         self.counters.buttons += 1
-        return self.answers.redirect(location)
+        return self.responses.redirect(location)
 
     def _show_page(
         self, name: LinkName, preview: Preview, headers: dict[bytes, bytes]
-    ) -> Answer | None:
+    ) -> Response | None:
         language, previews = language_of(headers), self.reader.previews
         # We set no language cookie, but Django obeys one that another site on our host has set.
         if language not in preview.pages or self.language_cookie in headers.get(b"cookie", b""):
@@ -200,12 +200,12 @@ class FastLane:
             return None
         self.counters.previews += 1
         body = with_referrer(previews.unpack(packed, language), site_to_pass_on(headers))
-        return self.answers.preview(body, language)
+        return self.responses.preview(body, language)
 
-    def _unavailable(self, path: str, headers: dict[bytes, bytes]) -> Answer:
+    def _unavailable(self, path: str, headers: dict[bytes, bytes]) -> Response:
         self.counters.unavailable += 1
         for_api = path.startswith("/api/")
-        return (self.answers.api_unavailable if for_api else self.answers.unavailable).answer(
+        return (self.responses.api_unavailable if for_api else self.responses.unavailable).response(
             headers
         )
 
@@ -224,8 +224,8 @@ class FastLane:
         await receive()
         reading.cancel()
         await self.tally.stop(flushing)
-        await self.reader.channel.close()
-        await self.tally.channel.close()
+        await self.reader.database.close()
+        await self.tally.database.close()
         await send({"type": "lifespan.shutdown.complete"})
 
 

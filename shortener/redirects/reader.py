@@ -25,11 +25,11 @@ from shortener.links.visits import Gets, VisitFields, decide_visit
 from shortener.redirects import django_pool
 from shortener.redirects.cache import Cache, Target, target_of
 from shortener.redirects.changes import ChangeFollower
-from shortener.redirects.channels import Channel, TimedOut, Unavailable
+from shortener.redirects.connections import Connection, TimedOut, Unavailable
 from shortener.redirects.previews import Previews
 
 POLL_SECONDS = 0.25
-PATIENCE_SECONDS = 1.5
+TIMEOUT_SECONDS = 1.5
 MAX_VISITS_A_QUERY = 200
 
 _COLUMNS = ["id", "slug", "domain", "folded_slug", "url", *get_type_hints(VisitFields)]
@@ -46,8 +46,8 @@ class NoTarget(Enum):
 
 
 class Reader:
-    def __init__(self, channel: Channel) -> None:
-        self.channel = channel
+    def __init__(self, database: Connection) -> None:
+        self.database = database
         self.cache = Cache[Target]()
         self.previews = Previews()
         self.changes = ChangeFollower(self.cache, self.previews)
@@ -67,10 +67,10 @@ class Reader:
         """Look a link up in a query that starts after this call, so that a new link is found."""
         if self.is_down:
             return NoTarget.UNAVAILABLE
-        answer = asyncio.get_running_loop().create_future()
-        self.waiting.append((typed, answer))
+        future = asyncio.get_running_loop().create_future()
+        self.waiting.append((typed, future))
         self.wake.set()
-        found: Target | NoTarget = await answer
+        found: Target | NoTarget = await future
         return found
 
     async def run(self) -> None:
@@ -98,11 +98,11 @@ class Reader:
 
     async def _poll(self) -> None:
         started = time.monotonic()
-        await self.changes.poll(self.channel)
+        await self.changes.poll(self.database)
         if self.failures:
             self._recover()
         if not self.changes.domains_are_current:
-            known.remember(await self.channel.run(_DOMAINS))
+            known.remember(await self.database.run(_DOMAINS))
             self.changes.domains_are_current = True
         self.is_down = False
         self.has_started.set()
@@ -111,17 +111,17 @@ class Reader:
 
     async def _look_up(self) -> None:
         visits = list(islice(self.waiting, MAX_VISITS_A_QUERY))
-        lookup = Lookup(typed for typed, _answer in visits)
+        lookup = Lookup(typed for typed, _future in visits)
         condition, values = lookup.condition()
-        rows = await self.channel.run((_SELECT + condition, values))
+        rows = await self.database.run((_SELECT + condition, values))
         links = (SimpleNamespace(**dict(zip(_COLUMNS, row, strict=True))) for row in rows)
-        for (typed, answer), link in zip(visits, lookup.results(links), strict=True):
+        for (typed, future), link in zip(visits, lookup.results(links), strict=True):
             found = NoTarget.UNKNOWN if link is None else _redirect_for(link)
             if isinstance(found, tuple) and link.slug == typed.slug:
                 self.cache.put(typed, found)
             self.waiting.popleft()
-            if not answer.done():
-                answer.set_result(found)
+            if not future.done():
+                future.set_result(found)
 
     def _note_failure(self, error: Exception) -> None:
         if not isinstance(error, Unavailable):
@@ -136,9 +136,9 @@ class Reader:
         self.is_down = True
         self.has_started.set()
         while self.waiting:
-            _typed, answer = self.waiting.popleft()
-            if not answer.done():
-                answer.set_result(NoTarget.UNAVAILABLE)
+            _typed, future = self.waiting.popleft()
+            if not future.done():
+                future.set_result(NoTarget.UNAVAILABLE)
         if self.failures > 1:
             django_pool.sever_connections()
 
@@ -148,7 +148,7 @@ class Reader:
         if self.has_hung:
             # Django's requests may still be waiting on the server that hung. Cut them off after a
             # delay, so that they can finish if it was only slow.
-            django_pool.sever_connections(after_seconds=2 * PATIENCE_SECONDS)
+            django_pool.sever_connections(after_seconds=2 * TIMEOUT_SECONDS)
         django_pool.replace_pool()
         if self.is_down:
             logger.info("The database is back.")

@@ -12,7 +12,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import IntegrityError
 
-from shortener.redirects.channels import run_through_django
+from shortener.redirects.connections import run_through_django
 from shortener.redirects.counts import Batch
 
 logger = logging.getLogger(__name__)

@@ -12,7 +12,7 @@ from itertools import islice
 from django.utils import timezone
 
 from shortener.clicks.models import OTHER_SITES
-from shortener.redirects.channels import Channel, Refused
+from shortener.redirects.connections import Connection, Refused
 from shortener.redirects.counts import Batch
 from shortener.redirects.spool import spool
 from shortener.redirects.visitors import AUTOMATED, DIRECT
@@ -22,7 +22,7 @@ FLUSH_SECONDS = 0.25
 # longer, so that more clicks share a row.
 BUSY_FLUSH_SECONDS = 0.6
 BUSY_SUMS = 500
-PATIENCE_SECONDS = 5
+TIMEOUT_SECONDS = 5
 LAST_FLUSH_SECONDS = 3
 MAX_SUMS_A_BATCH = 10_000
 # With this many sums in memory, as in a long database outage, new referring sites are counted
@@ -33,8 +33,8 @@ logger = logging.getLogger(__name__)
 
 
 class Tally:
-    def __init__(self, channel: Channel) -> None:
-        self.channel = channel
+    def __init__(self, database: Connection) -> None:
+        self.database = database
         self.sums: dict[tuple[int, str, str], int] = {}
         self.day = ""
         self.day_ends = 0.0
@@ -96,7 +96,7 @@ class Tally:
             # `Refused` means that this batch is stored already: an earlier attempt succeeded, but
             # its answer did not reach us.
             with suppress(Refused):
-                await self.channel.run(*self.unconfirmed[0].statements())
+                await self.database.run(*self.unconfirmed[0].statements())
             self.unconfirmed.popleft()
 
     def _seal(self) -> None:

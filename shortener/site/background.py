@@ -72,14 +72,14 @@ class JobThread(threading.Thread):
         return result
 
     def _note_progress(self) -> None:
-        self.stalls_at = time.monotonic() + self.job.patience_seconds
+        self.stalls_at = time.monotonic() + self.job.timeout_seconds
 
 
 class DatabaseWatch(JobThread):
     """Other jobs may be silent for minutes, so this is the one that notices frozen connections."""
 
     def __init__(self, stopping: threading.Event) -> None:
-        super().__init__(Job(ask_database, 0.5, patience_seconds=10), stopping)
+        super().__init__(Job(ask_database, 0.5, timeout_seconds=10), stopping)
 
     def _release_connection(self) -> None:
         # Keep a working connection. If we took one from the pool each time, the other jobs could

@@ -22,7 +22,7 @@ from django.urls import set_script_prefix
 
 from shortener.core.concurrency import busy, start_next_request
 from shortener.core.library_internals import require_internals
-from shortener.redirects.answers import Page
+from shortener.redirects.responses import Page
 from shortener.web.errors import refused
 from shortener.web.gateway import Receive, Scope, Send, local_path
 
@@ -46,7 +46,7 @@ class PageThreads(ASGIHandler):
         threads = ThreadPoolExecutor(MAX_THREADS, thread_name_prefix="page")
         self._in_thread = sync_to_async(self._respond, thread_sensitive=False, executor=threads)
         self._free_threads = asyncio.Semaphore(MAX_THREADS)
-        self._turns = asyncio.Semaphore(RUNNING_AT_ONCE)
+        self._semaphore = asyncio.Semaphore(RUNNING_AT_ONCE)
         self._queued = 0
         self._busy_page, self._busy_api = Page(_too_busy), Page(_too_busy, "/api/")
 
@@ -60,7 +60,7 @@ class PageThreads(ASGIHandler):
             path = local_path(scope["path"], self._prefix)
             if self._queued >= MAX_QUEUED + MONITORING_RESERVE * (path in MONITORING_PATHS):
                 page = self._busy_api if path.startswith("/api/") else self._busy_page
-                await page.answer(dict(scope["headers"])).send(send)
+                await page.response(dict(scope["headers"])).send(send)
                 return
             response = await self._respond_in_turn(scope, body)
         await self.send_response(response, send)
@@ -68,7 +68,7 @@ class PageThreads(ASGIHandler):
     async def _respond_in_turn(self, scope: Scope, body: IO[bytes]) -> HttpResponseBase:
         self._queued += 1
         async with self._free_threads:
-            await self._turns.acquire()
+            await self._semaphore.acquire()
             self._queued -= 1
             with self._turn():
                 return await self._in_thread(scope, body)
@@ -76,7 +76,7 @@ class PageThreads(ASGIHandler):
     @contextmanager
     def _turn(self) -> Iterator[None]:
         """Pass the turn on when the request ends, begins to wait, or has run for `TURN_SECONDS`."""
-        held = [self._turns]
+        held = [self._semaphore]
 
         def pass_on() -> None:
             if held:

@@ -25,7 +25,7 @@ from django.utils.translation import gettext as _
 from shortener.api.auth import caller
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
-from shortener.redirects.answers import render_answer
+from shortener.redirects.responses import render_response
 from shortener.screening import ratelimits
 from shortener.web import errors
 from shortener.web.gateway import (
@@ -121,7 +121,7 @@ class RequestLimits:
         if path in BODY_LIMITS:
             form = f"{scope['path']}?{scope['query_string'].decode('latin-1')}".removesuffix("?")
         set_script_prefix(self.prefix or "/")
-        answer = render_answer(
+        response = render_response(
             lambda request: errors.refused(request, refusal, back_to=form),
             "/api/" if path == "/yourls-api.php" else path,
             language_of(dict(scope["headers"])),
@@ -129,8 +129,8 @@ class RequestLimits:
         # After other refusals the connection stays open and the worker discards the rest of the
         # body, because a browser reads no answer before it has sent everything.
         if refusal.status == 408:
-            answer.headers.append((b"Connection", b"close"))
-        await answer.send(send)
+            response.headers.append((b"Connection", b"close"))
+        await response.send(send)
 
 
 @dataclass

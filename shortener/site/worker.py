@@ -61,8 +61,8 @@ class BoundedProtocol(HttpToolsProtocol):
         self.chunk_bytes = len(data)
         super().data_received(data)
         # The application times a body that it reads, and uvicorn the pause after an answer.
-        is_answering = self.cycle is not None and not self.cycle.response_complete
-        self._limit_waiting(not is_answering and self.timeout_keep_alive_task is None)
+        is_responding = self.cycle is not None and not self.cycle.response_complete
+        self._limit_waiting(not is_responding and self.timeout_keep_alive_task is None)
         if not self.is_reading_head:
             self.head_bytes = 0
             return
@@ -86,9 +86,9 @@ class ShortcutProtocol(BoundedProtocol):
     """
 
     def on_headers_complete(self) -> None:
-        if not (answer := self._shortcut()):
+        if not (response := self._shortcut()):
             return super().on_headers_complete()
-        head, body = answer
+        head, body = response
         self.is_reading_head = False
         for header in self.server_state.default_headers:
             head += b"\r\n%b: %b" % header

@@ -6,7 +6,7 @@ from django.conf import settings
 
 from shortener import fetcher
 from shortener.browser.client import Sight, ask
-from shortener.browser.protocol import Question
+from shortener.browser.protocol import PageRequest
 from shortener.links.domains.known import known_domains
 from shortener.tracing.following import follow, query_and_disconnect
 from urlcore import Url
@@ -32,7 +32,7 @@ async def follow_in_browser(url: Url) -> Sight:
         if stop_at(url) or url.scheme not in ("http", "https"):
             # The fetcher makes no request for these, and says why.
             return await fetcher.trace(url, reach, limits=limits, stop_at=stop_at)
-        question = Question(url=url.href, own_addresses=own)
+        question = PageRequest(url=url.href, own_addresses=own)
         sight = await ask(
             settings.PLAINLINK_BROWSER, settings.PLAINLINK_BROWSER_SECRET, question, limits.seconds
         )

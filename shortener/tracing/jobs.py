@@ -12,7 +12,7 @@ def prune_traces() -> None:
 
 JOBS = [
     Job(prune_traces, 24 * 3600),
-    Job(trace_due_links, 1, patience_seconds=60),
+    Job(trace_due_links, 1, timeout_seconds=60),
     Job(open_due_links, 1),
     Job(hasten_busy_links, 600),
 ]

@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
-from shortener.core.concurrency import Turns, release_connection
+from shortener.core.concurrency import Semaphore, release_connection
 
 # A sheet of 5,000 rows takes tens of megabytes, so a worker handles one at a time.
-_large_jobs = Turns(at_once=1, waiting=8)
+_large_jobs = Semaphore(at_once=1, waiting=8)
 
 
 @contextmanager
 def large_job() -> Iterator[None]:
     release_connection()
-    with _large_jobs.take():
+    with _large_jobs.hold():
         yield
 
 

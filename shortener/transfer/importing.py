@@ -115,7 +115,7 @@ class _Import:
         ):
             for name in DATE_COLUMNS.intersection(record.cells):
                 dates.see(str(record.cells[name]), record.place, is_past=name == "created_at")
-            dates.usual_order = dates.usual_order or record.habits.date_order
+            dates.usual_order = dates.usual_order or record.date_defaults.date_order
             slug, domain, _other = source_name(record.cells)
             slugs.see(record, has_slug=bool(slug or record.cells.get("other_short_urls")))
             self.placing.count(domain)

@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from shortener.tracing.following import query_and_disconnect
 from shortener.webhooks.models import Webhook, WebhookMessage
-from shortener.webhooks.sending import SECONDS_TO_ANSWER, Failure, send
+from shortener.webhooks.sending import TIMEOUT_SECONDS, Failure, send
 
-LEASE = timedelta(seconds=2 * SECONDS_TO_ANSWER)
+LEASE = timedelta(seconds=2 * TIMEOUT_SECONDS)
 # How long a message waits after its first attempt, its second, and so on.
 MESSAGE_WAITS = [timedelta(seconds=each) for each in (5, 15, 60, 300, 900, 1800, 3600)]
 # How long a receiver is left alone after failures in a row, however many messages wait for it.

@@ -4,6 +4,6 @@ from shortener.webhooks.queueing import queue_webhook_messages
 
 JOBS = [
     Job(queue_webhook_messages, 1),
-    Job(send_webhook_messages, 1, patience_seconds=60),
+    Job(send_webhook_messages, 1, timeout_seconds=60),
     Job(give_up_old_webhook_messages, 600),
 ]

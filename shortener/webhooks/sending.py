@@ -15,7 +15,7 @@ from shortener.webhooks.bodies import body_of
 from shortener.webhooks.models import WebhookMessage
 from shortener.webhooks.receivers import cipher, reach_of
 
-SECONDS_TO_ANSWER = 15
+TIMEOUT_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ async def send(message: WebhookMessage) -> Failure | None:
     url, headers = urlcore.parse(address.decode()), _headers(message.public_id, body, key)
     try:
         with translation.override("en"):
-            status = await post(url, reach_of(webhook), body, headers, seconds=SECONDS_TO_ANSWER)
+            status = await post(url, reach_of(webhook), body, headers, seconds=TIMEOUT_SECONDS)
     except PostFailed as error:
         if error.reason == "address-not-allowed" and not webhook.intranet:
             return Failure("Its name leads to a private network, and “intranet” is not set.")

@@ -38,7 +38,7 @@ def fill(count):
     from shortener.links.models import Link, Trace
     from shortener.links.naming import slugs
     from shortener.links.writing import writing_links
-    from shortener.redirects.channels import run_through_django
+    from shortener.redirects.connections import run_through_django
     from shortener.redirects.counts import Batch
 
     chance = random.Random(1)

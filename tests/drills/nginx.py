@@ -13,7 +13,7 @@ import trustme
 from tests.drills.processes import is_listening, system_program
 from tests.support.leftovers import ProcessGroup, Watchdog, kill_group
 from tests.support.ports import free_port
-from tests.support.server import BROWSER, ROOT, Answer
+from tests.support.server import BROWSER, ROOT, Response
 from tests.support.waiting import eventually
 
 HOST = "short.example"
@@ -96,4 +96,4 @@ class Nginx:
         with closing(connection):
             connection.request("GET" if body is None else "POST", path, body, headers)
             response = connection.getresponse()
-            return Answer(response.status, response.headers, response.read())
+            return Response(response.status, response.headers, response.read())

@@ -20,7 +20,7 @@ TEST_SETTINGS = {"DJANGO_SETTINGS_MODULE": "tests.support.server_settings"}
 
 
 @dataclass
-class Answer:
+class Response:
     status: int
     headers: http.client.HTTPMessage
     body: bytes
@@ -105,7 +105,7 @@ class Server:
         with closing(connection):
             connection.request(method, self.prefix + path, body, headers)
             response = connection.getresponse()
-            return Answer(response.status, response.headers, response.read())
+            return Response(response.status, response.headers, response.read())
 
     def visit(self, slug, **options):
         return self.request(f"/{quote(slug)}", **options)

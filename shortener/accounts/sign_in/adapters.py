@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 import urlcore
 from shortener.accounts.directory import sign_ins, sign_up
 from shortener.accounts.sign_in import factor_secrets
-from shortener.core.concurrency import Turns, release_connection
+from shortener.core.concurrency import Semaphore, release_connection
 from shortener.core.refusals import Refusal
 from shortener.identity.members import is_provider_only
 from shortener.identity.models import User
@@ -26,7 +26,7 @@ from shortener.web.addresses import absolute, own_path
 logger = logging.getLogger(__name__)
 
 # A provider that hangs must not take all of a worker's threads.
-_provider_calls = Turns(at_once=8)
+_provider_calls = Semaphore(at_once=8)
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -114,7 +114,7 @@ class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
 
         def request(*args: Any, **options: Any) -> Any:
             release_connection()
-            with _provider_calls.take():
+            with _provider_calls.hold():
                 return send(*args, **options)
 
         session.request = request

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.http import HttpRequest
 
 from shortener.accounts.directory.lapsing import refuse_if_lapsed
-from shortener.api.yourls.protocol import Answer, Parameters, error
+from shortener.api.yourls.protocol import Parameters, Response, error
 from shortener.api.yourls.signatures import plain_signer, timed_signer
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
@@ -47,7 +47,7 @@ def identify(request: HttpRequest, parameters: Parameters) -> Actor | None:
     return visitor
 
 
-def sign_in_needed(parameters: Parameters) -> Answer:
+def sign_in_needed(parameters: Parameters) -> Response:
     by_password = "username" in parameters or "password" in parameters
     return error(
         403, "Invalid username or password" if by_password else "Please log in", callback=""

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods
 
 from shortener.api.yourls import reading
 from shortener.api.yourls.auth import identify, sign_in_needed
-from shortener.api.yourls.protocol import Answer, Parameters, error, failure, respond
+from shortener.api.yourls.protocol import Parameters, Response, error, failure, respond
 from shortener.api.yourls.shorten import shorturl
 from shortener.core.refusals import Refusal
 
@@ -31,18 +31,18 @@ def yourls_api(request: HttpRequest) -> HttpResponse:
     sent = request.GET.dict() | request.POST.dict()
     parameters = {name: str(value) for name, value in sent.items()}
     try:
-        answer = _answer(request, parameters)
+        response = _respond(request, parameters)
     except Refusal as refusal:
         fields = failure(refusal.status, refusal.code, refusal.message)
-        answer = Answer(fields, refusal.message, refusal.retry_after)
+        response = Response(fields, refusal.message, refusal.retry_after)
     except (OperationalError, InterfaceError) as cause:
         logger.error("The database is unavailable: %s", cause)
         message = _("The service cannot reach its database just now. Try again in a moment.")
-        answer = Answer(failure(503, "db", message), "", retry_after=5)
-    return respond(answer, parameters)
+        response = Response(failure(503, "db", message), "", retry_after=5)
+    return respond(response, parameters)
 
 
-def _answer(request: HttpRequest, parameters: Parameters) -> Answer:
+def _respond(request: HttpRequest, parameters: Parameters) -> Response:
     if parameters.get("format") == "jsonp":
         return error(400, _("JSONP is not supported. Ask for format=json instead."))
     action = parameters.get("action", "")

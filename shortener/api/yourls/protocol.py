@@ -16,7 +16,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 @dataclass(frozen=True)
-class Answer:
+class Response:
     fields: Fields
     plain: str
     retry_after: int = 0
@@ -26,12 +26,12 @@ class Answer:
         return int(self.fields.get("statusCode") or self.fields.get("errorCode") or 200)
 
 
-def success(fields: Fields, plain: str) -> Answer:
-    return Answer({"statusCode": "200", "message": "success"} | fields, plain)
+def success(fields: Fields, plain: str) -> Response:
+    return Response({"statusCode": "200", "message": "success"} | fields, plain)
 
 
-def error(status: int, message: str, **fields: str) -> Answer:
-    return Answer({"errorCode": str(status), "message": message} | fields, message)
+def error(status: int, message: str, **fields: str) -> Response:
+    return Response({"errorCode": str(status), "message": message} | fields, message)
 
 
 def failure(status: int, code: str, message: str) -> Fields:
@@ -40,8 +40,8 @@ def failure(status: int, code: str, message: str) -> Fields:
     return {"status": "fail", "code": f"error:{code}", "message": message} | numbers
 
 
-def respond(answer: Answer, parameters: Parameters) -> HttpResponse:
-    fields = answer.fields
+def respond(response: Response, parameters: Parameters) -> HttpResponse:
+    fields = response.fields
     if "callback" in parameters:
         fields = fields | {"callback": parameters["callback"]}
     match parameters.get("format", "xml"):
@@ -52,11 +52,11 @@ def respond(answer: Answer, parameters: Parameters) -> HttpResponse:
         case "json" | "jsonp":
             body, content_type = json.dumps(fields), "application/json"
         case _:
-            body, content_type = answer.plain, "text/plain"
-    response = HttpResponse(body, f"{content_type}; charset=utf-8", answer.status)
-    if answer.retry_after:
-        response["Retry-After"] = answer.retry_after
-    return response
+            body, content_type = response.plain, "text/plain"
+    http_response = HttpResponse(body, f"{content_type}; charset=utf-8", response.status)
+    if response.retry_after:
+        http_response["Retry-After"] = response.retry_after
+    return http_response
 
 
 def _element(name: str, value: object) -> ElementTree.Element:

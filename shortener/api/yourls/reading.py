@@ -7,7 +7,7 @@ from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
 from shortener.api.yourls.links import counted_links, describe, name_asked_for
-from shortener.api.yourls.protocol import Answer, Fields, Parameters, success
+from shortener.api.yourls.protocol import Fields, Parameters, Response, success
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links.access.ownership import may_manage, may_see_destination
@@ -32,27 +32,29 @@ ORDERS: dict[str, tuple[OrderBy | str, ...]] = {
 }
 
 
-def expand(parameters: Parameters, by: Actor) -> Answer:
+def expand(parameters: Parameters, by: Actor) -> Response:
     name = name_asked_for(parameters)
     link = find_link(name)
     if link is None or not may_see_destination(Actor(), link):
-        return Answer({"keyword": name.slug, "message": NOT_FOUND, "errorCode": "404"}, "not found")
+        return Response(
+            {"keyword": name.slug, "message": NOT_FOUND, "errorCode": "404"}, "not found"
+        )
     title = link.title if may_manage(by, link) else ""
     fields = {"keyword": link.slug, "shorturl": link.short_url, "longurl": link.url, "title": title}
     return success(fields, link.url)
 
 
-def url_stats(parameters: Parameters, by: Actor) -> Answer:
+def url_stats(parameters: Parameters, by: Actor) -> Response:
     link = find_link(name_asked_for(parameters))
     if link is None or link.deleted_at:
-        return Answer({"statusCode": "404", "message": NOT_FOUND}, NO_PLAIN_FORM)
+        return Response({"statusCode": "404", "message": NOT_FOUND}, NO_PLAIN_FORM)
     if not may_manage(by, link):
         message = _("Only a link's owner can see its counts.")
-        return Answer({"statusCode": "403", "message": f"Error: {message}"}, NO_PLAIN_FORM)
+        return Response({"statusCode": "403", "message": f"Error: {message}"}, NO_PLAIN_FORM)
     return success({"link": describe(link, by)}, NO_PLAIN_FORM)
 
 
-def stats(parameters: Parameters, by: Actor) -> Answer:
+def stats(parameters: Parameters, by: Actor) -> Response:
     start, limit = _number(parameters, "start"), _number(parameters, "limit")
     order = ORDERS.get(parameters.get("filter", ""), ORDERS["top"])
     counted = counted_links(parameters, by)
@@ -67,13 +69,13 @@ def stats(parameters: Parameters, by: Actor) -> Answer:
     )
 
 
-def db_stats(parameters: Parameters, by: Actor) -> Answer:
+def db_stats(parameters: Parameters, by: Actor) -> Response:
     return success({"db-stats": _totals(counted_links(parameters, by))}, NO_PLAIN_FORM)
 
 
-def version(parameters: Parameters, by: Actor) -> Answer:
+def version(parameters: Parameters, by: Actor) -> Response:
     database = {"db_version": DATABASE_VERSION} if parameters.get("db") == "1" else {}
-    return Answer({"version": VERSION} | database, VERSION)
+    return Response({"version": VERSION} | database, VERSION)
 
 
 def _totals(links: QuerySet[Link]) -> Fields:

@@ -3,7 +3,7 @@
 from django.utils import timezone
 
 from shortener.api.yourls.links import clicks, created
-from shortener.api.yourls.protocol import Answer, Fields, Parameters, failure, success
+from shortener.api.yourls.protocol import Fields, Parameters, Response, failure, success
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links.create import create_link
@@ -14,7 +14,7 @@ from shortener.links.models import Link
 from shortener.links.status import Status, having_status
 
 
-def shorturl(parameters: Parameters, by: Actor) -> Answer:
+def shorturl(parameters: Parameters, by: Actor) -> Response:
     text, keyword = parameters.get("url", ""), parameters.get("keyword", "").strip()
     try:
         require_creator(by)
@@ -25,7 +25,7 @@ def shorturl(parameters: Parameters, by: Actor) -> Answer:
             text, by=by, slug=keyword, domain=domain, title=parameters.get("title", "")
         )
     except Refusal as refusal:
-        return Answer(_explain(refusal, keyword), "", refusal.retry_after)
+        return Response(_explain(refusal, keyword), "", refusal.retry_after)
     message = f"{link.url} added to database"
     if link.status == Status.PENDING:
         message += " (it works once a moderator has approved it)"
@@ -58,12 +58,12 @@ def _earlier_link(href: str, keyword: str, domain: str, by: Actor) -> Link | Non
     )
 
 
-def _duplicate(link: Link) -> Answer:
+def _duplicate(link: Link) -> Response:
     without_scheme = link.short_url.partition("://")[2]
     message = f"{link.url} already exists in database (short URL: {without_scheme})"
     fields = failure(400, "url", message) | _link_fields(link)
     fields["url"]["clicks"] = clicks(link)
-    return Answer(fields, link.short_url)
+    return Response(fields, link.short_url)
 
 
 def _link_fields(link: Link) -> Fields:

@@ -1,4 +1,4 @@
-"""One verdict for each link in a message, for /expand, the API and the command."""
+"""One assessment for each link in a message, for /expand, the API and the command."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,11 +17,11 @@ from shortener.checker.messages.link_text import Mismatch, link_text_mismatch
 from shortener.checker.messages.parts import MAX_CHARACTERS, Kind, Part
 from shortener.checker.messages.text_links import Mention, links_in_text
 from shortener.checker.messages.unpacking import format_of, is_plain_text, unpack
-from shortener.core.concurrency import Turns, release_connection
+from shortener.core.concurrency import Semaphore, release_connection
 from shortener.core.refusals import Refusal
 from shortener.core.text import storable
 from shortener.identity.actors import Actor
-from shortener.preview.verdict import ChainVerdict, verdict_on
+from shortener.preview.assessment import Assessment, assess
 from shortener.screening import ratelimits
 from shortener.screening.rulebook import one_rulebook, with_wrapped
 from shortener.web.gateway import MAX_MESSAGE_BYTES
@@ -37,14 +37,14 @@ MAX_SPELLINGS = 3
 READABLE = (Kind.TEXT, Kind.HTML, Kind.QR_CODE)
 LEVELS = ("none", *Level)
 
-_checks = Turns(at_once=1, waiting=8)
+_checks = Semaphore(at_once=1, waiting=8)
 
 
 @dataclass(frozen=True)
 class CheckedLink:
     written: str
-    verdict: ChainVerdict
-    # Its finding is among those of the verdict.
+    assessment: Assessment
+    # Its finding is among those of the assessment.
     mismatch: Mismatch | None = None
 
     @property
@@ -58,7 +58,7 @@ class CheckedLink:
 
 
 @dataclass(frozen=True)
-class MessageVerdict:
+class MessageAssessment:
     # The worst first, and otherwise in the order of the message.
     links: list[CheckedLink]
     # About the message as a whole. A warning here means that we did not see all of it.
@@ -70,7 +70,7 @@ class MessageVerdict:
 
     @property
     def level(self) -> str:
-        levels = [link.verdict.level for link in self.links]
+        levels = [link.assessment.level for link in self.links]
         return max([*levels, "none" if self.complete else Level.WARNING], key=LEVELS.index)
 
 
@@ -79,7 +79,7 @@ def turn_to_check(by: Actor) -> Iterator[None]:
     """Read a request's message and check it inside this block, so that few are in memory."""
     ratelimits.spend(ratelimits.CHECK_MESSAGE, by)
     release_connection()
-    with _checks.take():
+    with _checks.hold():
         yield
 
 
@@ -114,7 +114,7 @@ def _unless_unread(parts: list[Part], field: str) -> list[Part]:
     raise Refusal("unreadable-message", remarks.why_unread(kind), field=field)
 
 
-def check_message(parts: Sequence[Part]) -> MessageVerdict:
+def check_message(parts: Sequence[Part]) -> MessageAssessment:
     """It uses no network, and stores nothing."""
     findings: list[Finding] = []
     mentions, has_more = _first_of(_mentions(parts, findings))
@@ -134,9 +134,11 @@ def check_message(parts: Sequence[Part]) -> MessageVerdict:
             texts = dict.fromkeys(text for each in by_target[target] for text in each.shown)
             shown = filter(None, map(url_of, texts))
             links.append(_checked([each.address for each in by_target[target]], shown))
-    links.sort(key=lambda link: (not link.verdict.block_notice, -LEVELS.index(link.verdict.level)))
+    links.sort(
+        key=lambda link: (not link.assessment.block_notice, -LEVELS.index(link.assessment.level))
+    )
     findings = sorted(dict.fromkeys(findings), key=lambda each: -each.level.severity)
-    return MessageVerdict(links, findings)
+    return MessageAssessment(links, findings)
 
 
 def _mentions(parts: Sequence[Part], findings: list[Finding]) -> Iterator[Mention]:
@@ -186,8 +188,8 @@ def _within_limit(targets: list[Url | str]) -> list[Url | str]:
 def _checked(spellings: list[str], shown: Iterator[Url]) -> CheckedLink:
     """The spellings are of one address. The most alarming one counts."""
     distinct = islice(dict.fromkeys(spellings), MAX_SPELLINGS)
-    each = [CheckedLink(text, verdict_on(text)) for text in distinct]
-    link = max(each, key=lambda link: LEVELS.index(link.verdict.level))
-    if mismatch := link_text_mismatch(link.verdict, shown):
-        return CheckedLink(link.written, mismatch.added_to(link.verdict), mismatch)
+    each = [CheckedLink(text, assess(text)) for text in distinct]
+    link = max(each, key=lambda link: LEVELS.index(link.assessment.level))
+    if mismatch := link_text_mismatch(link.assessment, shown):
+        return CheckedLink(link.written, mismatch.added_to(link.assessment), mismatch)
     return link

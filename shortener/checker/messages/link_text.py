@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 import urlcore
 from shortener.links.destinations import policy, site_name, worst_first
-from shortener.preview.verdict import ChainVerdict
+from shortener.preview.assessment import Assessment
 from shortener.screening.rulebook import with_wrapped
 from urlcore import Finding, Level, Url
 
@@ -20,16 +20,18 @@ class Mismatch:
     # Enough of the text to give this finding again. Forms pass it on to the next page.
     named: list[str]
 
-    def added_to(self, verdict: ChainVerdict) -> ChainVerdict:
-        return replace(verdict, findings=worst_first([self.finding, *verdict.findings]))
+    def added_to(self, assessment: Assessment) -> Assessment:
+        return replace(assessment, findings=worst_first([self.finding, *assessment.findings]))
 
 
-def link_text_mismatch(verdict: ChainVerdict, shown: Iterable[Url]) -> Mismatch | None:
+def link_text_mismatch(assessment: Assessment, shown: Iterable[Url]) -> Mismatch | None:
     """`shown` are the addresses in the texts of all the links to this one target."""
-    if (end := verdict.end) is None:
+    if (end := assessment.end) is None:
         return None
     # The text of a short link of ours, or of a wrapper, may repeat that very address.
-    named = [with_wrapped(url)[-1] for url in shown if url not in (verdict.start, *verdict.wrapped)]
+    named = [
+        with_wrapped(url)[-1] for url in shown if url not in (assessment.start, *assessment.wrapped)
+    ]
     others = [url for url in named if url.host and site_name(url) != site_name(end)]
     if not others:
         return None

@@ -11,7 +11,7 @@ from contextlib import suppress
 from django.contrib.auth.hashers import check_password
 from django.utils.translation import gettext as _
 
-from shortener.core.concurrency import Turns
+from shortener.core.concurrency import Semaphore
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.links.access.passwords import clean_password
@@ -24,7 +24,7 @@ ALLOWANCES = [(0.4, 5), (0.6, 1)]
 MAX_REMEMBERED = 10_000
 
 # The queue has room for a lecture hall that waits for the first slow check.
-_checks = Turns(at_once=1, waiting=64)
+_checks = Semaphore(at_once=1, waiting=64)
 # Keyed hashes of the passwords that proved right, so that only the first of a crowd costs a slow
 # hash. They and their key never leave this process.
 _proved_right: set[bytes] = set()
@@ -40,7 +40,7 @@ def require_password(link: Link, text: str, by: Actor) -> None:
     if guess:
         # Ask before queueing too, so that refused guessers cannot fill the queue.
         _require_allowance(link, by)
-        with _checks.take():
+        with _checks.hold():
             _require_allowance(link, by)
             if _is_right(guess, link.password_hash):
                 return

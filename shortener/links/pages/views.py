@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 import urlcore
 from shortener.core.refusals import Refusal
 from shortener.forms.fields import show_refusal
-from shortener.forms.repeats import commits_with_answer
+from shortener.forms.repeats import commits_with_response
 from shortener.identity.actors import Actor
 from shortener.links.access.manage_links import holds_manage_link, issue_secret, manage_url
 from shortener.links.access.ownership import links_of, may_see_destination, owns
@@ -49,7 +49,7 @@ def home(request: HttpRequest) -> HttpResponse:
     return shorten(request)
 
 
-@commits_with_answer
+@commits_with_response
 def shorten(request: HttpRequest) -> HttpResponse:
     by = Actor.of(request)
     if by.is_anonymous and "as_member" in request.POST:

@@ -26,8 +26,8 @@ class Command(PlainlinkCommand):
 
     def handle(self, *args: Any, file: str, format: str | None, **options: Any) -> None:
         with sys.stdin.buffer if file == "-" else Path(file).open("rb") as source:
-            verdict = check_message(parts_of_file(File(source, file), format or ""))
+            assessment = check_message(parts_of_file(File(source, file), format or ""))
         if options["json"]:
-            self.stdout.write(json.dumps(message_as_json(verdict), indent=2))
+            self.stdout.write(json.dumps(message_as_json(assessment), indent=2))
         else:
-            self.stdout.write(message_summary(verdict))
+            self.stdout.write(message_summary(assessment))

@@ -22,8 +22,8 @@ class Command(PlainlinkCommand):
         parser.add_argument("--json", action="store_true", help="Print what the API would answer.")
 
     def handle(self, *args: Any, url: str, base: str, follow: bool, **options: Any) -> None:
-        verdict = expand(url, by=OPERATOR, base=base, follow=follow)
+        assessment = expand(url, by=OPERATOR, base=base, follow=follow)
         if options["json"]:
-            self.stdout.write(json.dumps(as_json(verdict), indent=2))
+            self.stdout.write(json.dumps(as_json(assessment), indent=2))
         else:
-            self.stdout.write(summary(verdict, defang=False))
+            self.stdout.write(summary(assessment, defang=False))

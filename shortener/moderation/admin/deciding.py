@@ -27,8 +27,8 @@ from shortener.moderation.admin.common import (
     tell,
 )
 from shortener.moderation.appeal_answers import recipients
-from shortener.moderation.dossiers import final_target
 from shortener.moderation.kinds import SUSPECT
+from shortener.moderation.overviews import final_target
 from shortener.moderation.targets import caution, rule_for
 from shortener.screening.models import Rule, RuleAction, Verdict
 from shortener.tracing.browser import has_browser

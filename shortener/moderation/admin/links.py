@@ -33,8 +33,8 @@ from shortener.moderation.admin.link_filters import (
     StatusFilter,
 )
 from shortener.moderation.admin.link_forms import LinkForm, NewLinkForm, ReasonForm, SeenForm
-from shortener.moderation.dossiers import dossiers
 from shortener.moderation.kinds import SUSPECT, kinds_of
+from shortener.moderation.overviews import overviews
 from shortener.moderation.release import release
 from shortener.moderation.search import matching
 
@@ -133,7 +133,7 @@ class LinkAdmin(QuickAdmin):
         context: dict[str, Any] = {"seen_at": timezone.now().isoformat()}
         if link := self.get_object(request, object_id):
             context |= {
-                "dossier": dossiers([link])[0],
+                "overview": overviews([link])[0],
                 "statistics": statistics_html(link),
                 "history": audit.with_names(audit.history(link)[:HISTORY_LENGTH]),
             }

@@ -26,8 +26,8 @@ from shortener.moderation.admin.common import (
 )
 from shortener.moderation.admin.deciding import FREEING, OUTCOMES, block_sites_of, carry_out
 from shortener.moderation.admin.waves import HoldForm, SwitchForm
-from shortener.moderation.dossiers import dossiers
 from shortener.moderation.kinds import kinds_by, kinds_of, relied_on
+from shortener.moderation.overviews import overviews
 from shortener.screening.models import Feed
 
 PAGE_SIZE = 50
@@ -75,9 +75,9 @@ def queue_page(request: HttpRequest) -> HttpResponse:
         context = {"groups": [group | {"kinds": kinds[group["heading"]]} for group in page]}
     else:
         page = paginator.get_page(request.GET.get("page"))
-        entries = dossiers(list(page))
+        entries = overviews(list(page))
         entries.sort(key=lambda entry: (-entry.link.urgency, -entry.recent_clicks))
-        context = {"dossiers": entries}
+        context = {"overviews": entries}
     controls = Controls.current()
     return admin_page(
         request,

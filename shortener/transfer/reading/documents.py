@@ -8,7 +8,7 @@ from typing import Any, TextIO
 import ijson
 
 from shortener.transfer.reading.columns import recognise, unread_positions
-from shortener.transfer.reading.products import habits_of
+from shortener.transfer.reading.products import date_defaults_for
 from shortener.transfer.reading.records import (
     MAX_RECORD_LENGTH,
     Leftovers,
@@ -99,7 +99,7 @@ def _record(place: str, value: Any, leftovers: Leftovers) -> Record:
             leftovers.ignore(name)
     cells = {name: _cell(name, values[n]) for name, n in positions.items()}
     unread = {names[n]: str(values[n]).strip() for n in unread_positions(names) if values[n]}
-    return Record(place, cells, unread=unread, habits=habits_of(names))
+    return Record(place, cells, unread=unread, date_defaults=date_defaults_for(names))
 
 
 def _cell(name: str, value: Any) -> Any:

@@ -10,15 +10,15 @@ from shortener.transfer.reading.columns import name_key
 
 
 @dataclass(frozen=True)
-class Habits:
+class DateDefaults:
     # The zone of a time that names none. None stands for this service's own.
     zone: tzinfo | None = None
     # How to read 01/02/2024 if no other date in the file tells.
     date_order: str = ""
 
 
-_YOURLS = _KUTT = Habits(zone=UTC)
-_BITLY = Habits(date_order=DateOrder.MONTH_FIRST)
+_YOURLS = _KUTT = DateDefaults(zone=UTC)
+_BITLY = DateDefaults(date_order=DateOrder.MONTH_FIRST)
 _BY_COLUMNS = (
     ({"keyword", "url", "timestamp"}, _YOURLS),
     ({"shorturl", "url", "timestamp", "ip"}, _YOURLS),
@@ -29,7 +29,7 @@ _BY_COLUMNS = (
 
 
 @lru_cache(maxsize=64)
-def habits_of(names: Sequence[str]) -> Habits:
+def date_defaults_for(names: Sequence[str]) -> DateDefaults:
     """`names` must be a tuple."""
     keys = set(map(name_key, names))
-    return next((habits for columns, habits in _BY_COLUMNS if columns <= keys), Habits())
+    return next((each for columns, each in _BY_COLUMNS if columns <= keys), DateDefaults())

@@ -8,7 +8,7 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.transfer.reading.products import Habits
+from shortener.transfer.reading.products import DateDefaults
 from shortener.transfer.wording import FLAGS, Wording
 
 # The limit is this high because one cell of our own export can hold years of daily sums.
@@ -51,7 +51,7 @@ class Record:
     unread: dict[str, str] = field(default_factory=dict)
     # True if a whole line of a list was taken as the address, with any separators in it.
     is_whole_line: bool = False
-    habits: Habits = field(default_factory=Habits)
+    date_defaults: DateDefaults = field(default_factory=DateDefaults)
     # The line at which a table's row starts.
     line: int = 0
 

@@ -199,7 +199,7 @@ def _read_cells(record: Record, row: Row, date_order: str) -> dict[str, Any]:
             cell = ""
         try:
             if name in DATE_COLUMNS:
-                said[name] = read_date(str(cell), date_order, record.habits.zone)
+                said[name] = read_date(str(cell), date_order, record.date_defaults.zone)
             elif name in _READERS:
                 said[name] = _READERS[name](str(cell))
             elif name in _LIST_READERS:

@@ -20,7 +20,7 @@ from shortener.transfer.reading.headers import (
     split_line,
     start_of_list,
 )
-from shortener.transfer.reading.products import habits_of
+from shortener.transfer.reading.products import date_defaults_for
 from shortener.transfer.reading.records import (
     IP_ADDRESS,
     MAX_RECORD_LENGTH,
@@ -129,7 +129,7 @@ def _rows(
     unused = {n for n in range(width) if n not in positions.values()}
     labels = [name or f"column {n}" for n, name in enumerate(header.names, 1)]
     unread = [n for n in unread_positions(header.names) if n < width]
-    habits = habits_of(header.names)
+    date_defaults = date_defaults_for(header.names)
     is_our_export = {"made_anonymously", "typed"} <= positions.keys()
     named = max(n for n, name in enumerate(header.names, 1) if name)
     omits_cells = False
@@ -167,7 +167,7 @@ def _rows(
             omits_cells = True
         read = {meaning: cells[n] for meaning, n in positions.items()}
         others = {labels[n]: cells[n] for n in unread if cells[n]}
-        yield Record(place, read, unread=others, habits=habits, line=number)
+        yield Record(place, read, unread=others, date_defaults=date_defaults, line=number)
 
 
 def _lacking_cells(place: str, cells: list[str], header: Header, may_be_cut: bool) -> Record | None:

@@ -14,8 +14,8 @@ from shortener.links.domains.known import domain_named
 from shortener.links.options import clean_tags
 from shortener.transfer.models import DateOrder
 from shortener.transfer.reading.records import UnreadableFile
+from shortener.transfer.sheets.requested_links import Defaults
 from shortener.transfer.sheets.sheet import Sheet, read_sheet
-from shortener.transfer.sheets.wishes import Defaults
 from shortener.transfer.wording import member_wording
 
 

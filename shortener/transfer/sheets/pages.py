@@ -13,6 +13,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from shortener import __version__
 from shortener.core.refusals import Refusal
 from shortener.forms.fields import show_refusal
 from shortener.forms.store import Slot
@@ -24,9 +25,9 @@ from shortener.transfer.downloads import attachment, large_job
 from shortener.transfer.reading.records import excerpt
 from shortener.transfer.sheets.forms import UploadForm
 from shortener.transfer.sheets.planning import Plan
+from shortener.transfer.sheets.requested_links import APPLIED, Defaults
 from shortener.transfer.sheets.returning import as_csv
 from shortener.transfer.sheets.sheet import RESULT, Sheet, further_meaning, parameter_in
-from shortener.transfer.sheets.wishes import APPLIED, Defaults
 
 KEPT_SECONDS = 3600
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -103,7 +104,8 @@ def _keep(request: HttpRequest, form: UploadForm) -> str:
 
 
 def _slot(request: HttpRequest, key: str) -> Slot:
-    return Slot("sheet", signed_in(request).pk, key)
+    # The slot holds a pickle that names our classes, which another release may not have.
+    return Slot("sheet", __version__, signed_in(request).pk, key)
 
 
 def _kept(request: HttpRequest, key: str) -> Upload:

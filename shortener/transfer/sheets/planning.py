@@ -23,8 +23,8 @@ from shortener.links.drafts import Draft, draft_link
 from shortener.links.models import Link
 from shortener.links.status import Status
 from shortener.transfer.models import UploadedRow
+from shortener.transfer.sheets.requested_links import Defaults, RequestedLink, requested_link
 from shortener.transfer.sheets.sheet import Row, Sheet
-from shortener.transfer.sheets.wishes import Defaults, Wish, wish_in
 
 SHOWN_LENGTH = 500
 
@@ -34,7 +34,7 @@ class Step:
     """At most one of `draft`, `link` and `refusal` is set."""
 
     row: Row
-    wish: Wish | None = None
+    requested: RequestedLink | None = None
     draft: Draft | None = None
     link: Link | None = None
     refusal: str = ""
@@ -47,20 +47,20 @@ class Step:
     @property
     def address(self) -> str:
         """The row's address as a page shows it, with its campaign parameters."""
-        text = self.wish.href if self.wish else self.row.cells.get("url", "")
+        text = self.requested.href if self.requested else self.row.cells.get("url", "")
         return urlcore.visible(text if len(text) <= SHOWN_LENGTH else f"{text[:SHOWN_LENGTH]}…")
 
     @property
     def remark(self) -> str:
         """Where a link that is there already falls short of what its row asks for."""
-        if not (self.link and self.wish):
+        if not (self.link and self.requested):
             return ""
         said = []
-        if self.link.url != self.wish.href:
+        if self.link.url != self.requested.href:
             said.append(_("Its destination has been changed since."))
         if self.link.status != Status.ACTIVE:
             said.append(_("Its status is “%(status)s”.") % {"status": self.link.status.label})
-        settings = self.wish.settings.items()
+        settings = self.requested.settings.items()
         if other := [self.row.column(n) for n, value in settings if getattr(self.link, n) != value]:
             message = _("Not applied, because an upload changes no existing link: %(columns)s.")
             said.append(message % {"columns": ", ".join(other)})
@@ -80,13 +80,13 @@ class Plan:
 
         for step in self.steps:
             try:
-                step.wish = wish_in(step.row, defaults, sheet.date_order, teams, domain)
+                step.requested = requested_link(step.row, defaults, sheet.date_order, teams, domain)
             except Refusal as refusal:
                 step.settle(refusal)
         self._find_existing()
         for step in self.steps:
-            if step.wish and not step.link and not step.refusal:
-                self._draft(step, step.wish)
+            if step.requested and not step.link and not step.refusal:
+                self._draft(step, step.requested)
 
     def rehearse(self) -> list[Step]:
         self._note_refusals(rehearse_batch(self._drafts(), by=self._by))
@@ -101,9 +101,9 @@ class Plan:
             self._note_refusals(create_batch(self._drafts(), by=self._by))
             insert_all(
                 [
-                    UploadedRow(link=step.draft.link, key=step.wish.key(self._member.pk))
+                    UploadedRow(link=step.draft.link, key=step.requested.key(self._member.pk))
                     for step in self.steps
-                    if step.draft and step.wish and not step.wish.name.slug
+                    if step.draft and step.requested and not step.requested.name.slug
                 ]
             )
         return len(self._drafts())
@@ -111,17 +111,17 @@ class Plan:
     def _drafts(self) -> list[Draft]:
         return [step.draft for step in self.steps if step.draft]
 
-    def _draft(self, step: Step, wish: Wish) -> None:
+    def _draft(self, step: Step, requested: RequestedLink) -> None:
         try:
             step.draft = draft_link(
-                wish.text,
+                requested.text,
                 by=self._by,
-                slug=wish.name.slug,
-                domain=wish.name.domain,
-                title=wish.title,
-                tags=wish.tags,
-                group=wish.group,
-                **wish.settings,
+                slug=requested.name.slug,
+                domain=requested.name.domain,
+                title=requested.title,
+                tags=requested.tags,
+                group=requested.group,
+                **requested.settings,
             )
         except Refusal as refusal:
             step.settle(refusal)
@@ -132,9 +132,15 @@ class Plan:
                 step.settle(outcome)
 
     def _find_existing(self) -> None:
-        wishes = [(step, step.wish) for step in self.steps if step.wish]
-        named = self._find_by_name([(step, wish) for step, wish in wishes if wish.name.slug])
-        keys = [(step, wish.key(self._member.pk)) for step, wish in wishes if not wish.name.slug]
+        requests = [(step, step.requested) for step in self.steps if step.requested]
+        named = self._find_by_name(
+            [(step, requested) for step, requested in requests if requested.name.slug]
+        )
+        keys = [
+            (step, requested.key(self._member.pk))
+            for step, requested in requests
+            if not requested.name.slug
+        ]
         earlier = UploadedRow.objects.filter(
             key__in=any_of([key for _step, key in keys]), link__deleted_at=None
         )
@@ -147,15 +153,15 @@ class Plan:
             if unclaimed[key]:
                 step.settle(unclaimed[key].pop())
 
-    def _find_by_name(self, wishes: Sequence[tuple[Step, Wish]]) -> set[int]:
+    def _find_by_name(self, requests: Sequence[tuple[Step, RequestedLink]]) -> set[int]:
         """Settle the rows that name one of the member's links, and return those links' ids."""
-        slugs = any_of([storable(wish.name.slug) for _step, wish in wishes])
+        slugs = any_of([storable(requested.name.slug) for _step, requested in requests])
         mine = {link.name: link for link in links_of(self._member).filter(slug__in=slugs)}
         found = set()
-        for step, wish in wishes:
-            if link := mine.get(wish.name):
+        for step, requested in requests:
+            if link := mine.get(requested.name):
                 found.add(link.pk)
-                step.settle(_mismatch(link, wish) or link)
+                step.settle(_mismatch(link, requested) or link)
         return found
 
 
@@ -167,10 +173,10 @@ def _domain_or_refusal(text: str) -> str | Refusal:
         return refusal
 
 
-def _mismatch(link: Link, wish: Wish) -> Refusal | None:
+def _mismatch(link: Link, requested: RequestedLink) -> Refusal | None:
     if link.deleted_at:
         message = _("Your link “%(slug)s” is deleted, and no other link can have its name.")
-    elif link.url != wish.href:
+    elif link.url != requested.href:
         message = _(
             "Your link “%(slug)s” leads to another address, and an upload changes no existing link."
         )

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from http.cookies import SimpleCookie
 from urllib.parse import urlencode
 
-from shortener.core.concurrency import PATIENCE_SECONDS
+from shortener.core.concurrency import TIMEOUT_SECONDS
 from tests.drills.load import NO_ANSWER
 from tests.drills.overload.measuring import (
     Promise,
@@ -94,7 +94,7 @@ def site_block(node, size):
         block.result()
     eventually(lambda: node.visit(many_links.slug(last)).status == 410)
     # On a slow machine the block may take longer than a creation is allowed to wait.
-    may_give_up = max(answer.seconds for answer in answers) > PATIENCE_SECONDS
+    may_give_up = max(answer.seconds for answer in answers) > TIMEOUT_SECONDS
     text = f"{WAITING_CREATIONS} creations wait for a block of {size.blocked_links:,} links"
     yield all_answer(text, (201, 503) if may_give_up else (201,), answers)
     yield _visitors_notice_nothing(visits, size)

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from shortener.accounts.models import CacheEntry
 from shortener.api import creation
-from shortener.core.concurrency import Turns
+from shortener.core.concurrency import Semaphore
 from shortener.forms import once
 from shortener.forms.store import REPEAT_MINUTES
 from shortener.identity.actors import Actor
@@ -156,7 +156,7 @@ def overtaken(monkeypatch, transactional_db):
 
         monkeypatch.setattr(create, "_store", store)
         # One worker takes one batch at a time, so this stands for a second worker.
-        monkeypatch.setattr(creation, "_batches", Turns(at_once=2))
+        monkeypatch.setattr(creation, "_batches", Semaphore(at_once=2))
         monkeypatch.setattr(once, "LEASE_SECONDS", 0)
         with ThreadPoolExecutor() as pool:
             slow = pool.submit(first)

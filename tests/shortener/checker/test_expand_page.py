@@ -78,7 +78,9 @@ def test_block_rule_comes_first_in_the_answer(client):
     call_command("block", "--domain", "bad.example")
     response = client.post("/expand", {"url": "google.com/url?q=https://www.bad.example/"})
     page = words(response)
-    assert page.index(response.context["verdict"].block_notice) < page.rindex("This link goes to")
+    assert page.index(response.context["assessment"].block_notice) < page.rindex(
+        "This link goes to"
+    )
 
 
 def test_following_too_often_still_explains_the_address(

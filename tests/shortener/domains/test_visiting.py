@@ -79,7 +79,7 @@ def test_qr_code_holds_the_links_own_domain(client, twins, member):
         assert code.text == f"https://{GO}/help"
 
 
-def test_verdict_follows_a_link_of_its_own_domain(twins):
+def test_assessment_follows_a_link_of_its_own_domain(twins):
     assert expand(f"https://{GO}/help", by=OPERATOR).end.href == "https://example.org/go"
 
 

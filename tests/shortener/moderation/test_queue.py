@@ -16,7 +16,7 @@ LOOKALIKE = "https://pаypal.com/"
 
 
 def listed(client, **view):
-    return [dossier.link.slug for dossier in client.get("/admin/", view).context["dossiers"]]
+    return [overview.link.slug for overview in client.get("/admin/", view).context["overviews"]]
 
 
 def store_trace(link, title):
@@ -81,7 +81,7 @@ def test_entry_says_each_finding_once_for_the_whole_chain(moderator, make_link):
         outcome="unreachable",
     )
     page = moderator.get("/admin/")
-    danger = page.context["dossiers"][0].verdict.findings[0]
+    danger = page.context["overviews"][0].verdict.findings[0]
     assert (danger.level, page.text.count(escape(danger.message))) == ("danger", 1)
 
 

@@ -12,7 +12,7 @@ from shortener.moderation.targets import rule_for
 from shortener.moderation.undo import undo
 from shortener.screening.models import Rule
 from tests.shortener.moderation.steps import add_rule, is_refused, only, status
-from tests.shortener.preview.test_verdict import carrying, traced, wrapped
+from tests.shortener.preview.test_assessment import carrying, traced, wrapped
 
 pytestmark = pytest.mark.django_db
 

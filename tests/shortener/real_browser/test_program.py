@@ -14,7 +14,7 @@ import pytest
 from django.core.management import execute_from_command_line
 
 from shortener.browser.client import BrowserUnavailable, ask
-from shortener.browser.protocol import Question
+from shortener.browser.protocol import PageRequest
 from shortener.browser.server import MAX_WAITING
 from tests.support.browser_program import SECRET, browser_program
 from tests.support.leftovers import temporary_folder
@@ -24,7 +24,7 @@ from tests.support.webserver import Reply
 
 
 def see(program, url):
-    return asyncio.run(ask(program, SECRET, Question(url=url), 120))
+    return asyncio.run(ask(program, SECRET, PageRequest(url=url), 120))
 
 
 def test_each_navigation_is_a_hop_and_the_end_is_pictured(program, folder, web):
@@ -40,7 +40,7 @@ def test_each_navigation_is_a_hop_and_the_end_is_pictured(program, folder, web):
 
 
 def test_caller_without_the_secret_gets_no_page_opened(program, web):
-    question = Question(url=web.page("/", ""))
+    question = PageRequest(url=web.page("/", ""))
     with pytest.raises(BrowserUnavailable, match="PLAINLINK_BROWSER_SECRET differs"):
         asyncio.run(ask(program, "another", question, 120))
     for headers in ({}, {"Authorization": "Bearer "}, {"Authorization": "Bearer \xff"}):
@@ -122,7 +122,7 @@ def test_pages_beyond_the_queue_are_refused(program, web):
         return Reply()
 
     async def crowd():
-        question = Question(url=web.route("/", hang))
+        question = PageRequest(url=web.route("/", hang))
         asking = [
             asyncio.create_task(ask(program, SECRET, question, 120)) for _ in range(MAX_WAITING + 2)
         ]

@@ -8,7 +8,7 @@ import pytest
 
 from shortener.browser import chromium as starting
 from shortener.browser import proxy
-from shortener.browser.protocol import Question
+from shortener.browser.protocol import PageRequest
 from shortener.browser.visit import Options, visit
 from shortener.fetcher import Reach
 from tests.support.webserver import Reply
@@ -35,7 +35,7 @@ Promise.allSettled(tried).then(() => fetch("/tried"));
 
 def look(chromium, url, reach="127.0.0.1/32", **question):
     options = Options(chromium, Reach.parse(reach), port=0, seconds=30, watch_seconds=0.3)
-    return asyncio.run(visit(Question(url=url, **question), options))
+    return asyncio.run(visit(PageRequest(url=url, **question), options))
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from shortener.links.models import Change, ChangeCounter
 from shortener.links.naming.names import LinkName
 from shortener.redirects import changes
 from shortener.redirects.cache import Cache
-from shortener.redirects.channels import open_channel
+from shortener.redirects.connections import open_connection
 
 TARGET = (1, b"https://example.org/", math.inf)
 
@@ -52,9 +52,9 @@ def cached_after(event):
     """Which of `a` and `b` a worker still holds once it has polled after `event`."""
 
     async def poll():
-        channel = open_channel(30)
-        await follower.poll(channel)
-        await channel.close()
+        database = open_connection(30)
+        await follower.poll(database)
+        await database.close()
 
     cache = Cache()
     follower = changes.ChangeFollower(cache)

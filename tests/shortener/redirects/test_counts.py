@@ -13,7 +13,7 @@ from shortener.clicks.models import (
     ReferrerClicks,
 )
 from shortener.redirects import tally as tally_module
-from shortener.redirects.channels import Unavailable, open_channel
+from shortener.redirects.connections import Unavailable, open_connection
 from shortener.redirects.counts import count_click
 from shortener.redirects.spool import spool, store_spooled_clicks
 from shortener.redirects.tally import Tally
@@ -27,23 +27,23 @@ NOON = datetime(2030, 6, 1, 12, tzinfo=UTC).timestamp()
 def flush(tally):
     async def run():
         await tally.flush()
-        await tally.channel.close()
+        await tally.database.close()
 
     asyncio.run(run())
 
 
-def lose_next_answer(channel):
+def lose_next_answer(database):
     async def run(*statements):
-        del channel.run
-        await channel.run(*statements)
+        del database.run
+        await database.run(*statements)
         raise Unavailable
 
-    channel.run = run
+    database.run = run
 
 
 @pytest.fixture
 def tally():
-    return Tally(open_channel(30))
+    return Tally(open_connection(30))
 
 
 def test_click_belongs_to_the_local_day_on_which_it_happened(tally, settings):
@@ -86,7 +86,7 @@ def test_flood_of_sites_does_not_grow_in_memory(tally, monkeypatch):
 
 def test_flush_whose_answer_is_lost_counts_once(tally):
     tally.add(1, DIRECT, NOON)
-    lose_next_answer(tally.channel)
+    lose_next_answer(tally.database)
     flush(tally)
     assert (ClickTotal.objects.get().clicks, tally.unflushed) == (1, 1)
     tally.add(1, DIRECT, NOON)
@@ -105,13 +105,13 @@ def test_spooled_clicks_count_once_however_often_they_are_stored(tally):
 
 def test_workers_that_flush_the_same_links_never_deadlock():
     async def work(seed):
-        tally, order = Tally(open_channel(30)), random.Random(seed)
+        tally, order = Tally(open_connection(30)), random.Random(seed)
         for _ in range(10):
             for link_id in order.sample(range(300), 300):
                 tally.add(link_id, f"site{order.randrange(3)}.example", NOON)
             await tally.flush()
             assert not tally.is_failing
-        await tally.channel.close()
+        await tally.database.close()
 
     async def together():
         await asyncio.gather(*map(work, range(4)))

@@ -72,8 +72,8 @@ def test_browsers_are_people_also_inside_apps(agent):
 
 def test_model_labelled_agents_are_told_apart():
     cases = json.loads((Path(__file__).parents[2] / "cases/agents.json").read_text())
-    verdicts = {case["agent"]: agents.is_automated(case["agent"].encode()) for case in cases}
-    assert verdicts == {case["agent"]: case["automated"] for case in cases}
+    results = {case["agent"]: agents.is_automated(case["agent"].encode()) for case in cases}
+    assert results == {case["agent"]: case["automated"] for case in cases}
 
 
 def test_every_example_in_the_crawler_list_is_recognised():
@@ -87,7 +87,7 @@ def test_flood_of_agents_is_not_remembered_without_bound(monkeypatch):
     monkeypatch.setattr(agents, "MAX_REMEMBERED", 10)
     for number in range(100):
         agents.is_automated(b"agent %d" % number)
-    assert len(agents._verdicts) <= 10
+    assert len(agents._results) <= 10
 
 
 @pytest.mark.parametrize(

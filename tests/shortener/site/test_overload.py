@@ -9,7 +9,7 @@ import pytest
 from django.core.signals import request_started
 from django.db import OperationalError, connection, transaction
 
-from shortener.core.concurrency import Turns, release_connection
+from shortener.core.concurrency import Semaphore, release_connection
 from shortener.core.refusals import Refusal
 from shortener.identity.models import User
 from shortener.identity.passwords import PasswordHasher
@@ -73,7 +73,7 @@ def test_request_that_waits_lets_the_next_one_start(monkeypatch):
 
 
 def test_one_waits_for_its_turn_and_the_next_is_refused():
-    turns, worked = Turns(at_once=1, waiting=1), threading.Event()
+    turns, worked = Semaphore(at_once=1, waiting=1), threading.Event()
 
     def work():
         with turns.take():
@@ -88,7 +88,7 @@ def test_one_waits_for_its_turn_and_the_next_is_refused():
 
 
 def test_failed_work_gives_its_turn_back():
-    turns = Turns(at_once=1, waiting=0)
+    turns = Semaphore(at_once=1, waiting=0)
     with pytest.raises(Refusal), turns.take(), turns.take():
         pass
     with turns.take():

@@ -9,7 +9,7 @@ from shortener.links.models import CarriedHost, Link, Rejudging, Stop
 from shortener.moderation import decisions, queue
 from shortener.moderation.undo import undo
 from tests.shortener.moderation.steps import add_rule, only, status
-from tests.shortener.preview.test_verdict import carrying, traced, wrapped
+from tests.shortener.preview.test_assessment import carrying, traced, wrapped
 
 pytestmark = pytest.mark.django_db
 

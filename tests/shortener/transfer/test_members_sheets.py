@@ -23,8 +23,8 @@ from shortener.links.models import Link
 from shortener.screening import ratelimits
 from shortener.transfer.sheets.campaigns import with_parameters
 from shortener.transfer.sheets.planning import Plan
+from shortener.transfer.sheets.requested_links import Defaults
 from shortener.transfer.sheets.sheet import read_sheet
-from shortener.transfer.sheets.wishes import Defaults
 from tests.support.members import new_member
 
 POSTERS = """\

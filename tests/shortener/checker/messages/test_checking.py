@@ -129,8 +129,8 @@ def press(client, page, button):
     return client.post("/expand", fields)
 
 
-def about_text(verdict):
-    return [each for each in verdict.findings if each.code == "link-text-mismatch"]
+def about_text(assessment):
+    return [each for each in assessment.findings if each.code == "link-text-mismatch"]
 
 
 @pytest.mark.parametrize("buttons", [["explain"], ["follow"], ["explain", "follow"]])
@@ -148,11 +148,11 @@ def test_finding_about_a_links_text_stays_on_every_next_page(
 ):
     target = web.redirect("/a", web.page("/b", "Hello"))
     page = client.post("/expand", {"url": " ".join(f"[{text}]({target})" for text in texts)})
-    [found] = about_text(page.context["checked"].links[0].verdict)
+    [found] = about_text(page.context["checked"].links[0].assessment)
     assert found.level == level
     for button in buttons:
         page = press(client, page, button)
-        assert about_text(page.context["verdict"]) == [found]
+        assert about_text(page.context["assessment"]) == [found]
         assert f"{level.title()} (link-text-mismatch)" in page.context["summary"]
 
 

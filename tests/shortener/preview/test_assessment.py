@@ -1,4 +1,4 @@
-"""One verdict for the whole chain, the same wherever it is shown."""
+"""One assessment for the whole chain, the same wherever it is shown."""
 
 import re
 from urllib.parse import quote

@@ -1,4 +1,4 @@
-"""The fast lane's own database connections, called channels.
+"""The fast lane's own database connections.
 
 They run plain SQL without the ORM, keep no session state (so PgBouncer works), and give up on a
 database that does not answer.
@@ -34,21 +34,21 @@ class Refused(Unavailable):
     """The statements broke a constraint, and changed nothing."""
 
 
-class Channel(Protocol):
+class Connection(Protocol):
     async def run(self, *statements: Statement) -> list[Row]:
         """Run the statements as one transaction, and return the rows of the last."""
 
     async def close(self) -> None: ...
 
 
-def open_channel(patience_seconds: float) -> Channel:
+def open_connection(timeout_seconds: float) -> Connection:
     if db.connection.vendor == "postgresql":
-        return PostgresChannel(patience_seconds)
-    return SqliteChannel()
+        return PostgresConnection(timeout_seconds)
+    return SqliteConnection()
 
 
 def run_through_django(*statements: Statement) -> list[Row]:
-    """Like `Channel.run`, for synchronous code."""
+    """Like `Connection.run`, for synchronous code."""
     with db.connection.cursor() as cursor:
         if db.connection.vendor == "postgresql" or len(statements) == 1:
             cursor.execute(*_joined(statements))
@@ -80,12 +80,12 @@ def _first_line(error: Exception) -> str:
     return str(error).partition("\n")[0]
 
 
-class PostgresChannel:
-    def __init__(self, patience_seconds: float) -> None:
-        self.ticks = round(patience_seconds / TICK_SECONDS)
+class PostgresConnection:
+    def __init__(self, timeout_seconds: float) -> None:
+        self.ticks = round(timeout_seconds / TICK_SECONDS)
         self.ticks_left = 0
         # Without a lock timeout, a statement that we gave up on would go on waiting in the server.
-        self.preamble = (f"SET LOCAL lock_timeout = {round(patience_seconds * 2000)}", ())
+        self.preamble = (f"SET LOCAL lock_timeout = {round(timeout_seconds * 2000)}", ())
         self.connection: psycopg.AsyncConnection[Row] | None = None
 
     async def run(self, *statements: Statement) -> list[Row]:
@@ -133,7 +133,7 @@ class PostgresChannel:
             shut_down_socket(connection)
 
 
-class SqliteChannel:
+class SqliteConnection:
     """Runs statements in a single thread of its own, and so on a single Django connection."""
 
     def __init__(self) -> None:

@@ -22,7 +22,7 @@ Headers = list[tuple[bytes, bytes]]
 
 
 @dataclass(frozen=True)
-class Answer:
+class Response:
     status: int
     headers: Headers
     body: bytes = b""
@@ -41,13 +41,15 @@ class Page:
     """A page that is the same for every anonymous visitor, rendered ahead in each language."""
 
     def __init__(self, view: Callable[[HttpRequest], HttpResponse], path: str = "/") -> None:
-        self.answers = {code: render_answer(view, path, code) for code, _name in settings.LANGUAGES}
+        self.responses = {
+            code: render_response(view, path, code) for code, _name in settings.LANGUAGES
+        }
 
-    def answer(self, headers: dict[bytes, bytes]) -> Answer:
-        return self.answers[language_of(headers)]
+    def response(self, headers: dict[bytes, bytes]) -> Response:
+        return self.responses[language_of(headers)]
 
 
-class Answers:
+class Responses:
     def __init__(self) -> None:
         set_script_prefix(settings.FORCE_SCRIPT_NAME or "/")
         self.unknown = Page(lambda request: link_page(request, None))
@@ -58,29 +60,31 @@ class Answers:
             code: _page_headers(HttpResponse(), code) for code, _name in settings.LANGUAGES
         }
 
-    def preview(self, body: bytes, language: str) -> Answer:
+    def preview(self, body: bytes, language: str) -> Response:
         return _page(200, self.preview_headers[language], body)
 
-    def redirect(self, location: bytes) -> Answer:
-        return Answer(302, [*self.redirect_headers, (b"location", location)])
+    def redirect(self, location: bytes) -> Response:
+        return Response(302, [*self.redirect_headers, (b"location", location)])
 
 
-def render_answer(view: Callable[[HttpRequest], HttpResponse], path: str, language: str) -> Answer:
+def render_response(
+    view: Callable[[HttpRequest], HttpResponse], path: str, language: str
+) -> Response:
     request = HttpRequest()
     request.path = request.path_info = path
     request.user = AnonymousUser()
     with translation.override(language):
-        response = view(request)
-    return _page(response.status_code, _page_headers(response, language), response.content)
+        rendered = view(request)
+    return _page(rendered.status_code, _page_headers(rendered, language), rendered.content)
 
 
-def _page(status: int, headers: Headers, body: bytes) -> Answer:
-    return Answer(status, [*headers, (b"Content-Length", b"%d" % len(body))], body)
+def _page(status: int, headers: Headers, body: bytes) -> Response:
+    return Response(status, [*headers, (b"Content-Length", b"%d" % len(body))], body)
 
 
-def _page_headers(response: HttpResponse, language: str) -> Headers:
+def _page_headers(rendered: HttpResponse, language: str) -> Headers:
     return _with_common_headers(
-        {**response.headers, "Content-Language": language, "Vary": "Accept-Language"}
+        {**rendered.headers, "Content-Language": language, "Vary": "Accept-Language"}
     )
 
 

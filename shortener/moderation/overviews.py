@@ -16,8 +16,8 @@ from shortener.links.models import BrowserVisit, Link, Stop
 from shortener.links.status import Status
 from shortener.moderation.models import Report
 from shortener.moderation.targets import site_target
+from shortener.preview.assessment import Assessment, assess_link, browser_trace_of, plain_trace_of
 from shortener.preview.pictures import has_picture
-from shortener.preview.verdict import ChainVerdict, browser_trace_of, link_verdict, plain_trace_of
 from shortener.screening.address_keys import AddressKey
 from shortener.screening.models import Verdict
 from shortener.screening.rulebook import Hit, Rulebook
@@ -47,10 +47,10 @@ class Step:
 
 
 @dataclass
-class Dossier:
+class LinkOverview:
     link: Link
     steps: list[Step]
-    verdict: ChainVerdict
+    assessment: Assessment
     reports: Counter[str] = field(default_factory=Counter)
     recent_clicks: int = 0
     site_links: int = 0
@@ -76,11 +76,11 @@ class Dossier:
 
     @property
     def findings(self) -> list[Finding]:
-        """The verdict's, and those of addresses that the link has kept from an earlier trace."""
-        judged = self.verdict.addresses
+        """The assessment's, and those of addresses that the link has kept from an earlier trace."""
+        judged = self.assessment.addresses
         kept = [step.url for step in self.steps if not step.is_former and step.url not in judged]
         more = [finding for url in kept for finding in findings_for(url.href)]
-        return worst_first([*self.verdict.findings, *more])
+        return worst_first([*self.assessment.findings, *more])
 
     @property
     def plain_trace(self) -> ShownTrace | None:
@@ -129,8 +129,8 @@ def final_target(link: Link, chain: Sequence[Url]) -> str:
     return site_target(ends[-1]) if ends else ""
 
 
-def dossiers(links: Sequence[Link]) -> list[Dossier]:
-    """In a fixed number of queries, except for the rare links whose verdict needs its own."""
+def overviews(links: Sequence[Link]) -> list[LinkOverview]:
+    """In a fixed number of queries, except for the rare links whose assessment needs its own."""
     written = Report.objects.exclude(details="").order_by("-pk")
     prefetch_related_objects(
         links,
@@ -151,7 +151,7 @@ def dossiers(links: Sequence[Link]) -> list[Dossier]:
     }
     book = Rulebook(AddressKey.of(url) for chain in chains.values() for url in chain)
     found = {
-        link.pk: Dossier(link, _steps(link, chains[link.pk], book), link_verdict(link))
+        link.pk: LinkOverview(link, _steps(link, chains[link.pk], book), assess_link(link))
         for link in links
     }
 
@@ -162,9 +162,9 @@ def dossiers(links: Sequence[Link]) -> list[Dossier]:
     days = DailyClicks.objects.filter(link__in=list(found), day__gte=first_day)
     for pk, clicks in days.values_list("link").annotate(sum=Sum("clicks")):
         found[pk].recent_clicks = clicks
-    counts = _count_links({dossier.site for dossier in found.values()} - {""})
-    for dossier in found.values():
-        dossier.site_links = counts[dossier.site]
+    counts = _count_links({overview.site for overview in found.values()} - {""})
+    for overview in found.values():
+        overview.site_links = counts[overview.site]
     return list(found.values())
 
 

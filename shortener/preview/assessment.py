@@ -1,4 +1,4 @@
-"""One verdict for a whole chain, shared by the preview, /expand, the queue and the API."""
+"""One assessment for a whole chain, shared by the preview, /expand, the queue and the API."""
 
 from base64 import b64encode
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ from urlcore import Finding, Level, Url
 
 
 @dataclass(frozen=True)
-class ChainVerdict:
+class Assessment:
     # None if a browser cannot open the input.
     start: Url | None
     # The furthest address that we know of.
@@ -71,30 +71,30 @@ class ChainVerdict:
         return self.level == "none" and (self.trace is None or self.complete)
 
 
-def verdict_on(text: str, base: str = "", trace: ShownTrace | None = None) -> ChainVerdict:
+def assess(text: str, base: str = "", trace: ShownTrace | None = None) -> Assessment:
     """For any input, with the result of following it if there is one. It needs no network."""
     plain_hops = [hop.url for hop in trace.plain.found.hops] if trace and trace.plain else []
     return _judge(text, base, trace, earlier_hops=plain_hops, with_rules=True)
 
 
-def link_verdict(link: Link) -> ChainVerdict:
+def assess_link(link: Link) -> Assessment:
     """For one of our links, from its destination and what its traces have found."""
     if not link.url:
-        return ChainVerdict(None, None, [], [], None, [])
+        return Assessment(None, None, [], [], None, [])
     # Rules have decided the link's status already.
     hops = _shown_part(link.known_hops)
-    verdict = _judge(link.url, "", _stored_trace(link), hops, with_rules=False)
-    findings = worst_first([*warning_causes(link), *verdict.findings, *disguises_in(link)])
-    return replace(verdict, findings=findings, is_cut_short=hops != link.known_hops)
+    assessment = _judge(link.url, "", _stored_trace(link), hops, with_rules=False)
+    findings = worst_first([*warning_causes(link), *assessment.findings, *disguises_in(link)])
+    return replace(assessment, findings=findings, is_cut_short=hops != link.known_hops)
 
 
 def _judge(
     text: str, base: str, trace: ShownTrace | None, earlier_hops: list[str], with_rules: bool
-) -> ChainVerdict:
+) -> Assessment:
     hops = [*(hop.url for hop in (trace.hops if trace else [])), *chain_through(earlier_hops)]
     analysis = analyze(text, base, hops)
     if (start := analysis.url) is None:
-        return ChainVerdict(None, None, [], [], None, list(analysis.findings))
+        return Assessment(None, None, [], [], None, list(analysis.findings))
 
     ours = {url: link for url in analysis.chain if (link := _own_link_at(url))}
     shown = {url: link for url, link in ours.items() if may_see_destination(Actor(), link)}
@@ -125,7 +125,7 @@ def _judge(
     notice = block_notice(analysis.chain) if with_rules else None
     if Status.BLOCKED in statuses:
         notice = _("This leads to one of our own short links, which is blocked.")
-    return ChainVerdict(
+    return Assessment(
         start,
         end,
         wrapped,

@@ -49,7 +49,7 @@ class Defaults:
 
 
 @dataclass(slots=True)
-class Wish:
+class RequestedLink:
     # As the row has it, with its campaign parameters.
     text: str
     href: str
@@ -66,13 +66,13 @@ class Wish:
         return digest(holder, self.name.domain, self.href, self.title)
 
 
-def wish_in(
+def requested_link(
     row: Row,
     defaults: Defaults,
     date_order: str,
     teams: Mapping[str, Group],
     domain_named: Callable[[str], str],
-) -> Wish:
+) -> RequestedLink:
     """Raises a `Refusal`."""
     if row.damage:
         raise Refusal("damaged-row", row.damage)
@@ -95,7 +95,7 @@ def wish_in(
     group = cells.get("group", defaults.group)
     if group and group not in teams:
         raise Refusal("unknown-group", _("You are not in a group of this name."))
-    return Wish(
+    return RequestedLink(
         text,
         href,
         LinkName(slug, domain_named(domain or defaults.domain)),
