@@ -132,9 +132,7 @@ class _Import:
         """Yield the row for planning, unless its slug is unusable or it repeats another row."""
         # Recognise a row without a slug by its address and the owner's name in the file, so that a
         # second run finds it even if that account was created in between or --owner differs.
-        identity = (
-            "" if row.slug and row.misread_slug != "" else digest(row.address, row.owner.casefold())
-        )
+        identity = "" if row.slug else digest(row.address, row.owner.casefold())
         self.owners.assign(row)
         domain = self.placing.domain_for(row.domain)
         entry = Entry(row, row.fingerprint(), domain, is_domain_chosen=bool(self.options.domain))
@@ -150,8 +148,6 @@ class _Import:
             if not row.slug:
                 entry.main_key = digest(identity, self.seen.count(f"{domain} {identity}"))
                 entry.row_key = digest(entry.main_key, domain) if domain else entry.main_key
-            elif identity:
-                entry.misread_key = digest(identity, self.seen.count(f"misread {identity}"))
             yield entry
         elif row.slug and earlier.domain != row.domain:
             self._refuse(row, on_two_domains(row, earlier.domain, earlier.place))

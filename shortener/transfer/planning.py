@@ -28,8 +28,6 @@ class Entry:
     row_key: str = ""
     # The `row_key` that the row would have on the main domain.
     main_key: str = ""
-    # If the row's slug was overlooked by release 0.1.0, the `row_key` that it had then.
-    misread_key: str = ""
 
 
 @dataclass(slots=True)
@@ -51,11 +49,11 @@ class Step:
 
 def plan(entries: list[Entry], *, update: bool, no_random_slugs: Refusal | None) -> list[Step]:
     links = Link.objects.select_related("imported")
-    slugs = [slug for entry in entries for slug in (entry.row.slug, entry.row.misread_slug) if slug]
+    slugs = [entry.row.slug for entry in entries if entry.row.slug]
     by_slug: dict[str, dict[str, Link]] = defaultdict(dict)
     for stored in links.filter(slug__in=slugs):
         by_slug[stored.slug][stored.domain] = stored
-    keys = {key for each in entries for key in (each.row_key, each.main_key, each.misread_key)}
+    keys = {key for each in entries for key in (each.row_key, each.main_key)}
     # The first condition lets both databases use the partial index.
     keyed = links.filter(imported__row_key__gt="", imported__row_key__in=keys)
     by_key = {link.imported.row_key: link for link in keyed}
@@ -67,12 +65,8 @@ def plan(entries: list[Entry], *, update: bool, no_random_slugs: Refusal | None)
         link = link or _imported_elsewhere(
             entry, [*namesakes.values(), by_key.get(entry.main_key)], update
         )
-        misread = by_slug[entry.row.misread_slug or ""].get(entry.domain)
-        misread = misread or by_key.get(entry.misread_key)
         if link:
             steps.append(_plan_existing(entry, link, update))
-        elif misread and misread.domain == entry.domain and _is_imported(misread) and not update:
-            steps.append(Step(entry, Outcome.KNOWN, misread, remark="misread-before"))
         elif no_random_slugs and not entry.row.slug:
             steps.append(Step(entry, Outcome.REFUSED, refusal=no_random_slugs))
         else:

@@ -75,10 +75,6 @@ REMARKS = {
         Weight.NOTE,
         "Two columns disagree on the slug. To choose one, name it “slug”.",
     ),
-    "misread-before": (
-        Weight.NOTE,
-        "An earlier import gave these other slugs, which stay. {update} adds the right ones too.",
-    ),
     "other-domain": (
         Weight.NOTE,
         "An earlier import put these on another domain, where they stay. New rows go there "

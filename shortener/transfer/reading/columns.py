@@ -14,7 +14,7 @@ _NAMES = {
         landing_page zielseite""",
     "slug": """slug short_code keyword custom_slug back_half custom_back_half short_name alias
         custom_alias kurzname code key short""",
-    # Release 0.1.0 did not read these, and gave their rows random slugs.
+    # These hold the slug as a path, which may have slashes around it and percent escapes.
     "path": "slashtag short_path short_slug kürzel kuerzel",
     "short_url": "short_url short_link bitlink bitly_link shortened_url shortened_link kurzlink",
     "other_short_urls": "custom_bitlinks custom_bitlink custom_links custom_link keyword_link",

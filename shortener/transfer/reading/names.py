@@ -59,15 +59,6 @@ def source_name(cells: dict[str, Any]) -> tuple[str, str, str]:
     return slug, domain, other
 
 
-def misread_slug(cells: dict[str, Any], slug: str) -> str | None:
-    """What release 0.1.0 stored in place of `slug`, so that its imports are still recognised."""
-    if slug and cells.get("path"):
-        return ""
-    written = str(cells.get("slug", cells.get("vague_slug", "")))
-    is_path = written != slug and unquote(written).rstrip("/").endswith(slug)
-    return written if slug and is_path and not _CONTROL.search(written) else None
-
-
 def _slug_in(domain: str, path: str) -> str:
     """The slug in a short link's path. On our own address, the path prefix is not part of it."""
     path = path.rstrip("/")

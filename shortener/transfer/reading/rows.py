@@ -12,7 +12,7 @@ from shortener.links import options
 from shortener.links.models import ReviewReason
 from shortener.transfer.reading import values
 from shortener.transfer.reading.dates import read_date
-from shortener.transfer.reading.names import misread_slug, source_name
+from shortener.transfer.reading.names import source_name
 from shortener.transfer.reading.records import Record, excerpt
 
 _LINK_DATES = (
@@ -83,8 +83,6 @@ class Row:
     referrers: values.Referrers = field(default_factory=list)
     owner: str = ""
     group: str = ""
-    # What release 0.1.0 took for the slug, if that was wrong. It is empty if it saw none.
-    misread_slug: str | None = None
     refusal: Refusal | None = None
     # (cause, detail) for the report.
     remarks: list[tuple[str, str]] = field(default_factory=list)
@@ -117,7 +115,6 @@ def rows_in(record: Record, date_order: str) -> Iterator[Row]:
     """One row, and one more for each further name of the link, such as a custom Bitlink."""
     slug, domain, passed_over = source_name(record.cells)
     row = Row(record.place, slug, domain, str(record.cells.get("url", "")))
-    wrong = misread_slug(record.cells, slug)
     if passed_over:
         row.remarks.append(("two-slugs", f"“{excerpt(passed_over)}” is not kept."))
     if record.damage:
@@ -133,7 +130,7 @@ def rows_in(record: Record, date_order: str) -> Iterator[Row]:
     _keep_protected(row, said, record)
     others = [source_name({"short_url": each}) for each in said.get("other_short_urls", [])]
     if slug or not others:
-        yield replace(row, misread_slug=wrong) if wrong is not None else row
+        yield row
     for number, (other_slug, other_domain, _none) in enumerate(others):
         if other_slug != slug:
             other = replace(row, slug=other_slug, domain=other_domain)

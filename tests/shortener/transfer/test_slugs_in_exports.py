@@ -142,24 +142,3 @@ def test_the_report_names_a_rare_line_that_may_hold_a_second_cell(importlinks, p
 def test_the_report_counts_such_lines_past_the_hundredth(importlinks):
     content = "a.org\n" + "".join(f"https://a.org/{n},5\n" for n in range(102))
     assert "line 101 and 2 more. " in importlinks(content, "--dry-run").text
-
-
-# With the first file of each pair, we store what release 0.1.0 stored for the second.
-@pytest.mark.parametrize(
-    ("as_misread", "file"),
-    [
-        ("url,hits\nhttps://example.org/menu,5\n", "yourls-plugin.csv"),
-        ("slug,url\nmen%C3%BC,https://example.org/menu\n", "shlink-escaped.csv"),
-        ("slug,url\ngo/menu,https://example.net/menu\n", "shlink-base-path.csv"),
-    ],
-)
-def test_a_row_that_was_misread_is_recognised_and_mended_by_an_update(
-    importlinks, settings, as_misread, file
-):
-    settings.PLAINLINK_URL = "https://example.org/go"
-    importlinks(as_misread)
-    before = exported()
-    assert "misread-before" in importlinks(EXPORTS / file).text
-    assert exported() == before
-    importlinks(EXPORTS / file, "--update")
-    assert exported().keys() - before.keys() in ({"menu"}, {"menü"})

@@ -16,6 +16,9 @@ from django.contrib.sessions.models import Session
 from django.core.mail import send_mail
 from django.core.management import call_command
 from django.test import Client
+from shortener.links.owners.manage_links import issue_manage_url
+from shortener.links.rejudging import rejudge_links
+from shortener.preview.rechecks import record_trace
 
 import urlcore
 from shortener import fetcher, models
@@ -24,12 +27,9 @@ from shortener.api.yourls.signatures import issue_signature, revoke_signatures, 
 from shortener.identity.actors import OPERATOR, Actor
 from shortener.links.change import change_link, delete_link
 from shortener.links.create import create_link
-from shortener.links.owners.manage_links import issue_manage_url
-from shortener.links.rejudging import rejudge_links
 from shortener.mail.outbox import Outbox
 from shortener.models import Feed, ImportJob, Link, Notice, UploadChunk, User
 from shortener.moderation import decisions, feeds, reports, rules, targets
-from shortener.preview.rechecks import record_trace
 from shortener.webhooks import queueing, receivers
 
 FAR = datetime(2999, 1, 1, tzinfo=UTC)
