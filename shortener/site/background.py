@@ -8,7 +8,6 @@ import logging
 import math
 import os
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -88,8 +87,9 @@ class DatabaseWatch(JobThread):
             connection.close()
 
 
-def main(heartbeat: int | None = None) -> None:
-    """`heartbeat` is the descriptor of a file by which the master sees that we are alive."""
+def main() -> None:
+    # The master of `serve` sees from this file that we are alive. Other supervisors pass none.
+    heartbeat = os.environ.get("HEARTBEAT_FD")
     parent = os.getppid()
     # Lower our priority, so that the workers that serve visitors come first on a busy machine.
     os.nice(5)
@@ -106,8 +106,8 @@ def main(heartbeat: int | None = None) -> None:
         thread.start()
     metrics = MetricFile() if settings.PLAINLINK_METRICS_TOKEN else None
     while not stopping.is_set() and os.getppid() == parent and not _has_stalled(threads):
-        if heartbeat is not None:
-            os.utime(heartbeat)
+        if heartbeat:
+            os.utime(int(heartbeat))
         if metrics:
             metrics.write({"background_starts_total": 1, "background_running": 1})
         time.sleep(TICK_SECONDS)
@@ -130,5 +130,4 @@ def _has_stalled(threads: list[JobThread]) -> bool:
 
 
 if __name__ == "__main__":
-    # The master of an older release passes no argument.
-    main(*map(int, sys.argv[1:]))
+    main()

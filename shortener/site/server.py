@@ -77,8 +77,9 @@ class BackgroundProcess:
             self.next_start = now + RESTART_PAUSE_SECONDS
             # Silence counts only after the first beat, however long the process takes to start.
             self.last_beat, self.heard_at = os.fstat(descriptor).st_mtime_ns, math.inf
-            command = [sys.executable, "-P", "-m", "shortener.site.background", str(descriptor)]
-            self.process = subprocess.Popen(command, pass_fds=[descriptor])
+            command = [sys.executable, "-P", "-m", "shortener.site.background"]
+            environment = os.environ | {"HEARTBEAT_FD": str(descriptor)}
+            self.process = subprocess.Popen(command, env=environment, pass_fds=[descriptor])
 
     def ask_to_stop(self) -> None:
         if self.process:
@@ -107,6 +108,13 @@ class UnopenedPort(socket.socket):
 
 
 class Master(Arbiter):  # type: ignore[misc]
+    """Overrides gunicorn's internals for three promises that its public hooks cannot keep.
+
+    - The port opens only when a worker is ready. gunicorn listens before it starts any.
+    - If a migration fails, the old workers stay. A hook can only cancel a reload by crashing.
+    - The old workers serve until the new ones are ready. gunicorn stops them at once.
+    """
+
     is_reloading = False
 
     def __init__(self, application: Gunicorn) -> None:
@@ -121,7 +129,6 @@ class Master(Arbiter):  # type: ignore[misc]
         self.background.keep_running()
 
     def await_successors(self) -> None:
-        """Wait until the new workers are ready: on a reload gunicorn stops the old ones at once."""
         newest = sorted(self.WORKERS.values(), key=lambda worker: worker.age)[-self.num_workers :]
         deadline = time.monotonic() + HANDOVER_SECONDS
         # Once a worker accepts connections, it sets its heartbeat file's time from the monotonic

@@ -72,7 +72,6 @@ def test_every_library_whose_internals_we_use_has_an_upper_bound(nodes):
     [
         ("site/worker.py", UVICORN, "on_headers_complete"),
         ("site/worker.py", UVICORN, "send_400_response"),
-        ("site/worker.py", "uvicorn_worker:UvicornWorker", "CONFIG_KWARGS"),
         ("site/server.py", "gunicorn.arbiter:Arbiter", "manage_workers"),
         ("site/server.py", "gunicorn.workers.workertmp:WorkerTmp", "last_update"),
         ("site/middleware.py", "whitenoise.middleware:WhiteNoiseMiddleware", "serve"),
