@@ -3,9 +3,10 @@
 from urlcore.analysis import Analysis, analyze
 from urlcore.characters import visible
 from urlcore.checks.content import executable_download, executable_file
-from urlcore.checks.hosts import has_many_publishers, is_shared_host, shortener_host
+from urlcore.checks.hosts import has_many_publishers, is_shared_host
+from urlcore.checks.shorteners import shortener_host
 from urlcore.errors import InvalidUrl
-from urlcore.findings import Finding, Level
+from urlcore.findings import Finding, FindingKind, Level, without_quotes
 from urlcore.forms import UrlField, UrlValidator
 from urlcore.hosts.addresses import is_public_address, plain_address
 from urlcore.hosts.brands import belongs_to_a_brand
@@ -27,6 +28,7 @@ __all__ = [
     "Analysis",
     "Anatomy",
     "Finding",
+    "FindingKind",
     "InvalidUrl",
     "Level",
     "Part",
@@ -59,5 +61,6 @@ __all__ = [
     "unwrap",
     "unwrap_all",
     "visible",
+    "without_quotes",
     "without_tracking",
 ]

@@ -6,9 +6,11 @@ from dataclasses import replace
 
 from urlcore.characters import excerpt
 from urlcore.checks import address_findings
+from urlcore.checks.protected import PROTECTED_NAME
 from urlcore.errors import InvalidUrl
-from urlcore.findings import Finding, Level
+from urlcore.findings import Finding, FindingKind, Level
 from urlcore.i18n import gettext as _
+from urlcore.i18n import gettext_noop
 from urlcore.policy import DANGEROUS_SCHEMES, MAX_LENGTH, Policy
 from urlcore.typed import refusals
 from urlcore.url import Url
@@ -93,7 +95,7 @@ class ChainFindings:
         for finding in address_findings(url, self._policy):
             # The operator's own name on another site is often the operator's, too.
             if not (
-                finding.code == "protected-name" and self._is_allowed and self._is_allowed(url)
+                finding.code == PROTECTED_NAME.code and self._is_allowed and self._is_allowed(url)
             ):
                 yield finding
         if damage := broken_wrapper(url, typed):
@@ -101,8 +103,7 @@ class ChainFindings:
 
 
 def refusal_finding(error: InvalidUrl) -> Finding:
-    is_danger = error.code in ("credentials", "dangerous-scheme")
-    return Finding(error.code, Level.DANGER if is_danger else Level.WARNING, error.message)
+    return Finding(error.code, FindingKind.of(error.code).level, error.message)
 
 
 def _worst_first(finding: Finding) -> int:
@@ -119,19 +120,31 @@ def _further_refusals(url: Url, policy: Policy) -> Iterator[InvalidUrl]:
         yield private
 
 
+WRAPPED_LINK = FindingKind(
+    "wrapped-link",
+    Level.WARNING,
+    gettext_noop("The address passes visitors on to another inside it."),
+)
+
+
 def _wrapping(wrapper: Url, innermost: Url) -> Finding:
     if unwrap(innermost):
         message = _("It is wrapped in so many other links that its destination stays hidden.")
-        return Finding("wrapped-link", Level.DANGER, message)
+        return WRAPPED_LINK.finding(message, Level.DANGER)
     message = _("%(wrapper)s only passes the visitor on. The address inside leads to %(site)s.")
     if shows_copy(wrapper):
         message = _("%(wrapper)s only shows a copy of another page. That page is at %(site)s.")
     site = excerpt(innermost.display_site or innermost.display)
     details = {"wrapper": wrapper.display_site, "site": site}
-    return Finding("wrapped-link", Level.WARNING, message % details)
+    return WRAPPED_LINK.finding(message % details)
+
+
+CARRIED_ADDRESS = FindingKind(
+    "carried-address", Level.NOTE, gettext_noop("The address holds that of another site.")
+)
 
 
 def _may_lead_on(carrier: Url, carried: Url) -> Finding:
     message = _("The address at %(site)s carries one at %(other)s, and may send the visitor there.")
     details = {"site": excerpt(carrier.display_site), "other": excerpt(carried.display_site)}
-    return Finding("carried-address", Level.NOTE, message % details)
+    return CARRIED_ADDRESS.finding(message % details)

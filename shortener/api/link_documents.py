@@ -14,8 +14,8 @@ from shortener.links.last_check import last_check
 from shortener.links.models import Link
 from shortener.links.status import Status
 from shortener.preview.assessment import assess_link
-from shortener.preview.finding_kinds import without_quotes
 from shortener.web.addresses import absolute
+from urlcore import without_quotes
 
 Document = dict[str, Any]
 

@@ -13,14 +13,16 @@ from shortener.identity.actors import Actor
 from shortener.links.access.ownership import may_see_destination, may_see_site
 from shortener.links.destinations import analyze, disguises_in, link_findings, worst_first
 from shortener.links.judging.chains import chain_through
-from shortener.links.judging.dangers import CARRIES_BLOCKED, CARRIES_BLOCKED_MESSAGE, warning_causes
+from shortener.links.judging.dangers import carries_blocked_finding, warning_causes
 from shortener.links.models import Link
 from shortener.links.naming.lookup import find_link, name_at
 from shortener.links.status import Status
-from shortener.preview.finding_kinds import without_quotes
 from shortener.screening.rulebook import block_notice, carries_blocked, with_wrapped
 from shortener.tracing.shown_traces import ShownTrace, trace_from
-from urlcore import Finding, Level, Url
+from urlcore import Finding, FindingKind, Level, Url, without_quotes
+
+WARNED_LINK = FindingKind("warned-link", Level.DANGER, summary=None)
+LOCKED_LINK = FindingKind("locked-link", Level.NOTE, summary=None)
 
 
 @dataclass(frozen=True)
@@ -119,9 +121,9 @@ def _judge(
     statuses = {link.status for link in ours.values()}
     if Status.WARNED in statuses:
         message = _("This leads to one of our own short links, which carries a warning.")
-        findings.insert(0, Finding("warned-link", Level.DANGER, message))
+        findings.insert(0, WARNED_LINK.finding(message))
     if analysis.carried and carries_blocked(analysis.chain):
-        findings.insert(0, Finding(CARRIES_BLOCKED, Level.WARNING, str(CARRIES_BLOCKED_MESSAGE)))
+        findings.insert(0, carries_blocked_finding())
     notice = block_notice(analysis.chain) if with_rules else None
     if Status.BLOCKED in statuses:
         notice = _("This leads to one of our own short links, which is blocked.")
@@ -141,7 +143,7 @@ def _behind_password(link: Link) -> list[Finding]:
     message = _("This leads to one of our own short links, which needs a password for %(site)s.")
     final_site = link.final_site if _shown_part(link.known_hops) == link.known_hops else ""
     site = final_site or link.site or f"{urlcore.parse(link.url).scheme}:"
-    locked = Finding("locked-link", Level.NOTE, message % {"site": site})
+    locked = LOCKED_LINK.finding(message % {"site": site})
     return [locked, *without_quotes(link_findings(link))]
 
 

@@ -12,9 +12,9 @@ from shortener.links.access.ownership import may_see_destination, may_see_site
 from shortener.links.models import Link
 from shortener.links.status import Status
 from shortener.preview.assessment import assess_link
-from shortener.preview.finding_kinds import without_quotes
 from shortener.preview.frame import anonymous_frame
 from shortener.web.errors import mark_refused
+from urlcore import without_quotes
 
 # The HTTP status for a link that does not work, unless it is 410.
 _NOT_YET = {Status.PENDING: 403, Status.SCHEDULED: 404}

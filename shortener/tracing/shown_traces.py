@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 import urlcore
 from shortener import fetcher
 from shortener.links.destinations import site_name
-from urlcore import Finding, Level, Url
+from urlcore import Finding, FindingKind, Level, Url
 
 VIA_LABELS = {
     "start": _("Start"),
@@ -29,7 +29,8 @@ _IN_BROWSER = _(
     "We opened the link in a browser and ran its scripts. The last page stayed for the few "
     "seconds that we watched it."
 )
-_ENDS_ELSEWHERE = _(
+ENDS_ELSEWHERE = FindingKind("browser-ends-elsewhere", Level.WARNING, summary=None)
+_ENDS_ELSEWHERE_MESSAGE = _(
     "Our browser ended at %(browser)s, but our check without scripts ended at %(plain)s. Either a "
     "script sends visitors on, or the site shows checkers something else, which is called cloaking."
 )
@@ -137,7 +138,7 @@ class ShownTrace:
         sites = {"browser": site_name(self.end), "plain": site_name(plain.end)}
         if sites["browser"] == sites["plain"]:
             return None
-        return Finding("browser-ends-elsewhere", Level.WARNING, str(_ENDS_ELSEWHERE) % sites)
+        return ENDS_ELSEWHERE.finding(str(_ENDS_ELSEWHERE_MESSAGE) % sites)
 
     @property
     def _doubt(self) -> str:

@@ -1,28 +1,35 @@
-"""Each check is a pure function from an address to a finding, or None."""
+"""Each check is a pure function from an address to a finding, or None.
+
+A new one touches one file: declare its `FindingKind` above it, and add it to that file's `CHECKS`.
+"""
 
 from collections.abc import Iterator
 
-from urlcore.checks import brands, content, disguises, hosts, names, protected, subdomains
+from urlcore.checks import (
+    brands,
+    connection,
+    content,
+    disguises,
+    hosts,
+    names,
+    protected,
+    shorteners,
+    subdomains,
+)
 from urlcore.findings import Finding
 from urlcore.policy import Policy
 from urlcore.url import Url
 
+# Findings of the same level are shown in this order.
 ADDRESS_CHECKS = (
-    hosts.ip_host,
-    names.not_idna2008,
-    names.outside_registry_rules,
-    content.executable_download,
-    hosts.shortener_host,
-    hosts.shared_host,
-    names.international_host,
-    names.idna_deviation,
-    hosts.unencrypted,
-    hosts.unusual_port,
-    content.double_encoding,
-    content.has_tracking,
+    *hosts.CHECKS,
+    *names.CHECKS,
+    *connection.CHECKS,
+    *content.CHECKS,
+    *shorteners.CHECKS,
 )
 # These checks take the text as it was typed, because parsing removes what they look for.
-SPELLING_CHECKS = (disguises.obfuscated_host, disguises.invisible_character)
+SPELLING_CHECKS = disguises.CHECKS
 # These hosts spell out the name of the site that they copy, which is judged as the wrapped address.
 # `shows_copy` will not do here: it reads the path, and dangers are cached by origin.
 _COPY_HOSTS = (".translate.goog", ".cdn.ampproject.org")

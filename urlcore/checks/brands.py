@@ -5,7 +5,8 @@ from functools import cache, lru_cache
 
 from urlcore.characters import visible
 from urlcore.checks.hosts import is_shared_host
-from urlcore.findings import Finding, Level
+from urlcore.checks.subdomains import MISLEADING_SUBDOMAIN
+from urlcore.findings import Finding, FindingKind, Level
 from urlcore.hosts.bait import Bait, Split, bait_in, bait_words, splits
 from urlcore.hosts.brands import Brand, belongs_to_a_brand, brands, honest_names
 from urlcore.hosts.hostnames import unicode_name
@@ -29,6 +30,14 @@ _LONG_NAME = 9
 _SHORT_STEM = re.compile(r".{1,4}(bank|card|cloud|mail|pay)")
 
 
+IMITATED_BRAND = FindingKind(
+    "imitated-brand",
+    Level.WARNING,
+    gettext_noop("The site’s name borrows that of a brand."),
+    is_imitation=True,
+)
+
+
 def imitated_brand(url: Url) -> Finding | None:
     host = url.host.removesuffix(".")
     domain = registered_domain(host) if len(host) <= 253 else None
@@ -39,16 +48,16 @@ def imitated_brand(url: Url) -> Finding | None:
     owner, _dot, ending = unicode_name(domain).partition(".")
     is_brands_own = belongs_to_a_brand(host)
     if not is_brands_own and (match := _in_registered_name(owner, ending)):
-        return _finding("imitated-brand", url, *match)
+        return _finding(IMITATED_BRAND, url, *match)
     if host in (domain, f"www.{domain}") or (is_brands_own and not is_shared_host(url)):
         return None
     labels = unicode_name(host.removesuffix(f".{domain}")).split(".")
     if match := _in_subdomain(labels, owner, ending):
-        return _finding("misleading-subdomain", url, *match)
+        return _finding(MISLEADING_SUBDOMAIN, url, *match)
     return None
 
 
-def _finding(code: str, url: Url, brand: Brand, written: str) -> Finding:
+def _finding(kind: FindingKind, url: Url, brand: Brand, written: str) -> Finding:
     is_misspelt = written.replace("-", "") != brand.name.replace("-", "")
     details = {
         "written": visible(written),
@@ -56,7 +65,7 @@ def _finding(code: str, url: Url, brand: Brand, written: str) -> Finding:
         "site": url.display_site,
         "real": brand.home,
     }
-    return Finding(code, Level.WARNING, _(_MISSPELT if is_misspelt else _BORROWED) % details)
+    return kind.finding(_(_MISSPELT if is_misspelt else _BORROWED) % details)
 
 
 def _in_registered_name(label: str, ending: str) -> tuple[Brand, str] | None:

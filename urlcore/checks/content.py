@@ -4,9 +4,9 @@ import re
 from urllib.parse import unquote
 
 from urlcore.characters import INVISIBLE, excerpt
-from urlcore.findings import Finding, Level
+from urlcore.findings import Finding, FindingKind, Level
 from urlcore.i18n import gettext as _
-from urlcore.i18n import ngettext
+from urlcore.i18n import gettext_noop, ngettext
 from urlcore.queries import query_pairs
 from urlcore.tracking import tracking_parameters
 from urlcore.url import Url
@@ -58,6 +58,13 @@ _RAW_FILE = re.compile(r"/(?:raw|media|releases|downloads|uploads|files|attachme
 _DOUBLE_ESCAPE = re.compile(r"%25[0-9A-Fa-f]{2}")
 
 
+EXECUTABLE_DOWNLOAD = FindingKind(
+    "executable-download",
+    Level.WARNING,
+    gettext_noop("It leads to a file that can run as a program."),
+)
+
+
 def executable_download(url: Url) -> Finding | None:
     if not url.path.startswith("/") or _is_page_about_a_file(url):
         return None
@@ -85,13 +92,18 @@ def _program(name: str, media_type: str, extensions: frozenset[str]) -> Finding 
         "It seems to download a .%(extension)s file, which can run programs on your device."
         " Open it only if you trust the site and expected it."
     )
-    return Finding("executable-download", Level.WARNING, message % {"extension": extension})
+    return EXECUTABLE_DOWNLOAD.finding(message % {"extension": extension})
 
 
 def _is_page_about_a_file(url: Url) -> bool:
     if url.host in _CODE_HOSTS:
         return not _RAW_FILE.search(url.path) and "raw" not in url.query
     return url.host.endswith(".wikipedia.org") and url.path.startswith("/wiki/")
+
+
+DOUBLE_ENCODING = FindingKind(
+    "double-encoding", Level.NOTE, gettext_noop("Part of the address is encoded twice.")
+)
 
 
 def double_encoding(url: Url) -> Finding | None:
@@ -103,7 +115,12 @@ def double_encoding(url: Url) -> Finding | None:
         " an address, but elsewhere the link may be damaged."
     )
     details = {"twice": match[0], "once": unquote(match[0])}
-    return Finding("double-encoding", Level.NOTE, message % details)
+    return DOUBLE_ENCODING.finding(message % details)
+
+
+TRACKING_PARAMETERS = FindingKind(
+    "tracking-parameters", Level.NOTE, gettext_noop("The address has tracking parameters.")
+)
 
 
 def has_tracking(url: Url) -> Finding | None:
@@ -115,6 +132,7 @@ def has_tracking(url: Url) -> Finding | None:
         "The parameters %(names)s tell the site where the visitor came from.",
         len(names),
     )
-    return Finding(
-        "tracking-parameters", Level.NOTE, message % {"names": excerpt(", ".join(names))}
-    )
+    return TRACKING_PARAMETERS.finding(message % {"names": excerpt(", ".join(names))})
+
+
+CHECKS = (executable_download, double_encoding, has_tracking)

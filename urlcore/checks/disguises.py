@@ -7,9 +7,10 @@ from urllib.parse import unquote
 import regex
 
 from urlcore.characters import INVISIBLE_CLASS, describe, excerpt
-from urlcore.findings import Finding, Level
+from urlcore.findings import Finding, FindingKind, Level
 from urlcore.hosts.addresses import plain_address
 from urlcore.i18n import gettext as _
+from urlcore.i18n import gettext_noop
 from urlcore.typed.reading import Reading
 from urlcore.typed.spelling import split
 from urlcore.url import SPECIAL_SCHEMES
@@ -33,6 +34,11 @@ _SUSPICIOUS_INVISIBLE = regex.compile(
 )
 _OVERRIDE = regex.compile(r"[\u202d\u202e]")
 _DIRECTION = regex.compile(r"\p{Bidi_Control}")
+
+
+OBFUSCATED_HOST = FindingKind(
+    "obfuscated-host", Level.WARNING, gettext_noop("The host is written in a disguised way.")
+)
 
 
 def obfuscated_host(reading: Reading) -> Finding | None:
@@ -63,7 +69,7 @@ def obfuscated_host(reading: Reading) -> Finding | None:
         "host": excerpt(url.display_host),
         "plain": plain_address(ip) if ip else "",
     }
-    return Finding("obfuscated-host", Level.WARNING, message % details)
+    return OBFUSCATED_HOST.finding(message % details)
 
 
 def _stands_in_for_ascii(character: str) -> bool:
@@ -73,6 +79,11 @@ def _stands_in_for_ascii(character: str) -> bool:
     """
     plain = unicodedata.normalize("NFKC", character)
     return not character.isascii() and plain.isascii() and plain != "."
+
+
+INVISIBLE_CHARACTER = FindingKind(
+    "invisible-character", Level.WARNING, gettext_noop("The address has an invisible character.")
+)
 
 
 def invisible_character(reading: Reading) -> Finding | None:
@@ -93,6 +104,7 @@ def invisible_character(reading: Reading) -> Finding | None:
         )
     else:
         message = _("It contains %(character)s, which cannot be seen. It may not be what it seems.")
-    return Finding(
-        "invisible-character", Level.WARNING, message % {"character": describe(match[0])}
-    )
+    return INVISIBLE_CHARACTER.finding(message % {"character": describe(match[0])})
+
+
+CHECKS = (obfuscated_host, invisible_character)

@@ -1,18 +1,17 @@
 """Findings about the kind of server that an address names."""
 
-from urlcore.findings import Finding, Level
+from urlcore.findings import Finding, FindingKind, Level
 from urlcore.host_lists import (
     SHARED_HOSTS,
     SHORTENERS,
     bare_host,
     domains_of,
     patterns_for,
-    server_path,
 )
 from urlcore.hosts.sites import registered_domain
 from urlcore.i18n import gettext as _
+from urlcore.i18n import gettext_noop
 from urlcore.url import Url
-from urlcore.wrappers import hides_address
 from urlcore.wrappers.formats import WRAPPER_HOSTS
 
 # The listed names and the domains above them, since a rule on a domain covers all that is under it.
@@ -46,44 +45,28 @@ def has_many_publishers(url: Url) -> bool:
     return any(each in SHORTENERS or each in WRAPPER_HOSTS for each in patterns_for(url))
 
 
+SHARED_HOST = FindingKind(
+    "shared-host", Level.NOTE, gettext_noop("Anyone can publish on this host.")
+)
+
+
 def shared_host(url: Url) -> Finding | None:
     if (name := _shared_name(url)) is None:
         return None
     message = _("Anyone can publish under %(name)s, so that name does not tell who made this page.")
-    return Finding("shared-host", Level.NOTE, message % {"name": name})
+    return SHARED_HOST.finding(message % {"name": name})
 
 
-def shortener_host(url: Url) -> Finding | None:
-    """Warn about a short link, but not about a shortener's home page, which hides no address."""
-    if url.path in ("", "/") and not url.query:
-        return None
-    starts = tuple(path for each in patterns_for(url) for path in SHORTENERS.get(each, ()))
-    if "" in starts:
-        message = _("%(host)s is a link shortener, so this address hides where it ends.")
-    elif (starts and server_path(url).startswith(starts)) or hides_address(url):
-        message = _("This kind of link at %(host)s hides where it ends, as a short link does.")
-    else:
-        return None
-    return Finding("shortener-host", Level.WARNING, message % {"host": bare_host(url)})
+IP_HOST = FindingKind(
+    "ip-host", Level.WARNING, gettext_noop("It has an IP address instead of a name.")
+)
 
 
 def ip_host(url: Url) -> Finding | None:
     if url.ip is None:
         return None
     message = _("It leads to the bare number %(host)s. There is no name to tell whose site it is.")
-    return Finding("ip-host", Level.WARNING, message % {"host": url.host})
+    return IP_HOST.finding(message % {"host": url.host})
 
 
-def unencrypted(url: Url) -> Finding | None:
-    if url.scheme not in ("http", "ws", "ftp", "telnet"):
-        return None
-    message = _("The connection is not encrypted, so others on the way can read or change it.")
-    return Finding("unencrypted", Level.NOTE, message)
-
-
-def unusual_port(url: Url) -> Finding | None:
-    """The parser drops a default port, so one that remains was chosen."""
-    if url.port is None:
-        return None
-    message = _("It uses port %(port)d instead of the usual one. Some networks block that.")
-    return Finding("unusual-port", Level.NOTE, message % {"port": url.port})
+CHECKS = (ip_host, shared_host)

@@ -1,7 +1,7 @@
 """Findings about the letters of a host name."""
 
 from urlcore.characters import describe, excerpt
-from urlcore.findings import Finding, Level
+from urlcore.findings import Finding, FindingKind, Level
 from urlcore.hosts.hostnames import (
     DEVIATIONS,
     idna2003_name,
@@ -12,6 +12,7 @@ from urlcore.hosts.hostnames import (
 from urlcore.hosts.lookalikes import lookalike_reason
 from urlcore.hosts.sites import registered_domain
 from urlcore.i18n import gettext as _
+from urlcore.i18n import gettext_noop
 from urlcore.url import Url
 
 _LATIN_1 = "àáâãäåæçèéêëìíîïðñòóôõöøùúûüýþÿ"
@@ -24,6 +25,11 @@ REGISTRY_LETTERS = {
 }
 
 
+LOOKALIKE_HOST = FindingKind(
+    "lookalike-host", Level.DANGER, gettext_noop("The site’s name looks like another name.")
+)
+
+
 def lookalike_host(url: Url) -> Finding | None:
     reason = lookalike_reason(url.host)
     if reason is None:
@@ -31,7 +37,14 @@ def lookalike_host(url: Url) -> Finding | None:
     message = _(
         "This name looks made to be mistaken for another. %(reason)s It is really %(host)s."
     )
-    return Finding("lookalike-host", Level.DANGER, message % {"reason": reason, "host": url.host})
+    return LOOKALIKE_HOST.finding(message % {"reason": reason, "host": url.host})
+
+
+NOT_IDNA2008 = FindingKind(
+    "not-idna2008",
+    Level.WARNING,
+    gettext_noop("The host has characters that the rules for names forbid."),
+)
 
 
 def not_idna2008(url: Url) -> Finding | None:
@@ -44,7 +57,14 @@ def not_idna2008(url: Url) -> Finding | None:
         "This name breaks the current rules for international names (IDNA2008), so some programs"
         " will not open it. %(reason)s"
     )
-    return Finding("not-idna2008", Level.WARNING, message % {"reason": problem})
+    return NOT_IDNA2008.finding(message % {"reason": problem})
+
+
+OUTSIDE_REGISTRY_RULES = FindingKind(
+    "outside-registry-rules",
+    Level.WARNING,
+    gettext_noop("The host has letters that its registry does not issue."),
+)
 
 
 def outside_registry_rules(url: Url) -> Finding | None:
@@ -60,8 +80,13 @@ def outside_registry_rules(url: Url) -> Finding | None:
                 " site is unlikely to exist as written."
             )
             details = {"ending": top_level, "character": describe(letter)}
-            return Finding("outside-registry-rules", Level.WARNING, message % details)
+            return OUTSIDE_REGISTRY_RULES.finding(message % details)
     return None
+
+
+INTERNATIONAL_HOST = FindingKind(
+    "international-host", Level.NOTE, gettext_noop("The host has letters beyond a to z.")
+)
 
 
 def international_host(url: Url) -> Finding | None:
@@ -73,7 +98,12 @@ def international_host(url: Url) -> Finding | None:
         # imitation look genuine.
         message = _("The name has characters beyond a to z. Computers write it as %(host)s.")
     details = {"name": excerpt(unicode_name(url.host)), "host": excerpt(url.host)}
-    return Finding("international-host", Level.NOTE, message % details)
+    return INTERNATIONAL_HOST.finding(message % details)
+
+
+IDNA_DEVIATION = FindingKind(
+    "idna-deviation", Level.NOTE, gettext_noop("Older programs read the host as another one.")
+)
 
 
 def idna_deviation(url: Url) -> Finding | None:
@@ -91,4 +121,7 @@ def idna_deviation(url: Url) -> Finding | None:
         )
     else:
         message = _("Older programs read %(character)s differently and cannot open this name.")
-    return Finding("idna-deviation", Level.NOTE, message % details)
+    return IDNA_DEVIATION.finding(message % details)
+
+
+CHECKS = (not_idna2008, outside_registry_rules, international_host, idna_deviation)

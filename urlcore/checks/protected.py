@@ -5,13 +5,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from urlcore.checks.hosts import is_shared_host
-from urlcore.findings import Finding, Level
+from urlcore.findings import Finding, FindingKind, Level
 from urlcore.hosts.bait import Bait, Split, bait_in, splits
 from urlcore.hosts.brands import belongs_to_a_brand
 from urlcore.hosts.hostnames import unicode_name
 from urlcore.hosts.resemblance import Likeness, Names
 from urlcore.hosts.sites import is_vetted, registered_domain
 from urlcore.i18n import gettext as _
+from urlcore.i18n import gettext_noop
 from urlcore.parsing import parse
 from urlcore.policy import Policy
 from urlcore.url import Url
@@ -37,6 +38,16 @@ def is_protected(url: Url, policy: Policy) -> bool:
     return bool(policy.protected_sites) and not policy.protected_sites.isdisjoint(_parents(url))
 
 
+PROTECTED_LOOKALIKE = FindingKind(
+    "protected-lookalike", Level.DANGER, gettext_noop("The site’s name imitates a protected site.")
+)
+PROTECTED_NAME = FindingKind(
+    "protected-name",
+    Level.WARNING,
+    gettext_noop("It uses the name of a protected site on another site."),
+)
+
+
 def protected_imitation(url: Url, policy: Policy) -> Finding | None:
     if not policy.protected_sites or url.site is None or len(url.host) > 254:
         return None
@@ -48,9 +59,9 @@ def protected_imitation(url: Url, policy: Policy) -> Finding | None:
     details = {"protected": unicode_name(site.domain), "site": url.display_site}
     if level == Level.DANGER:
         message = _("This name imitates %(protected)s, but the site is %(site)s.")
-        return Finding("protected-lookalike", level, message % details)
+        return PROTECTED_LOOKALIKE.finding(message % details)
     message = _("This name resembles %(protected)s, but it is on another site, %(site)s.")
-    return Finding("protected-name", level, message % details)
+    return PROTECTED_NAME.finding(message % details, level)
 
 
 def _parents(url: Url) -> list[str]:

@@ -4,12 +4,13 @@ Nearly every word is a top-level domain now, so `app.dev` or `ftp.de` alone prov
 """
 
 from urlcore.characters import visible
-from urlcore.findings import Finding, Level
+from urlcore.findings import Finding, FindingKind, Level
 from urlcore.hosts.bait import Bait, bait_in, bait_words
 from urlcore.hosts.brands import belongs_to_a_brand, brands, honest_names
 from urlcore.hosts.hostnames import unicode_name
 from urlcore.hosts.sites import is_public_suffix, is_top_level_domain, is_vetted, registered_domain
 from urlcore.i18n import gettext as _
+from urlcore.i18n import gettext_noop
 from urlcore.url import Url
 from urlcore.words import words
 
@@ -31,6 +32,14 @@ _SERVICE_WORDS = words("""
 _MONEY_WORDS = ("bank", "kasse", "pay")
 
 
+MISLEADING_SUBDOMAIN = FindingKind(
+    "misleading-subdomain",
+    Level.WARNING,
+    gettext_noop("A subdomain reads like another site."),
+    is_imitation=True,
+)
+
+
 def misleading_subdomain(url: Url) -> Finding | None:
     host = url.host.removesuffix(".")
     domain = registered_domain(host) if host.count(".") > 1 and len(host) <= 253 else None
@@ -45,7 +54,7 @@ def misleading_subdomain(url: Url) -> Finding | None:
         " name says who owns it."
     )
     details = {"posing": visible(unicode_name(posing)), "site": url.display_site}
-    return Finding("misleading-subdomain", Level.WARNING, message % details)
+    return MISLEADING_SUBDOMAIN.finding(message % details)
 
 
 def _embedded_domain(labels: list[str], domain: str) -> str | None:

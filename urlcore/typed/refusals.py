@@ -4,7 +4,9 @@ import re
 
 from urlcore.characters import excerpt
 from urlcore.errors import InvalidUrl
+from urlcore.findings import FindingKind, Level
 from urlcore.i18n import gettext as _
+from urlcore.i18n import gettext_noop
 from urlcore.parsing import forbidden_in_host, try_parse
 from urlcore.policy import DANGEROUS_SCHEMES, MAX_LENGTH, Policy
 from urlcore.url import SPECIAL_SCHEMES, Url
@@ -30,6 +32,13 @@ def host_too_long() -> InvalidUrl:
     return InvalidUrl("invalid-host", _("The host name is too long. The limit is 253 characters."))
 
 
+DANGEROUS_SCHEME = FindingKind(
+    "dangerous-scheme",
+    Level.DANGER,
+    gettext_noop("It leads to a kind of address that can run code or open files."),
+)
+
+
 def dangerous(scheme: str) -> InvalidUrl:
     if scheme in ("javascript", "vbscript"):
         message = _("A “%(scheme)s:” address is a program that runs when opened, not a web page.")
@@ -37,7 +46,14 @@ def dangerous(scheme: str) -> InvalidUrl:
         message = _("A “%(scheme)s:” address carries its own content and can pose as any site.")
     else:
         message = _("A “%(scheme)s:” address reaches into the visitor's own computer or browser.")
-    return InvalidUrl("dangerous-scheme", message % {"scheme": scheme})
+    return InvalidUrl(DANGEROUS_SCHEME.code, message % {"scheme": scheme})
+
+
+CREDENTIALS = FindingKind(
+    "credentials",
+    Level.DANGER,
+    gettext_noop("The address has a user name or password, which can disguise it."),
+)
 
 
 def credentials(url: Url) -> InvalidUrl:
@@ -45,7 +61,7 @@ def credentials(url: Url) -> InvalidUrl:
         "This address leads to %(host)s. Everything before the @ is a user name or password,"
         " which can disguise a link or give away a secret. To share the address, leave that out."
     )
-    return InvalidUrl("credentials", message % {"host": excerpt(url.display_host, 253)})
+    return InvalidUrl(CREDENTIALS.code, message % {"host": excerpt(url.display_host, 253)})
 
 
 def refusal(url: Url, policy: Policy) -> InvalidUrl | None:
@@ -63,6 +79,11 @@ def refusal(url: Url, policy: Policy) -> InvalidUrl | None:
     return None if policy.allow_private else private_host(url)
 
 
+PRIVATE_HOST = FindingKind(
+    "private-host", Level.WARNING, gettext_noop("It leads into a private network.")
+)
+
+
 def private_host(url: Url) -> InvalidUrl | None:
     if url.scheme not in SPECIAL_SCHEMES:
         # In `notesapp://open`, the single word names an action and not a computer.
@@ -77,7 +98,7 @@ def private_host(url: Url) -> InvalidUrl | None:
         "%(host)s is not on the public internet. It leads into each visitor's own computer or"
         " network, or nowhere."
     )
-    return InvalidUrl("private-host", message % {"host": excerpt(url.display_host)})
+    return InvalidUrl(PRIVATE_HOST.code, message % {"host": excerpt(url.display_host)})
 
 
 def _scheme_not_allowed(url: Url, policy: Policy) -> InvalidUrl:

@@ -2,9 +2,10 @@
 
 import re
 
-from urlcore.findings import Finding, Level
+from urlcore.findings import Finding, FindingKind, Level
 from urlcore.hosts.sites import is_top_level_domain
 from urlcore.i18n import gettext as _
+from urlcore.i18n import gettext_noop
 from urlcore.parsing import try_parse
 from urlcore.queries import query_pairs
 from urlcore.typed import pasting
@@ -80,12 +81,17 @@ def _stops_midway(content: Content) -> bool:
     return not is_whole_name and ending not in _RESERVED_ENDINGS
 
 
+BROKEN_WRAPPER = FindingKind(
+    "broken-wrapper", Level.WARNING, gettext_noop("The address holds another that is damaged.")
+)
+
+
 def _unreadable() -> Finding:
     message = _(
         "This link should hold another address, but that is missing, cut off or damaged, so the"
         " site shown may not be the real one. Copy the whole link again."
     )
-    return Finding("broken-wrapper", Level.WARNING, message)
+    return BROKEN_WRAPPER.finding(message)
 
 
 def _cut_off() -> Finding:
@@ -93,7 +99,7 @@ def _cut_off() -> Finding:
         "This link seems to be cut off. The address inside it may be incomplete, so the site shown"
         " may not be the real one. Copy the whole link again."
     )
-    return Finding("broken-wrapper", Level.WARNING, message)
+    return BROKEN_WRAPPER.finding(message)
 
 
 def _line_wrap() -> Finding:
@@ -101,4 +107,4 @@ def _line_wrap() -> Finding:
         "This link seems to have been broken across lines. The address inside it may be damaged,"
         " so the site shown may not be the real one. Copy the whole link again."
     )
-    return Finding("broken-wrapper", Level.WARNING, message)
+    return BROKEN_WRAPPER.finding(message)

@@ -7,11 +7,10 @@ from django.utils.translation import gettext_lazy as _
 
 import urlcore
 from shortener.links.models import Link
-from urlcore import Finding, Level, Policy, Url
+from urlcore import Finding, FindingKind, Level, Policy, Url
 
-# Every finding of the level "danger" warns. So do the following, although the checks call them
-# warnings. Honest addresses get these too, so an allow rule lifts imitations and programs.
-IMITATIONS = ("imitated-brand", "misleading-subdomain")
+# Every finding of the level "danger" warns. So do imitations and the following, although the checks
+# call them warnings. Honest addresses get them too, so allow rules lift imitations and programs.
 PROGRAM_IN_ADDRESS = "executable-download"
 PROGRAM_IN_TRACE = "executable-file"
 CARRIES_BLOCKED = "carries-blocked-address"
@@ -19,7 +18,12 @@ CARRIES_BLOCKED = "carries-blocked-address"
 _IMITATES = _("It passes a site whose name imitates another.")
 _DECEIVES = _("It passes an address that looks deceptive.")
 _IS_PROGRAM = _("It leads to a file that can run as a program.")
-CARRIES_BLOCKED_MESSAGE = _("It carries an address that this service blocks, and may lead there.")
+_CARRIES_BLOCKED = FindingKind(CARRIES_BLOCKED, Level.WARNING, summary=None)
+
+
+def carries_blocked_finding() -> Finding:
+    message = _("It carries an address that this service blocks, and may lead there.")
+    return _CARRIES_BLOCKED.finding(str(message))
 
 
 def dangers_in(chain: Sequence[Url], policy: Policy) -> set[str]:
@@ -37,7 +41,7 @@ def imitations_in(chain: Sequence[Url], policy: Policy) -> Iterator[tuple[str, U
     """Each with the address at which it was found."""
     for url in chain:
         for code, _level in _findings_at(_origin(url), policy):
-            if code in IMITATIONS:
+            if FindingKind.of(code).is_imitation:
                 yield f"{code}:{url.host}", url
 
 
@@ -64,12 +68,12 @@ def warning_causes(link: Link) -> list[Finding]:
     """
     causes = []
     for code in sorted({danger.partition(":")[0] for danger in link.unapproved_dangers}):
-        if code in IMITATIONS:
+        if FindingKind.of(code).is_imitation:
             causes.append(Finding(code, Level.WARNING, str(_IMITATES)))
         elif code in (PROGRAM_IN_ADDRESS, PROGRAM_IN_TRACE):
             causes.append(Finding(PROGRAM_IN_ADDRESS, Level.WARNING, str(_IS_PROGRAM)))
         elif code == CARRIES_BLOCKED:
-            causes.append(Finding(code, Level.WARNING, str(CARRIES_BLOCKED_MESSAGE)))
+            causes.append(carries_blocked_finding())
         else:
             causes.append(Finding(code, Level.DANGER, str(_DECEIVES)))
     return causes

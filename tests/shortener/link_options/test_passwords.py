@@ -2,7 +2,6 @@
 
 import re
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import Group
@@ -18,12 +17,12 @@ from shortener.links.domains.changes import add_domain
 from shortener.links.domains.models import Domain
 from shortener.links.models import AuditEntry, Link, LinkEvent
 from shortener.moderation import decisions
-from shortener.preview.finding_kinds import KINDS
 from shortener.tracing.rechecks import record_trace
 from shortener.webhooks.bodies import body_of
 from shortener.webhooks.models import Webhook, WebhookMessage
 from tests.shortener.link_options.conftest import OURS, SECRET
 from tests.support.members import new_member
+from urlcore import FindingKind, Level, checks, findings
 
 
 @pytest.fixture
@@ -69,11 +68,15 @@ def test_no_public_answer_quotes_the_address(link, client, api):
         assert not re.search(rb"zq[-=]|/zq|_zq|:8080", answer.serialize())
 
 
-def test_every_documented_finding_has_words_that_quote_nothing():
-    table = (Path(__file__).parents[3] / "docs/url-rules.md").read_text()
-    codes = re.findall(r"^\| (?:danger|warning|note) \| `(.+?)`", table, re.MULTILINE)
-    assert codes
-    assert set(codes) <= KINDS.keys()
+def test_a_new_finding_needs_only_its_kind_and_its_check(link, api, monkeypatch):
+    monkeypatch.setattr(findings, "_KINDS", dict(findings._KINDS))
+    kind = FindingKind("odd-path", Level.NOTE, "The path is odd.")
+    monkeypatch.setattr(checks, "ADDRESS_CHECKS", [lambda url: kind.finding(f"{url.path} is odd.")])
+    told = {"code": "odd-path", "level": "note", "message": "The path is odd."}
+    assert told in api("get", "links/locked", user=None).json()["findings"]
+    assert "/zq-path" in str(api("get", "links/locked").json()["findings"])
+    with pytest.raises(ValueError, match="odd-path"):
+        FindingKind("odd-path", Level.DANGER, None)
 
 
 def test_owner_and_moderator_see_the_address(link, api, moderator):
