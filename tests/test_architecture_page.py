@@ -1,4 +1,4 @@
-"""docs/architecture.md says what is true of the code."""
+"""The pages on the architecture and on Python names say what is true of the code."""
 
 import re
 import tomllib
@@ -7,7 +7,8 @@ from importlib import import_module
 from shortener import models
 from tests.support.server import ROOT
 
-PAGE = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+PAGE = (ROOT / "docs/contributors/architecture.md").read_text("utf-8")
+PYTHON_PAGE = (ROOT / "docs/programmers/python.md").read_text("utf-8")
 RELEASED_MODELS = """
     ApiToken AuditEntry CacheEntry Change ChangeCounter ClickTotal ClickWriter Controls DailyClicks
     Effect Feed FeedEntry ImportJob ImportedLink Link ManageKey Notice RateCount ReferrerClicks
@@ -29,7 +30,7 @@ def test_every_package_says_its_job():
 
 
 def test_supported_names_are_where_the_page_says():
-    table = PAGE.partition("## Supported Python names")[2]
+    table = PYTHON_PAGE.partition("## Supported Python names")[2]
     rows = re.findall(r"(?m)^\| `([\w.]+)` \| (.*) \|$", table)
     assert len(rows) == 12
     for module, names in rows:

@@ -1,4 +1,4 @@
-# Plainlink, PostgreSQL and daily backups. Settings go in .env beside this file; see docs/install.md.
+# Plainlink, PostgreSQL and daily backups. Settings go in .env beside this file; see docs/operators/install.md.
 x-node: &node
   build:
     context: ../..

@@ -1,4 +1,4 @@
-"""The part of the Django settings that concerns accounts. docs/accounts.md lists the variables."""
+"""The part of the Django settings that concerns accounts. See docs/operators/settings.md."""
 
 from typing import Any
 from urllib.parse import urlsplit

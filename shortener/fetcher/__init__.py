@@ -1,4 +1,7 @@
-"""The only code that connects to an address that someone else chose. See docs/fetcher.md."""
+"""The only code that connects to an address that someone else chose.
+
+See docs/programmers/fetcher.md.
+"""
 
 from .downloading import DownloadFailed, download
 from .limits import Limits

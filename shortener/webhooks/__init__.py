@@ -1,1 +1,1 @@
-"""Tells other systems what happens to links. See docs/webhooks.md."""
+"""Tells other systems what happens to links. See docs/programmers/webhooks.md."""

@@ -1,4 +1,4 @@
-"""Moderation at size, on a throw-away PostgreSQL. docs/moderation.md explains the method.
+"""Moderation at size, on a throw-away PostgreSQL. docs/operators/performance.md has the method.
 
 python -m tests.benchmarks.moderation [--quick] [--json]
 """

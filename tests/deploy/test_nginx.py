@@ -64,7 +64,7 @@ def test_plain_http_stays_on_its_short_domain(nginx):
 
 
 def test_every_certbot_command_in_the_docs_makes_nginx_load_the_certificate():
-    pages = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    pages = "".join(page.read_text() for page in (ROOT / "docs").rglob("*.md"))
     commands = re.findall(r"^certbot certonly .*", pages.replace("\\\n", ""), re.MULTILINE)
     assert commands
     assert all("--deploy-hook 'systemctl reload nginx'" in command for command in commands)

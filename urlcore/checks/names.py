@@ -16,7 +16,7 @@ from urlcore.i18n import gettext_noop
 from urlcore.url import Url
 
 _LATIN_1 = "àáâãäåæçèéêëìíîïðñòóôõöøùúûüýþÿ"
-# What each registry permits beyond a-z, 0-9 and the hyphen. Sources: docs/url-rules.md.
+# What each registry permits beyond a-z, 0-9 and the hyphen. See docs/moderators/findings.md.
 REGISTRY_LETTERS = {
     "at": _LATIN_1 + "œšž",
     "ch": _LATIN_1 + "œ",

@@ -1,1 +1,1 @@
-"""Checking every link in a text, a mail, a page or a picture. See docs/checking-messages.md."""
+"""Checking every link in a text, mail or picture. See docs/moderators/checking-messages.md."""
