@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.mail.backends.smtp import EmailBackend
 from django.utils import timezone
 
+from shortener.database.leases import lease
 from shortener.mail.models import QueuedMail
 from shortener.mail.outbox import unseal
 
@@ -24,10 +25,10 @@ def send_queued_mail() -> None:
     if not settings.PLAINLINK_SENDS_MAIL:
         return
     # The newest goes first, because someone may be waiting for it.
-    while mail := QueuedMail.objects.filter(due_at__lte=timezone.now()).order_by("pk").last():
+    newest_first = QueuedMail.objects.order_by("-pk")
+    while leased := lease(newest_first.filter(due_at__lte=timezone.now()), "due_at", LEASE):
+        [mail] = leased
         row = QueuedMail.objects.filter(pk=mail.pk)
-        if not row.filter(due_at=mail.due_at).update(due_at=timezone.now() + LEASE):
-            continue
         if _attempt(mail):
             row.delete()
         else:

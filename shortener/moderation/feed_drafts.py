@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from shortener.core.refusals import Refusal
+from shortener.database.leases import lease
 from shortener.identity.actors import Actor
 from shortener.moderation import feed_uploads, feeds, verdicts
 from shortener.moderation.feed_formats import BadFeed
@@ -45,12 +46,13 @@ def accept(draft: FeedDraft, *, by: Actor) -> Feed:
 
 def forecast_feeds() -> None:
     """Read the lists of new drafts, and remove the drafts that no one has saved in time."""
-    for draft in FeedDraft.objects.filter(due_at__lte=timezone.now()).order_by("due_at"):
-        unclaimed = FeedDraft.objects.filter(pk=draft.pk, due_at=draft.due_at)
+    due = FeedDraft.objects.filter(due_at__lte=timezone.now()).order_by("due_at")
+    while leased := lease(due, "due_at", feeds.LEASE):
+        [draft] = leased
         if draft.is_read:
-            unclaimed.delete()
+            draft.delete()
             feed_uploads.drop_unused()
-        elif unclaimed.update(due_at=timezone.now() + feeds.LEASE):
+        else:
             try:
                 result: dict[str, object] = {"forecast": _forecast(draft)}
             except BadFeed as error:

@@ -16,6 +16,7 @@ import urlcore
 from shortener import fetcher
 from shortener.core.refusals import Refusal
 from shortener.database.bulk import any_of, batches
+from shortener.database.leases import lease
 from shortener.database.locks import Lock, hold
 from shortener.identity.actors import AUTOMATIC, Actor
 from shortener.links import audit
@@ -63,11 +64,9 @@ def clean_source(text: str, *, by: Actor) -> str:
 
 
 def refresh_feeds() -> None:
-    for feed in Feed.objects.filter(due_at__lte=timezone.now()).order_by("due_at"):
-        lease = timezone.now() + LEASE
-        if _leased(feed).update(due_at=lease):
-            feed.due_at = lease
-            _refresh(feed)
+    due = Feed.objects.filter(due_at__lte=timezone.now()).order_by("due_at")
+    while leased := lease(due, "due_at", LEASE):
+        _refresh(leased[0])
 
 
 @transaction.atomic

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
-from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
 from shortener import fetcher
+from shortener.database.leases import lease
 from shortener.links.models import BrowserVisit, Link, Trace, links_by_id
 from shortener.links.pacing import LEASE
 from shortener.links.writing import schedule_traces
@@ -76,14 +76,8 @@ def lease_due_visit() -> BrowserVisit | None:
     due = due.filter(link__postponement=None)
     # We compare the browser's trace with a plain one, so that must be a fresh one.
     due = due.filter(link__trace__isnull=False).exclude(urged_at__gt=F("link__trace__checked_at"))
-    if not due.exists():
-        return None
-    with transaction.atomic():
-        locking = due.select_for_update(skip_locked=True, of=["self"]).select_related("link")
-        if visit := locking.defer("picture").order_by("-is_urgent", "-due_at").first():
-            visit.due_at = now + LEASE
-            visit.save(update_fields=["due_at"])
-    return visit
+    due = due.select_related("link").defer("picture").order_by("-is_urgent", "-due_at")
+    return next(iter(lease(due, "due_at", LEASE)), None)
 
 
 def postpone(visit: BrowserVisit) -> None:

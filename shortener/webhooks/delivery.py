@@ -8,6 +8,7 @@ from asgiref.sync import async_to_sync
 from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
+from shortener.database.leases import lease
 from shortener.tracing.following import query_and_disconnect
 from shortener.webhooks.models import Webhook, WebhookMessage
 from shortener.webhooks.sending import TIMEOUT_SECONDS, Failure, send
@@ -49,9 +50,9 @@ def lease_due_messages() -> list[WebhookMessage]:
     due = WebhookMessage.objects.filter(due_at__lte=now).order_by("due_at", "pk")
     free = Webhook.objects.filter(active=True, free_at__lte=now)
     leased: list[WebhookMessage] = []
-    for webhook in free.filter(Exists(due.filter(webhook=OuterRef("pk")))):
-        message = due.filter(webhook=webhook).first()
-        if message and free.filter(pk=webhook.pk).update(free_at=timezone.now() + LEASE):
+    waited_for = free.filter(Exists(due.filter(webhook=OuterRef("pk"))))
+    for webhook in lease(waited_for, "free_at", LEASE, limit=None):
+        if message := due.filter(webhook=webhook).first():
             row = WebhookMessage.objects.filter(pk=message.pk)
             wait = _step(MESSAGE_WAITS, message.attempts)
             row.update(attempts=F("attempts") + 1, due_at=now + wait)
