@@ -86,6 +86,11 @@ class Url:
         return f"<Url {''.join(part.text for part in self.parts)}>"
 
     @property
+    def effective_port(self) -> int | None:
+        """The port that a browser connects to. `port` is None if it is the scheme's default."""
+        return DEFAULT_PORTS.get(self.scheme) if self.port is None else self.port
+
+    @property
     def ip(self) -> IpAddress | None:
         if self.host.startswith("["):
             return IPv6Address(self.host[1:-1])

@@ -58,7 +58,7 @@ class Proxy:
     def __init__(self, reach: Reach, program_port: int, own_addresses: list[str]) -> None:
         self._own_addresses = own_addresses
         # Why we did not connect to a host and port.
-        self.failures: dict[tuple[str, int], Halt] = {}
+        self.failures: dict[tuple[str, int | None], Halt] = {}
         self.is_exhausted = False
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port: int = self._listener.getsockname()[1]
@@ -114,7 +114,7 @@ class Proxy:
                 writer.write(data)
                 await writer.drain()
 
-    def failure_at(self, host: str, port: int) -> Halt:
+    def failure_at(self, host: str, port: int | None) -> Halt:
         """Why a page at this host did not load, as far as the proxy knows."""
         return self.failures.get((host, port)) or Halt(Outcome.UNREACHABLE, "connection")
 

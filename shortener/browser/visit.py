@@ -183,8 +183,7 @@ def _failure(way: Navigations, proxy: Proxy) -> Halt:
         return Halt(Outcome.UNREACHABLE, "bad-location")
     if "_CERT_" in way.error or "_SSL_" in way.error:
         return Halt(Outcome.UNREACHABLE, "tls")
-    port = url.port or (443 if url.scheme == "https" else 80)
-    return proxy.failure_at(url.host.strip("[]"), port)
+    return proxy.failure_at(url.host.strip("[]"), url.effective_port)
 
 
 async def _read_page(tab: CDPSession, way: Navigations) -> Page:

@@ -1,9 +1,14 @@
 """What the pages that read or make a whole file share."""
 
-from collections.abc import Iterator
+import csv
+import io
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import contextmanager
 
-from django.http import HttpResponse
+from asgiref.sync import sync_to_async
+from django.core.handlers.asgi import ASGIRequest
+from django.db import connection
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from shortener.core.concurrency import Semaphore, release_connection
@@ -19,6 +24,38 @@ def large_job() -> Iterator[None]:
         yield
 
 
+def excel_csv(rows: Iterable[Iterable[str]], delimiter: str = ",") -> bytes:
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(rows)
+    # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
+    return text.getvalue().encode("utf-8-sig")
+
+
 def attachment(content: bytes, name: str, content_type: str) -> HttpResponse:
-    headers = {"Content-Disposition": str(content_disposition_header(True, name))}
-    return HttpResponse(content, content_type=content_type, headers=headers)
+    return HttpResponse(content, headers=_headers(name, content_type))
+
+
+def streamed_attachment(
+    request: HttpRequest, pieces: Iterator[str], name: str, content_type: str
+) -> StreamingHttpResponse:
+    # Under ASGI, Django would collect a plain iterator whole before sending any of it.
+    content = _asynchronously(pieces) if isinstance(request, ASGIRequest) else pieces
+    return StreamingHttpResponse(content, headers=_headers(name, content_type))
+
+
+def _headers(name: str, content_type: str) -> dict[str, str]:
+    disposition = str(content_disposition_header(True, name))
+    return {"Content-Type": content_type, "Content-Disposition": disposition}
+
+
+async def _asynchronously(pieces: Iterator[str]) -> AsyncIterator[str]:
+    def next_piece() -> str | None:
+        try:
+            return next(pieces, None)
+        finally:
+            # A slow download must not keep one of the pool's few connections.
+            if not connection.in_atomic_block:
+                connection.close()
+
+    while (piece := await sync_to_async(next_piece)()) is not None:
+        yield piece

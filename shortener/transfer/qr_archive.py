@@ -1,15 +1,15 @@
 """Many links' QR codes as one ZIP file, with a sheet that says which is which."""
 
-import csv
 import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from shortener.links.models import Link
 from shortener.links.pages import qr
+from shortener.transfer.downloads import excel_csv
 from shortener.transfer.formulas import defuse
 
 COLUMNS = ("file", "short_url", "url", "title", "tags", "status", "error_correction")
@@ -19,9 +19,8 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")
 
 
 def qr_archive(links: Sequence[Link], kind: str, correction: str) -> bytes:
-    file, listing = io.BytesIO(), io.StringIO()
-    sheet = csv.writer(listing)
-    sheet.writerow(COLUMNS)
+    file = io.BytesIO()
+    rows: list[Iterable[str]] = [COLUMNS]
     with ZipFile(file, "w", ZIP_DEFLATED) as archive:
         for link, stem in zip(links, _distinct_stems(links), strict=True):
             name = level = ""
@@ -31,9 +30,8 @@ def qr_archive(links: Sequence[Link], kind: str, correction: str) -> bytes:
                 archive.writestr(name, qr.drawn(code, kind))
             tags = ", ".join(tag.name for tag in link.tags.all())
             cells = (name, link.short_url, link.url, link.title, tags, link.status.value, level)
-            sheet.writerow(map(defuse, cells))
-        # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
-        archive.writestr("links.csv", listing.getvalue().encode("utf-8-sig"))
+            rows.append(map(defuse, cells))
+        archive.writestr("links.csv", excel_csv(rows))
     return file.getvalue()
 
 

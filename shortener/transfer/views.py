@@ -1,11 +1,6 @@
 """The pages from which members download their own links, their clicks and their QR codes."""
 
-from collections.abc import AsyncIterator, Iterator
-
-from asgiref.sync import sync_to_async
 from django.contrib.auth.decorators import login_required
-from django.core.handlers.asgi import ASGIRequest
-from django.db import connection
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect
@@ -25,7 +20,7 @@ from shortener.my_links.clicks_page import ClicksForm
 from shortener.my_links.selections.forms import QrForm
 from shortener.my_links.selections.selection import Selection
 from shortener.transfer.click_sheet import click_sheet
-from shortener.transfer.downloads import attachment, large_job
+from shortener.transfer.downloads import attachment, large_job, streamed_attachment
 from shortener.transfer.exporting import CONTENT_TYPES, export_links
 from shortener.transfer.qr_archive import qr_archive
 
@@ -68,7 +63,8 @@ def _export(request: HttpRequest, links: QuerySet[Link], format: str) -> Streami
     if format not in CONTENT_TYPES:
         raise Refusal("invalid-format", _("The format must be csv or jsonl."), status=400)
     pieces = export_links(links, format, with_notes=False)
-    return _download(request, pieces, f"links-{timezone.localdate()}", format)
+    name = f"links-{timezone.localdate()}.{format}"
+    return streamed_attachment(request, pieces, name, CONTENT_TYPES[format])
 
 
 @require_GET
@@ -80,29 +76,5 @@ def clicks_csv(request: HttpRequest) -> HttpResponseBase:
     if not form.is_valid():
         # That page shows the form with its errors.
         return redirect(reverse("clicks", query=request.GET))
-    name = f"clicks-{form.span.first}-to-{form.span.last}"
-    return _download(request, click_sheet(links, form.span), name, "csv")
-
-
-def _download(
-    request: HttpRequest, pieces: Iterator[str], name: str, format: str
-) -> StreamingHttpResponse:
-    return StreamingHttpResponse(
-        # Under ASGI, Django would collect a plain iterator whole before sending any of it.
-        _asynchronously(pieces) if isinstance(request, ASGIRequest) else pieces,
-        content_type=CONTENT_TYPES[format],
-        headers={"Content-Disposition": f'attachment; filename="{name}.{format}"'},
-    )
-
-
-async def _asynchronously(pieces: Iterator[str]) -> AsyncIterator[str]:
-    def next_piece() -> str | None:
-        try:
-            return next(pieces, None)
-        finally:
-            # A slow download must not keep one of the pool's few connections.
-            if not connection.in_atomic_block:
-                connection.close()
-
-    while (piece := await sync_to_async(next_piece)()) is not None:
-        yield piece
+    name = f"clicks-{form.span.first}-to-{form.span.last}.csv"
+    return streamed_attachment(request, click_sheet(links, form.span), name, CONTENT_TYPES["csv"])

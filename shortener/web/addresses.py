@@ -11,8 +11,6 @@ from django.urls import get_script_prefix
 import urlcore
 from urlcore import Url
 
-DEFAULT_PORTS = {"http": 80, "https": 443}
-
 
 def absolute(path: str, under: str = "") -> str:
     """The public address of a path that `reverse` gave, in a request, a command or a job.
@@ -57,4 +55,4 @@ def _server(url: Url) -> tuple[str, int | None]:
         host = "localhost" if str(ip) in ("127.0.0.1", "::1") or ip.is_unspecified else str(ip)
     # The port counts only for a private host, since one such machine often runs several unrelated
     # services. A public host is ours on any port.
-    return host, (url.port or DEFAULT_PORTS.get(url.scheme)) if url.is_private else None
+    return host, url.effective_port if url.is_private else None

@@ -63,3 +63,11 @@ def test_addresses_and_public_suffixes_have_no_site():
 def test_a_refusal_survives_pickling():
     error = pickle.loads(pickle.dumps(InvalidUrl("empty", "Nothing.")))
     assert (error.code, str(error)) == ("empty", "Nothing.")
+
+
+@pytest.mark.parametrize(
+    ("address", "port"),
+    [("https://a.org/", 443), ("http://a.org/", 80), ("http://a.org:0/", 0), ("tel:1", None)],
+)
+def test_the_effective_port_is_the_written_one_or_the_default(address, port):
+    assert parse(address).effective_port == port

@@ -1,6 +1,5 @@
 """The member's sheet as they sent it, with a short link and a result beside each row."""
 
-import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,6 +8,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from shortener.transfer import formulas
+from shortener.transfer.downloads import excel_csv
 from shortener.transfer.reading.headers import split_line
 from shortener.transfer.reading.records import Table
 from shortener.transfer.reading.source import codec_for
@@ -24,15 +24,12 @@ def as_csv(sheet: Sheet, steps: Sequence[Step]) -> bytes:
     [table] = sheet.leftovers.tables
     text = io.StringIO(sheet.content.decode(codec_for(sheet.encoding)), newline="")
     lines = numbered_lines(text)
-    file = io.StringIO()
+    rows = (
+        [cell if _NUMBER.fullmatch(cell) else formulas.defuse(cell) for cell in cells]
+        for cells in with_results(_rows(lines, table, steps), table, steps)
+    )
     # A tab is what a spreadsheet puts between pasted cells, but it opens no .csv file with tabs.
-    writer = csv.writer(file, delimiter=table.separator.strip() or ",")
-    for cells in with_results(_rows(lines, table, steps), table, steps):
-        writer.writerow(
-            cell if _NUMBER.fullmatch(cell) else formulas.defuse(cell) for cell in cells
-        )
-    # Excel takes a CSV file for UTF-8 only if it starts with a byte order mark.
-    return file.getvalue().encode("utf-8-sig")
+    return excel_csv(rows, delimiter=table.separator.strip() or ",")
 
 
 def _rows(
