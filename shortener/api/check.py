@@ -19,7 +19,7 @@ from shortener.checker.messages.checking import (
     check_message,
     parts_of_json_string,
     parts_of_text,
-    turn_to_check,
+    throttled_check,
 )
 from shortener.core.refusals import Refusal
 from shortener.web.gateway import MAX_BODY_BYTES
@@ -52,7 +52,7 @@ def _reading_large_body(view: Callable[..., HttpResponse]) -> Callable[..., Http
 
     @wraps(view)
     def wrapper(request: HttpRequest) -> HttpResponse:
-        with turn_to_check(caller(request)):
+        with throttled_check(caller(request)):
             # `request.body` would refuse more than 2.5 MB. The gateway has applied our own limit.
             request._body = _without_long_message(request, request.read())
             return view(request)

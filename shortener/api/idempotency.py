@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from shortener.api.auth import caller
 from shortener.core.refusals import Refusal
 from shortener.forms.once import carry_out, earlier_result
-from shortener.forms.store import REPEAT_MINUTES, Slot
+from shortener.forms.store import REPEAT_MINUTES, EncryptedEntry
 from shortener.web.views import View
 
 # What identifies the call, and its answer's status, content type and body.
@@ -50,7 +50,7 @@ def once_for_each_key(view: View) -> View:
             raise Refusal("invalid-idempotency-key", message)
         # This refuses a revoked token, which must not fetch an earlier answer either.
         by = caller(request)
-        slot = Slot(request.headers["Authorization"] if by.user else by.address, key)
+        entry = EncryptedEntry(request.headers["Authorization"] if by.user else by.address, key)
         content = (request.method, request.get_full_path(), hashlib.sha256(request.body).digest())
         replay = partial(_replay, content)
 
@@ -60,9 +60,9 @@ def once_for_each_key(view: View) -> View:
             body = response.content if by.user else _without_manage_url(response.content)
             return content, response.status_code, response["Content-Type"], body
 
-        if earlier := earlier_result(slot):
+        if earlier := earlier_result(entry):
             return replay(earlier)
-        return carry_out(slot, partial(view, request, **parameters), result_of, replay)
+        return carry_out(entry, partial(view, request, **parameters), result_of, replay)
 
     return wrapper
 

@@ -15,12 +15,12 @@ class BrowserUnavailable(Exception):
 
 
 @dataclass(frozen=True)
-class Sight:
+class BrowserResult:
     trace: Trace
     picture: bytes = b""
 
 
-async def ask(address: str, secret: str, question: PageRequest, seconds: float) -> Sight:
+async def ask(address: str, secret: str, question: PageRequest, seconds: float) -> BrowserResult:
     import aiohttp
 
     timeout = aiohttp.ClientTimeout(total=max(seconds, 0.001))
@@ -46,13 +46,13 @@ async def ask(address: str, secret: str, question: PageRequest, seconds: float) 
     except (aiohttp.ClientError, OSError, ValueError) as error:
         raise BrowserUnavailable(ascii(str(error) or "it took too long")[:300]) from error
     try:
-        return _sight_in(PageResponse.model_validate_json(body), question.url)
+        return _result_in(PageResponse.model_validate_json(body), question.url)
     except (ValueError, urlcore.InvalidUrl) as error:
         # The error would quote the answer, which does not belong in our log.
         raise BrowserUnavailable("its answer is not valid") from error
 
 
-def _sight_in(answer: PageResponse, start: str) -> Sight:
+def _result_in(answer: PageResponse, start: str) -> BrowserResult:
     hops = tuple(Hop(urlcore.parse(hop.url).href, hop.status, hop.via) for hop in answer.hops)
     if hops[0].url != start or any(len(hop.url) > urlcore.MAX_LENGTH for hop in hops):
         raise ValueError("The hops are not those of this address.")
@@ -60,7 +60,7 @@ def _sight_in(answer: PageResponse, start: str) -> Sight:
     download = Download(urlcore.visible(file.name), urlcore.visible(file.type)) if file else None
     title = storable(answer.title)
     trace = Trace(hops, answer.outcome, answer.reason, title, answer.obstacle, download)
-    return Sight(trace, answer.picture if _is_small_jpeg(answer.picture) else b"")
+    return BrowserResult(trace, answer.picture if _is_small_jpeg(answer.picture) else b"")
 
 
 def _is_small_jpeg(picture: bytes) -> bool:

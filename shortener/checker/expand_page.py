@@ -16,7 +16,7 @@ from shortener.checker.messages.checking import (
     check_message,
     parts_of_file,
     parts_of_text,
-    turn_to_check,
+    throttled_check,
 )
 from shortener.checker.messages.link_text import MAX_NAMED, Mismatch, link_text_mismatch
 from shortener.checker.messages.pasted import is_one_address
@@ -101,7 +101,7 @@ def _message_page(request: HttpRequest, form: ExpandForm) -> HttpResponse:
     is_left_over = "file" in request.FILES and "url" not in form.changed_data
     text = "" if is_left_over else form.data.get("url", "")
     try:
-        with turn_to_check(Actor.of(request)):
+        with throttled_check(Actor.of(request)):
             parts = parts_of_text(text) if text.strip() else []
             if "file" in request.FILES:
                 parts += parts_of_file(request.FILES.getlist("file")[-1])

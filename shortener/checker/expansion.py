@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from asgiref.sync import async_to_sync
 from django.utils.translation import gettext as _
 
-from shortener.browser.client import BrowserUnavailable, Sight
+from shortener.browser.client import BrowserResult, BrowserUnavailable
 from shortener.checker.messages.checking import MessageAssessment
 from shortener.checker.summary import message_summary, summary
 from shortener.core.concurrency import MAX_WAITING, Semaphore, release_connection
@@ -41,9 +41,9 @@ def expand(
     with _traces.hold():
         if not browser:
             return assess(text, base, ShownTrace(async_to_sync(following.follow)(url)))
-        plain, sight = async_to_sync(_follow_both_ways)(url)
-    assessment = assess(text, base, ShownTrace(sight.trace, plain=ShownTrace(plain)))
-    return replace(assessment, picture=sight.picture)
+        plain, result = async_to_sync(_follow_both_ways)(url)
+    assessment = assess(text, base, ShownTrace(result.trace, plain=ShownTrace(plain)))
+    return replace(assessment, picture=result.picture)
 
 
 def may_use_browser(by: Actor) -> bool:
@@ -58,7 +58,7 @@ def _require_browser(by: Actor) -> None:
         raise Refusal("forbidden", message, status=403)
 
 
-async def _follow_both_ways(url: Url) -> tuple[Trace, Sight]:
+async def _follow_both_ways(url: Url) -> tuple[Trace, BrowserResult]:
     try:
         return await asyncio.gather(following.follow(url), follow_in_browser(url))
     except BrowserUnavailable as error:

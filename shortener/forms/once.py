@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from shortener.core.concurrency import busy, release_connection
 from shortener.core.refusals import Refusal
-from shortener.forms.store import REPEAT_MINUTES, RUNNING, Slot
+from shortener.forms.store import REPEAT_MINUTES, RUNNING, EncryptedEntry
 
 # If a worker dies in the middle of a request, a repeat is carried out after this time.
 LEASE_SECONDS = 60
@@ -31,14 +31,14 @@ class _RollBack(Exception):
     """The request failed, or another copy of it succeeded first."""
 
 
-def earlier_result(slot: Slot) -> Any:
+def earlier_result(entry: EncryptedEntry) -> Any:
     """The first request's result, for which we wait if need be.
 
     None means that this request is the first. The caller must then call `carry_out` or `finish`.
     """
     deadline, pause = time.monotonic() + WAIT_SECONDS, 0.02
-    while not slot.take(RUNNING, LEASE_SECONDS):
-        if found := _result_in(slot):
+    while not entry.take(RUNNING, LEASE_SECONDS):
+        if found := _result_in(entry):
             return found
         if time.monotonic() > deadline:
             message = _("We are still working on this request. Send it again in a moment.")
@@ -49,7 +49,7 @@ def earlier_result(slot: Slot) -> Any:
 
 
 def carry_out(
-    slot: Slot,
+    entry: EncryptedEntry,
     view: Callable[[], HttpResponse],
     result_of: Callable[[HttpResponse], object],
     replay: Callable[[Any], HttpResponse],
@@ -57,7 +57,7 @@ def carry_out(
     """Run a view, and commit its result together with what it wrote in `request_transaction`.
 
     So a crash leaves both or neither. If a repeat runs beside a request that has outlasted its
-    lease, the slot takes only one result, and the other request is rolled back and replays it.
+    lease, the entry takes only one result, and the other request is rolled back and replays it.
     `result_of` gives None for a response that reports a failure.
     """
     deadline = timezone.now() + timedelta(minutes=REPEAT_MINUTES)
@@ -65,17 +65,17 @@ def carry_out(
         with suppress(_RollBack), ExitStack() as uncommitted:
             uncommitted.callback(_uncommitted.reset, _uncommitted.set(uncommitted))
             result = result_of(response := view())
-            if result is None or not slot.take(result, REPEAT_MINUTES * 60):
+            if result is None or not entry.take(result, REPEAT_MINUTES * 60):
                 raise _RollBack
             # After this long, a repeat could have succeeded and its result have expired.
             if timezone.now() >= deadline:
                 raise busy()
             return response
     except Exception:
-        finish(slot, None)
+        finish(entry, None)
         raise
-    finish(slot, None)
-    if found := _result_in(slot):
+    finish(entry, None)
+    if found := _result_in(entry):
         return replay(found)
     if result is not None:
         raise busy()
@@ -93,18 +93,18 @@ def request_transaction(permit: AbstractContextManager[None]) -> Iterator[None]:
         yield
 
 
-def finish(slot: Slot, result: object, seconds: int = REPEAT_MINUTES * 60) -> None:
+def finish(entry: EncryptedEntry, result: object, seconds: int = REPEAT_MINUTES * 60) -> None:
     """Keep the result for repeats. None stands for a failure, which may be tried again."""
     try:
         if result is None:
-            slot.release()
+            entry.release()
         else:
-            slot.take(result, seconds)
+            entry.take(result, seconds)
     except Error as error:
         # The request itself is over, and its sender must still learn how it went.
         logger.warning("Could not keep a result for repeats: %s", error)
 
 
-def _result_in(slot: Slot) -> Any:
-    found = slot.read()
+def _result_in(entry: EncryptedEntry) -> Any:
+    found = entry.read()
     return None if found == RUNNING else found

@@ -24,7 +24,7 @@ from django.views.decorators.csrf import csrf_exempt
 from shortener import __version__
 from shortener.core.refusals import Refusal
 from shortener.forms.once import carry_out, earlier_result, finish
-from shortener.forms.store import REPEAT_MINUTES, Slot
+from shortener.forms.store import REPEAT_MINUTES, EncryptedEntry
 from shortener.web import errors
 from shortener.web.views import View
 
@@ -57,10 +57,10 @@ def commits_with_response(view: View) -> View:
 
     @wraps(view)
     def wrapper(request: HttpRequest) -> HttpResponse:
-        if not (slot := request.META.pop("plainlink.slot", None)):
+        if not (entry := request.META.pop("plainlink.entry", None)):
             return view(request)
         keep, replay = partial(_response_to_keep, request), partial(_replay, request)
-        return carry_out(slot, partial(view, request), keep, replay)
+        return carry_out(entry, partial(view, request), keep, replay)
 
     return wrapper
 
@@ -80,28 +80,28 @@ class RepeatedForms:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
-        if slot := request.META.get("plainlink.slot"):
+        if entry := request.META.get("plainlink.entry"):
             # Keep a sign-in for a double tap only, so that a one-time code does not work later.
             seconds = DOUBLE_TAP_SECONDS if _signs_in(request, response) else REPEAT_MINUTES * 60
-            finish(slot, _response_to_keep(request, response), seconds)
+            finish(entry, _response_to_keep(request, response), seconds)
         return response
 
     def process_view(self, request: HttpRequest, view: View, *_rest: Any) -> HttpResponse | None:
-        if request.method != "POST" or not (slot := _slot_for(request, view)):
+        if request.method != "POST" or not (entry := _entry_for(request, view)):
             return None
         try:
-            stored = earlier_result(slot)
+            stored = earlier_result(entry)
         except Refusal as refusal:
             return errors.refused(request, refusal)
         except (OperationalError, InterfaceError):
             return errors.unavailable(request)
         if stored:
             return _replay(request, stored)
-        request.META["plainlink.slot"] = slot
+        request.META["plainlink.entry"] = entry
         return None
 
 
-def _slot_for(request: HttpRequest, view: View) -> Slot | None:
+def _entry_for(request: HttpRequest, view: View) -> EncryptedEntry | None:
     if getattr(view, "takes_page_key", False):
         is_keyed, browser = bool(request.POST.get("page_key")), []
     elif getattr(view, "csrf_exempt", False):
@@ -112,9 +112,9 @@ def _slot_for(request: HttpRequest, view: View) -> Slot | None:
         is_keyed = bool(browser[0] and request.POST.get("csrfmiddlewaretoken"))
     if not is_keyed:
         return None
-    # The slot holds a pickle that names our classes, which another release may not have.
+    # The entry holds a pickle that names our classes, which another release may not have.
     sent = [request.get_full_path(), list(request.POST.lists()), _uploads(request)]
-    return Slot(__version__, browser, *sent)
+    return EncryptedEntry(__version__, browser, *sent)
 
 
 def _uploads(request: HttpRequest) -> list[str]:

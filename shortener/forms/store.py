@@ -19,13 +19,13 @@ from shortener.core.encryption import Cipher, keyed_hash
 # How long we keep an answer for repeats, and a form while its sender signs in.
 REPEAT_MINUTES = 10
 UNSENT_MINUTES = 30
-# Holds a slot while its request is being carried out. It is no secret, and is stored as it is so
+# Holds an entry while its request is being carried out. It is no secret, and is stored as it is so
 # that a query can tell it from a result.
 RUNNING = "running"
 
 
-class Slot:
-    """The place of one value. `secrets` must include something that no one else can guess."""
+class EncryptedEntry:
+    """One value in the cache's table. `secrets` must include something that no one can guess."""
 
     def __init__(self, *secrets: object) -> None:
         material = json.dumps(secrets)
@@ -33,7 +33,7 @@ class Slot:
         self._cipher = Cipher("slot-key", password=material)
 
     def take(self, value: object, seconds: int) -> bool:
-        """Store `value` unless the slot is in use. Of several who try at once, one succeeds.
+        """Store `value` unless the entry is in use. Of several who try at once, one succeeds.
 
         Any other value takes the place of `RUNNING`.
         """

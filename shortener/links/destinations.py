@@ -92,7 +92,7 @@ def findings_for(href: str) -> list[Finding]:
 def link_findings(link: Link) -> list[Finding]:
     """What the destination's own text shows, and the causes of the link's warning.
 
-    `preview.verdict` adds all that traces have found.
+    `preview.assessment` adds all that traces have found.
     """
     if not link.url:
         return []

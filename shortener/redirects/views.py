@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from shortener.core.refusals import Refusal
 from shortener.forms.once import earlier_result, finish
 from shortener.forms.repeats import DOUBLE_TAP_SECONDS
-from shortener.forms.store import Slot
+from shortener.forms.store import EncryptedEntry
 from shortener.identity.actors import Actor
 from shortener.links.access.guessing import require_password
 from shortener.links.models import Link
@@ -64,19 +64,21 @@ def go(request: HttpRequest, text: str) -> HttpResponse:
     # Sending the password form counts as a visit, as a GET does.
     method = "GET" if request.method == "POST" else request.method or ""
     source = button_source(method, _headers_of(request), request.GET.get("from", ""))
-    if not (slot := _double_tap_slot(request, link, source)):
+    if not (entry := _double_tap_entry(request, link, source)):
         return _go_on(request, link, source)
-    if address := earlier_result(slot):
+    if address := earlier_result(entry):
         return _redirect(request, address)
     try:
         response = _go_on(request, link, source)
         address = response.get("Location")
     finally:
-        finish(slot, address, DOUBLE_TAP_SECONDS)
+        finish(entry, address, DOUBLE_TAP_SECONDS)
     return response
 
 
-def _double_tap_slot(request: HttpRequest, link: Link, source: str | None) -> Slot | None:
+def _double_tap_entry(
+    request: HttpRequest, link: Link, source: str | None
+) -> EncryptedEntry | None:
     """Where the answer to a tap that uses up a visit is kept for a second tap on the same page.
 
     A browser shows only the answer to the second request, which would otherwise use another visit
@@ -88,7 +90,7 @@ def _double_tap_slot(request: HttpRequest, link: Link, source: str | None) -> Sl
     # The first tap may have used the link up, but whatever else closes it stops the second too.
     if not (link.works or link.status == Status.EXPIRED):
         return None
-    return Slot(page_key, link.pk, request.POST.get("password"), link.password_hash)
+    return EncryptedEntry(page_key, link.pk, request.POST.get("password"), link.password_hash)
 
 
 def _go_on(request: HttpRequest, link: Link, source: str | None) -> HttpResponse:

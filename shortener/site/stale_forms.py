@@ -15,7 +15,7 @@ from django.utils.http import escape_leading_slashes, urlencode
 from django.utils.translation import gettext as _
 
 from shortener.core.refusals import Refusal
-from shortener.forms.store import UNSENT_MINUTES, Slot
+from shortener.forms.store import UNSENT_MINUTES, EncryptedEntry
 from shortener.identity.actors import Actor
 from shortener.screening import ratelimits
 from shortener.site.sent_fields import in_words
@@ -59,7 +59,7 @@ def keep_form_during_sign_in(get_response: View) -> View:
         key = secrets.token_urlsafe(24)
         browser = request.session.setdefault(BROWSER_KEY, secrets.token_urlsafe(24))
         kept = (_path(request), _fields(request), is_complete)
-        Slot(browser, key).take(kept, UNSENT_MINUTES * 60)
+        EncryptedEntry(browser, key).take(kept, UNSENT_MINUTES * 60)
         query = urlencode({"next": reverse("unsent-form", args=[key])})
         response["Location"] = f"{urlsplit(response['Location']).path}?{query}"
         return response
@@ -69,7 +69,7 @@ def keep_form_during_sign_in(get_response: View) -> View:
 
 @login_required
 def unsent_form(request: HttpRequest, key: str) -> HttpResponse:
-    kept = Slot(request.session.get(BROWSER_KEY), key).read()
+    kept = EncryptedEntry(request.session.get(BROWSER_KEY), key).read()
     if kept is None:
         message = _("The form that you sent is no longer kept. Go back to it and send it again.")
         raise Refusal("not-found", message, status=404)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from django.conf import settings
 
 from shortener import fetcher
-from shortener.browser.client import Sight, ask
+from shortener.browser.client import BrowserResult, ask
 from shortener.browser.protocol import PageRequest
 from shortener.links.domains.known import known_domains
 from shortener.tracing.following import follow, query_and_disconnect
@@ -19,7 +19,7 @@ def has_browser() -> bool:
     return bool(settings.PLAINLINK_BROWSER)
 
 
-async def follow_in_browser(url: Url) -> Sight:
+async def follow_in_browser(url: Url) -> BrowserResult:
     """Raises `BrowserUnavailable` if the program gives no usable answer."""
     domains = await query_and_disconnect(known_domains)
     own = [settings.PLAINLINK_URL, *settings.PLAINLINK_ALIASES, *domains.addresses.values()]
@@ -33,10 +33,10 @@ async def follow_in_browser(url: Url) -> Sight:
             # The fetcher makes no request for these, and says why.
             return await fetcher.trace(url, reach, limits=limits, stop_at=stop_at)
         question = PageRequest(url=url.href, own_addresses=own)
-        sight = await ask(
+        result = await ask(
             settings.PLAINLINK_BROWSER, settings.PLAINLINK_BROWSER_SECRET, question, limits.seconds
         )
-        picture = sight.picture
-        return sight.trace
+        picture = result.picture
+        return result.trace
 
-    return Sight(await follow(url, trace, LIMITS), picture)
+    return BrowserResult(await follow(url, trace, LIMITS), picture)

@@ -8,7 +8,7 @@ from asgiref.sync import async_to_sync
 from django.utils import timezone
 
 import urlcore
-from shortener.browser.client import BrowserUnavailable, Sight
+from shortener.browser.client import BrowserResult, BrowserUnavailable
 from shortener.identity.actors import AUTOMATIC
 from shortener.links.destinations import site_name
 from shortener.links.judging.chain_changes import record_chain
@@ -26,15 +26,15 @@ def open_due_links() -> None:
     """Return once no link is due, or the browser fails."""
     while has_browser() and (visit := lease_due_visit()):
         try:
-            sight = async_to_sync(follow_in_browser)(urlcore.parse(visit.link.url))
+            result = async_to_sync(follow_in_browser)(urlcore.parse(visit.link.url))
         except BrowserUnavailable as error:
             logger.warning("The browser gave no trace: %s", error)
             postpone(visit)
             return
-        record_sight(visit, sight)
+        record_result(visit, result)
 
 
-def record_sight(visit: BrowserVisit, sight: Sight) -> None:
+def record_result(visit: BrowserVisit, result: BrowserResult) -> None:
     link, opened = visit.link, visit.link.url
     with suppress(Link.DoesNotExist), writing_links(AUTOMATIC, "traced") as writer:
         writer.edit(link)
@@ -45,16 +45,16 @@ def record_sight(visit: BrowserVisit, sight: Sight) -> None:
         if not (trace and trace.hops[0]["url"] == link.url == opened):
             # The link was edited while the browser had it open.
             return
-        if _take_in(link, trace, sight):
-            pictured_at = timezone.now() if sight.picture else None
-            row.update(picture=sight.picture, pictured_at=pictured_at)
+        if _take_in(link, trace, result):
+            pictured_at = timezone.now() if result.picture else None
+            row.update(picture=result.picture, pictured_at=pictured_at)
         trace.save(update_fields=["browser", "known_addresses", "earlier_downloads"])
         record_chain(link, trace.all_addresses)
 
 
-def _take_in(link: Link, trace: Trace, sight: Sight) -> bool:
-    """Add a sight to the trace. Returns False if it broke off where an earlier one got further."""
-    found, earlier = sight.trace, trace.browser_findings
+def _take_in(link: Link, trace: Trace, result: BrowserResult) -> bool:
+    """Store it in the trace. Returns False if it broke off where an earlier one got further."""
+    found, earlier = result.trace, trace.browser_findings
     plain = trace_from(vars(trace))
     if plain.was_off and is_whole(found):
         # No plain trace will ever clear what the fetcher found before it was switched off.

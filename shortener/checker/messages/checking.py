@@ -75,7 +75,7 @@ class MessageAssessment:
 
 
 @contextmanager
-def turn_to_check(by: Actor) -> Iterator[None]:
+def throttled_check(by: Actor) -> Iterator[None]:
     """Read a request's message and check it inside this block, so that few are in memory."""
     ratelimits.spend(ratelimits.CHECK_MESSAGE, by)
     release_connection()

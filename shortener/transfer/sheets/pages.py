@@ -16,7 +16,7 @@ from django.views.decorators.http import require_safe
 from shortener import __version__
 from shortener.core.refusals import Refusal
 from shortener.forms.fields import show_refusal
-from shortener.forms.store import Slot
+from shortener.forms.store import EncryptedEntry
 from shortener.identity.actors import Actor
 from shortener.identity.members import signed_in
 from shortener.links.drafts import require_creator
@@ -99,17 +99,17 @@ def _keep(request: HttpRequest, form: UploadForm) -> str:
     key = secrets.token_urlsafe(24)
     with large_job():
         kept = Upload(excerpt(file.name) if file else "", form.sheet(), form.defaults())
-        _slot(request, key).take(kept, KEPT_SECONDS)
+        _entry(request, key).take(kept, KEPT_SECONDS)
     return key
 
 
-def _slot(request: HttpRequest, key: str) -> Slot:
-    # The slot holds a pickle that names our classes, which another release may not have.
-    return Slot("sheet", __version__, signed_in(request).pk, key)
+def _entry(request: HttpRequest, key: str) -> EncryptedEntry:
+    # The entry holds a pickle that names our classes, which another release may not have.
+    return EncryptedEntry("sheet", __version__, signed_in(request).pk, key)
 
 
 def _kept(request: HttpRequest, key: str) -> Upload:
-    kept: Upload | None = _slot(request, key).read()
+    kept: Upload | None = _entry(request, key).read()
     if kept is None:
         message = _(
             "We keep a sheet for one hour, and do not have this one. Upload it again: rows that "

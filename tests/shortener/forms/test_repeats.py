@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from shortener.accounts.models import CacheEntry
 from shortener.forms import once, repeats
-from shortener.forms.store import Slot
+from shortener.forms.store import EncryptedEntry
 from shortener.identity.actors import OPERATOR
 from shortener.links.models import AuditEntry, Link
 from shortener.links.writing import writing_links
@@ -180,7 +180,7 @@ def test_abandoned_password_change_keeps_the_member_signed_in(person):
 
 def test_wait_for_the_first_request_is_bounded(db, monkeypatch):
     monkeypatch.setattr(once, "WAIT_SECONDS", -1)
-    assert Slot("127.0.0.1", "key").take(once.RUNNING, 60)
+    assert EncryptedEntry("127.0.0.1", "key").take(once.RUNNING, 60)
     answer = Client().post("/api/v1/links", MENU, "application/json", HTTP_IDEMPOTENCY_KEY="key")
     assert (answer.status_code, answer.json()["code"]) == (409, "in-progress")
 

@@ -81,7 +81,7 @@ def test_entry_says_each_finding_once_for_the_whole_chain(moderator, make_link):
         outcome="unreachable",
     )
     page = moderator.get("/admin/")
-    danger = page.context["overviews"][0].verdict.findings[0]
+    danger = page.context["overviews"][0].assessment.findings[0]
     assert (danger.level, page.text.count(escape(danger.message))) == ("danger", 1)
 
 
