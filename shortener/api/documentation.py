@@ -41,7 +41,7 @@ def complete(document: Node) -> None:
     """Add what holds for every call: errors are problem documents, and most need no token."""
     document["components"]["schemas"]["Problem"] = Problem.model_json_schema()
     # Generated clients take a default for a value that is always there. They would send it with
-    # every change, demand it from their callers, or expect it in an answer that leaves it out.
+    # every change, demand it from their callers, or expect it in a response that leaves it out.
     for shape in document["components"]["schemas"].values():
         for field in shape.get("properties", {}).values():
             field.pop("default", None)
@@ -51,8 +51,8 @@ def complete(document: Node) -> None:
             if idempotency.takes_key(method, path):
                 operation["parameters"] = [*operation["parameters"], idempotency.PARAMETER]
             for status in sorted(STATUSES[method]):
-                answer = {"description": PROBLEMS[status], "content": content}
-                operation["responses"][status] = answer
+                response = {"description": PROBLEMS[status], "content": content}
+                operation["responses"][status] = response
             if not operation.pop("x-needs-token", False):
                 operation["security"] = [*operation["security"], {}]
 
@@ -88,8 +88,8 @@ def _call(method: str, path: str, operation: Node) -> Node:
         ],
         "body": _shape_of(operation.get("requestBody", {})),
         "answers": [
-            (status, _shape_of(answer), answer["description"])
-            for status, answer in sorted(operation["responses"].items())
+            (status, _shape_of(response), response["description"])
+            for status, response in sorted(operation["responses"].items())
         ],
     }
 

@@ -1,4 +1,4 @@
-"""The `Idempotency-Key` header: a call that is sent again gets the first one's answer."""
+"""The `Idempotency-Key` header: a call that is sent again gets the first one's response."""
 
 import hashlib
 import json
@@ -14,7 +14,7 @@ from shortener.forms.once import carry_out, earlier_result
 from shortener.forms.store import REPEAT_MINUTES, EncryptedEntry
 from shortener.web.views import View
 
-# What identifies the call, and its answer's status, content type and body.
+# What identifies the call, and its response's status, content type and body.
 Result = tuple[object, int, str, bytes]
 
 KEY = re.compile(r"[ -~]{1,255}")
@@ -48,7 +48,7 @@ def once_for_each_key(view: View) -> View:
         if not KEY.fullmatch(key):
             message = _("An Idempotency-Key has 1 to 255 printable ASCII characters.")
             raise Refusal("invalid-idempotency-key", message)
-        # This refuses a revoked token, which must not fetch an earlier answer either.
+        # This refuses a revoked token, which must not fetch an earlier response either.
         by = caller(request)
         entry = EncryptedEntry(request.headers["Authorization"] if by.user else by.address, key)
         content = (request.method, request.get_full_path(), hashlib.sha256(request.body).digest())

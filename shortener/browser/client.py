@@ -1,4 +1,4 @@
-"""Asking the browser program. A page may have taken it over, so its answer is checked in full."""
+"""Asking the browser program. A page may have taken it over, so its response is checked in full."""
 
 import io
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from .protocol import MAX_RESPONSE_BYTES, PATH, PICTURE_SIZE, PageRequest, PageR
 
 
 class BrowserUnavailable(Exception):
-    """The program gave no usable answer, so we learnt nothing about the page."""
+    """The program gave no usable response, so we learnt nothing about the page."""
 
 
 @dataclass(frozen=True)
@@ -48,19 +48,19 @@ async def ask(address: str, secret: str, question: PageRequest, seconds: float) 
     try:
         return _result_in(PageResponse.model_validate_json(body), question.url)
     except (ValueError, urlcore.InvalidUrl) as error:
-        # The error would quote the answer, which does not belong in our log.
+        # The error would quote the response, which does not belong in our log.
         raise BrowserUnavailable("its answer is not valid") from error
 
 
-def _result_in(answer: PageResponse, start: str) -> BrowserResult:
-    hops = tuple(Hop(urlcore.parse(hop.url).href, hop.status, hop.via) for hop in answer.hops)
+def _result_in(page: PageResponse, start: str) -> BrowserResult:
+    hops = tuple(Hop(urlcore.parse(hop.url).href, hop.status, hop.via) for hop in page.hops)
     if hops[0].url != start or any(len(hop.url) > urlcore.MAX_LENGTH for hop in hops):
         raise ValueError("The hops are not those of this address.")
-    file = answer.download
+    file = page.download
     download = Download(urlcore.visible(file.name), urlcore.visible(file.type)) if file else None
-    title = storable(answer.title)
-    trace = Trace(hops, answer.outcome, answer.reason, title, answer.obstacle, download)
-    return BrowserResult(trace, answer.picture if _is_small_jpeg(answer.picture) else b"")
+    title = storable(page.title)
+    trace = Trace(hops, page.outcome, page.reason, title, page.obstacle, download)
+    return BrowserResult(trace, page.picture if _is_small_jpeg(page.picture) else b"")
 
 
 def _is_small_jpeg(picture: bytes) -> bool:

@@ -25,7 +25,7 @@ class Navigations:
         self.error = ""
         # Set once we record no further hop.
         self.halt: Halt | None = None
-        self.answered_at: float | None = None
+        self.responded_at: float | None = None
         self.is_loading = True
         self._request_id = ""
         self._next_via: Via = "script"
@@ -57,7 +57,7 @@ class Navigations:
         if len(self.hops) >= Limits().hops:
             seen = any(hop.url.partition("#")[0] == without_fragment(url) for hop in self.hops)
             raise Halt(Outcome.LOOP if seen else Outcome.TOO_MANY_HOPS)
-        self.url, self.headers, self.error, self.answered_at = url, {}, "", None
+        self.url, self.headers, self.error, self.responded_at = url, {}, "", None
         self.hops.append(ResponseHop(url=url.href, via=via))
         self._next_via, self.is_loading = "script", True
 
@@ -66,24 +66,26 @@ class Navigations:
             response = event["response"]
             self.hops[-1].status = response["status"] if response["status"] >= 100 else None
             self.headers = {name.lower(): value for name, value in response["headers"].items()}
-            self.answered_at = time.monotonic()
+            self.responded_at = time.monotonic()
 
     def on_failure(self, event: Event) -> None:
         if event["requestId"] == self._request_id:
             self.error = event["errorText"]
-            self.answered_at = self.answered_at or time.monotonic()
+            self.responded_at = self.responded_at or time.monotonic()
 
     def on_content_loaded(self, event: Event) -> None:
-        if self.answered_at:
-            self.is_loading, self.answered_at = False, time.monotonic()
+        if self.responded_at:
+            self.is_loading, self.responded_at = False, time.monotonic()
 
     @property
     def stayed_on_page(self) -> bool:
-        """A download, an empty answer or `tel:` leaves the page that led there on the screen."""
+        """A download, an empty response or `tel:` leaves the page that led there on the screen."""
         came_from_page = any(hop.via not in ("start", "redirect") for hop in self.hops)
         return "ERR_ABORTED" in self.error and came_from_page
 
     def has_rested(self, seconds: float) -> bool:
         """Whether the last page has been there this long without sending us on."""
         is_there = not self.is_loading or self.error
-        return bool(is_there and self.answered_at and time.monotonic() > self.answered_at + seconds)
+        return bool(
+            is_there and self.responded_at and time.monotonic() > self.responded_at + seconds
+        )

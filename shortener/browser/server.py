@@ -35,11 +35,11 @@ async def application(options: Options, secret: str) -> web.Application:
                 raise web.HTTPRequestTimeout(text="The node has stopped waiting.")
             try:
                 async with asyncio.timeout(START_SECONDS + options.seconds):
-                    answer = await visit(question, options)
+                    response = await visit(question, options)
             except (PlaywrightError, TimeoutError) as error:
                 logger.error("Chromium failed: %r", error)
                 raise web.HTTPServiceUnavailable(text="Chromium failed.") from None
-        return web.json_response(text=answer.model_dump_json())
+        return web.json_response(text=response.model_dump_json())
 
     app = web.Application()
     app.router.add_post(PATH, trace)

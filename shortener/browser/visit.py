@@ -50,7 +50,7 @@ class Options:
 
 
 async def visit(question: PageRequest, options: Options) -> PageResponse:
-    """Whatever the page does, the result is an Answer. Only a Chromium that is broken raises."""
+    """Whatever the page does, the result is a response. Only a Chromium that is broken raises."""
     way = Navigations(urlcore.parse(question.url))
     if options.reach.is_off:
         return PageResponse(hops=way.hops, outcome=Outcome.NOT_FOLLOWED, reason="off")
@@ -139,13 +139,13 @@ async def _look(
             raise way.halt
         count = len(way.hops)
         try:
-            answer = await _describe(tab, way, proxy)
+            response = await _describe(tab, way, proxy)
         except PlaywrightError:
             if len(way.hops) == count:
                 raise
         # The page may have moved on while we described it.
         if len(way.hops) == count and not way.halt:
-            return answer
+            return response
 
 
 async def _describe(tab: CDPSession, way: Navigations, proxy: Proxy) -> PageResponse:

@@ -77,7 +77,7 @@ class ExpandForm(forms.Form):
 
 # A check changes nothing, so the form needs no CSRF token and the page sets no cookie.
 @csrf_exempt
-# Without a stored copy, going Back to the answer of a POST shows the browser's error page.
+# Without a stored copy, going Back to the response to a POST shows the browser's error page.
 @cache_control(private=True, max_age=0)
 def expand_page(request: HttpRequest) -> HttpResponse:
     try:

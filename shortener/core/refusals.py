@@ -4,7 +4,7 @@
 class Refusal(Exception):
     """Why a request cannot be met: a stable code, and a message for people.
 
-    `field` names the input at fault. `status` and `retry_after` are for HTTP answers.
+    `field` names the input at fault. `status` and `retry_after` are for HTTP responses.
     """
 
     def __init__(

@@ -48,7 +48,7 @@ class CookieJar:
         )
 
     def store(self, url: Url, headers: Iterable[bytes]) -> None:
-        """Take in the Set-Cookie headers of an answer. A full jar drops its oldest cookies."""
+        """Take in the Set-Cookie headers of a response. A full jar drops its oldest cookies."""
         for header in headers:
             text = header.decode(errors="replace").replace("\t", " ")
             if len(header) <= MAX_COOKIE_BYTES and text.isprintable():

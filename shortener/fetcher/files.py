@@ -1,4 +1,4 @@
-"""Whether an answer is a page or a file, and the name under which a browser would save the file."""
+"""Whether a response is a page or a file, and the name that a browser would give the file."""
 
 import re
 from contextlib import suppress
@@ -14,7 +14,7 @@ MAX_TEXT_LENGTH = 255
 
 # An SVG image can run scripts, so it is read like a page.
 _MARKUP_TYPES = frozenset({"text/html", "application/xhtml+xml", "image/svg+xml"})
-# For these, browsers guess from the content, so the answer may be shown as HTML.
+# For these, browsers guess from the content, so the response may be shown as HTML.
 _UNKNOWN_TYPES = frozenset({"", "*/*", "unknown/unknown", "application/unknown"})
 PAGE_TYPES = _MARKUP_TYPES | _UNKNOWN_TYPES
 _SHOWN_TYPE = re.compile(
@@ -29,7 +29,7 @@ def media_type(content_type: str) -> str:
 
 
 def offered_download(url: Url, content_type: str, disposition: str) -> Download | None:
-    """The file that an answer with these headers offers, or None if browsers show the answer."""
+    """The file that a response with these headers offers, or None if browsers show the response."""
     kind = media_type(content_type)
     name = _given_name(disposition)
     # Browsers take any disposition that they do not know for "attachment" (RFC 6266, section 4.2).

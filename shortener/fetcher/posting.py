@@ -20,7 +20,7 @@ class PostFailed(Exception):
 async def post(
     url: Url, reach: Reach, body: bytes, headers: Mapping[str, str], *, seconds: float
 ) -> int:
-    """Return the answer's status. Its body is not read, and a redirect is not followed."""
+    """Return the response's status. Its body is not read, and a redirect is not followed."""
     from .connection import request
 
     try:

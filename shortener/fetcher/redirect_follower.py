@@ -24,7 +24,7 @@ class RedirectFollower:
     def __init__(self, url: Url, reach: Reach, limits: Limits, *, cookies: bool = False) -> None:
         self.url = url
         self.hops = [Hop(url.href, None, "start")]
-        self.got_first_cookie = False  # Whether the last answer gave its address a first cookie.
+        self.got_first_cookie = False  # Whether the last response gave its address a first cookie.
         self._reach = reach
         self._limits = limits
         self._keeps_cookies = cookies

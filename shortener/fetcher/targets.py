@@ -1,4 +1,4 @@
-"""Where an answer sends a browser next."""
+"""Where a response sends a browser next."""
 
 import re
 from collections.abc import Sequence
@@ -36,7 +36,7 @@ def leaves(url: Url, target: Url) -> bool:
 
 
 def redirect_target(url: Url, status: int, locations: Sequence[bytes]) -> Url | None:
-    """The target of an HTTP redirect, or None if the answer is a page to show."""
+    """The target of an HTTP redirect, or None if the response is a page to show."""
     values = {location.strip(b" \t") for location in locations}
     if status not in REDIRECT_STATUSES or not any(values):
         return None

@@ -57,7 +57,7 @@ async def _visit(follower: RedirectFollower, page_bytes: int) -> Trace | None:
         content_type = response.last_header(b"content-type")
         download = offered_download(url, content_type, response.last_header(b"content-disposition"))
         is_empty = response.status in (204, 205)
-        # Browsers show no page for an attachment or an empty answer, and ignore a refresh in it.
+        # Browsers show no page for an attachment or an empty response, and ignore a refresh in it.
         if not (is_empty or download):
             header = b", ".join(response.header(b"refresh")).decode("latin-1")
             is_page = media_type(content_type) in PAGE_TYPES
@@ -84,7 +84,7 @@ async def _visit(follower: RedirectFollower, page_bytes: int) -> Trace | None:
 
 
 def obstacle_at(url: Url, status: int, has_wall_header: bool, in_page: str) -> str:
-    """The most telling reason why an answer may not be where a visitor ends up."""
+    """The most telling reason why a response may not be where a visitor ends up."""
     # LinkedIn answers programs with the made-up status 999.
     if status in (429, 999) or has_wall_header or in_page == "bot-wall":
         return "bot-wall"

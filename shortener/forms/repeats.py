@@ -1,4 +1,4 @@
-"""A form that is sent twice is carried out once, and both get the same answer.
+"""A form that is sent twice is carried out once, and both get the same response.
 
 Django masks the CSRF token anew for every page, so the token tells a repeat from a second,
 deliberate submission. A form without a CSRF token carries a `page_key` instead.
@@ -73,7 +73,7 @@ class StoredResponse:
 
 
 class RepeatedForms:
-    """This stands before the session middleware, so that it keeps the answer with its cookies."""
+    """This stands before the session middleware, so that it keeps the response with its cookies."""
 
     def __init__(self, get_response: View) -> None:
         self.get_response = get_response
@@ -148,7 +148,7 @@ def _response_to_keep(request: HttpRequest, response: HttpResponse) -> StoredRes
 
 def _replay(request: HttpRequest, stored: StoredResponse) -> HttpResponse:
     if stored.messages:
-        # Reading removes the waiting messages, among which the first answer's may still be.
+        # Reading removes the waiting messages, among which the first response's may still be.
         waiting = [each for each in messages.get_messages(request) if each not in stored.messages]
         if time.time() - stored.given_at > DOUBLE_TAP_SECONDS:
             note = _("You had already sent this form, so nothing was done again. The result was:")

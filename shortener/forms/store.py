@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from shortener.core.encryption import Cipher, keyed_hash
 
-# How long we keep an answer for repeats, and a form while its sender signs in.
+# How long we keep a response for repeats, and a form while its sender signs in.
 REPEAT_MINUTES = 10
 UNSENT_MINUTES = 30
 # Holds an entry while its request is being carried out. It is no secret, and is stored as it is so

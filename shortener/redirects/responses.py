@@ -1,4 +1,4 @@
-"""Ready-made answers for the fast lane (`lane.py`).
+"""Ready-made responses for the fast lane (`lane.py`).
 
 Django renders each page once for each language when the worker starts.
 """

@@ -79,9 +79,9 @@ def go(request: HttpRequest, text: str) -> HttpResponse:
 def _double_tap_entry(
     request: HttpRequest, link: Link, source: str | None
 ) -> EncryptedEntry | None:
-    """Where the answer to a tap that uses up a visit is kept for a second tap on the same page.
+    """Where the response to a tap that uses up a visit is kept for a second tap on the same page.
 
-    A browser shows only the answer to the second request, which would otherwise use another visit
+    A browser shows only the response to the second request, which would otherwise use another visit
     of the limit, or find that the first took the last one.
     """
     page_key = request.POST.get("page_key") or request.GET.get("page_key")

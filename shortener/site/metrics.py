@@ -53,7 +53,7 @@ GAUGES = {
 
 
 class TimedPages:
-    """Wraps Django's ASGI application to count and time its answers."""
+    """Wraps Django's ASGI application to count and time its responses."""
 
     def __init__(self, django: Application) -> None:
         self.django = django

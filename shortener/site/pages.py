@@ -1,4 +1,4 @@
-"""Small fixed answers for monitors, crawlers and browsers."""
+"""Small fixed responses for monitors, crawlers and browsers."""
 
 from django.conf import settings
 from django.db import connection

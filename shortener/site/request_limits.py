@@ -127,7 +127,7 @@ class RequestLimits:
             language_of(dict(scope["headers"])),
         )
         # After other refusals the connection stays open and the worker discards the rest of the
-        # body, because a browser reads no answer before it has sent everything.
+        # body, because a browser reads no response before it has sent everything.
         if refusal.status == 408:
             response.headers.append((b"Connection", b"close"))
         await response.send(send)
@@ -163,7 +163,7 @@ class Body:
         return message
 
     async def send(self, message: Message) -> None:
-        # The body's file is gone by now, and a slow reader of the answer must not keep its room.
+        # The body's file is gone by now, and a slow reader of the response must not keep its room.
         self.close()
         await self._send(message)
 

@@ -61,7 +61,7 @@ class BoundedProtocol(HttpToolsProtocol):
     def data_received(self, data: bytes) -> None:
         self.chunk_bytes = len(data)
         super().data_received(data)
-        # The application times a body that it reads, and uvicorn the pause after an answer.
+        # The application times a body that it reads, and uvicorn the pause after a response.
         is_responding = self.cycle is not None and not self.cycle.response_complete
         self._limit_waiting(not is_responding and self.timeout_keep_alive_task is None)
         if not self.is_reading_head:
@@ -82,7 +82,7 @@ class BoundedProtocol(HttpToolsProtocol):
 class ShortcutProtocol(BoundedProtocol):
     """Answers a simple GET for a cached link or preview straight from the parser, without ASGI.
 
-    An ASGI answer needs a task, two messages and a check of each header, which together cost
+    An ASGI response needs a task, two messages and a check of each header, which together cost
     several times as much as finding the link: without this use of uvicorn's internals, a third
     fewer cached redirects are served. Any unusual request still goes through ASGI.
     """

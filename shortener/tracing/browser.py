@@ -20,7 +20,7 @@ def has_browser() -> bool:
 
 
 async def follow_in_browser(url: Url) -> BrowserResult:
-    """Raises `BrowserUnavailable` if the program gives no usable answer."""
+    """Raises `BrowserUnavailable` if the program gives no usable response."""
     domains = await query_and_disconnect(known_domains)
     own = [settings.PLAINLINK_URL, *settings.PLAINLINK_ALIASES, *domains.addresses.values()]
     picture = b""

@@ -1,4 +1,4 @@
-"""Error answers: a page for people, an RFC 9457 problem document under /api/."""
+"""Error responses: a page for people, an RFC 9457 problem document under /api/."""
 
 import errno
 import sys

@@ -62,7 +62,7 @@ def local_path(path: str, prefix: str) -> str:
 
 
 def language_of(headers: Mapping[bytes, bytes]) -> str:
-    """The language that Django would choose, for an answer that does not pass through it."""
+    """The language that Django would choose, for a response that does not pass through it."""
     return _language(headers.get(b"accept-language", b"")[:MAX_LANGUAGE_BYTES])
 
 

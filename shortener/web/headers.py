@@ -1,4 +1,4 @@
-"""The security headers of every answer, whether it comes from Django or from code before it."""
+"""The security headers of every response, whether it comes from Django or from code before it."""
 
 from django.conf import settings
 

@@ -20,7 +20,7 @@ TIMEOUT_SECONDS = 15
 
 @dataclass(frozen=True)
 class Failure:
-    # A sentence for the administrator. It quotes neither the address nor the answer.
+    # A sentence for the administrator. It quotes neither the address nor the response.
     problem: str
     # The receiver wants no more messages.
     is_final: bool = False

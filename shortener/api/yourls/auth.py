@@ -57,8 +57,8 @@ def sign_in_needed(parameters: Parameters) -> Response:
 def _attempt(check: Callable[[], User | None], limit: ratelimits.Limit, by: Actor) -> Actor | None:
     """Check credentials, and count only failures against the rate limit.
 
-    Once the limit is reached, correct credentials are refused too. Otherwise the answer would still
-    tell an attacker which guess was right.
+    Once the limit is reached, correct credentials are refused too. Otherwise the response would
+    still tell an attacker which guess was right.
     """
     _require_below_limit(limit, by)
     user = check()

@@ -1,4 +1,4 @@
-"""The shape of YOURLS's answers. Its fixed messages stay in English, because clients match them."""
+"""The shape of YOURLS's responses. Its fixed messages stay in English, since clients match them."""
 
 import json
 import re

@@ -58,7 +58,7 @@ def stats(parameters: Parameters, by: Actor) -> Response:
     start, limit = _number(parameters, "start"), _number(parameters, "limit")
     order = ORDERS.get(parameters.get("filter", ""), ORDERS["top"])
     counted = counted_links(parameters, by)
-    # Clients ask for a huge number when they mean all, so only a huge answer is refused.
+    # Clients ask for a huge number when they mean all, so only a huge response is refused.
     if limit > MAX_LINKS and counted[start + MAX_LINKS :].exists():
         message = _("One answer holds at most %(max)d links. Page with “limit” and “start”.")
         raise Refusal("too-many-links", message % {"max": MAX_LINKS}, status=400)

@@ -43,7 +43,7 @@ def may_manage(actor: Actor, link: Link) -> bool:
 
 
 def may_see_destination(viewer: Actor, link: Link) -> bool:
-    """Whether a page or an answer may tell this viewer where the link leads.
+    """Whether a page or an API response may tell this viewer where the link leads.
 
     Ask with `Actor()` for anything that is the same for everyone, such as the preview.
     """

@@ -76,7 +76,7 @@ class Leftovers:
 
     columns: dict[str, None] = field(default_factory=dict)
     skipped_lines: list[str] = field(default_factory=list)
-    # How many links the source says that it has, in an answer from its API.
+    # How many links the source says that it has, in a response from its API.
     announced: int = 0
     notes: list[str] = field(default_factory=list)
     # Words such as " of “May”", while one of a workbook's several sheets is being read.
