@@ -19,9 +19,8 @@ from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.links.access.manage_links import issue_manage_url
 from shortener.links.access.ownership import links_of
-from shortener.links.access.token_limits import require_domain, require_holder, within_reach
+from shortener.links.access.token_limits import within_reach
 from shortener.links.create import create_batch, create_one
-from shortener.links.domains.known import domain_named
 from shortener.links.drafts import (
     MEMBERS_OPTIONS,
     Draft,
@@ -94,7 +93,7 @@ def _prepare(entries: Sequence[NewLink | Refusal], by: Actor) -> list[Result]:
     """Check the entries and store nothing. The number of queries does not grow with theirs."""
     valid = [entry for entry in entries if isinstance(entry, NewLink)]
     teams: dict[str, Group] = {}
-    # A token for one group makes that group's links, without being told each time.
+    # The member may have left the token's group, so it is looked up like one that is named.
     usual_group = by.token.group.name if by.token and by.token.group else None
     if by.user and (usual_group or any(entry.group is not None for entry in valid)):
         teams = {team.name: team for team in teams_of(by.user)}
@@ -111,13 +110,10 @@ def _prepare(entries: Sequence[NewLink | Refusal], by: Actor) -> list[Result]:
             )
         options = entry.model_dump(exclude_none=True, exclude={"url", "reuse", "group"})
         try:
-            team, domain = teams.get(group or ""), domain_named(entry.domain or "")
-            require_holder(by, team)
-            require_domain(by, domain)
-            draft = draft_link(entry.url or "", by=by, group=team, **options)
+            draft = draft_link(entry.url or "", by=by, group=teams.get(group or ""), **options)
         except Refusal as refusal:
             return refusal
-        if (link := existing.get((domain, address))) and draft.is_met_by(link):
+        if (link := existing.get((draft.link.domain, address))) and draft.is_met_by(link):
             return link
         draft.reuse = bool(address)
         return draft

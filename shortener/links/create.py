@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Unpack
 
 from django.db import IntegrityError
@@ -10,8 +11,10 @@ from django.utils.translation import gettext as _
 from shortener.core.refusals import Refusal, invalid_field
 from shortener.database.bulk import any_of, batches
 from shortener.identity.actors import Actor
+from shortener.identity.models import Scope
 from shortener.links import pacing, waves
 from shortener.links.access.passwords import hash_of
+from shortener.links.access.rights import in_good_standing
 from shortener.links.destinations import destination_refusals
 from shortener.links.domains.access import forbidden_domains
 from shortener.links.domains.models import MAIN
@@ -33,6 +36,8 @@ Outcomes = dict[Draft, Draft | Refusal]
 
 def create_link(text: str = "", *, by: Actor, **options: Unpack[NewOptions]) -> Link:
     """Check everything and store a new link, or raise a `Refusal`. A reserved one has no `text`."""
+    if by.user:
+        by = replace(by, user=in_good_standing(by.user, by.token, Scope.CREATE))
     return create_one(draft_link(text, by=by, **options), by=by)
 
 

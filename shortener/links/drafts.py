@@ -11,6 +11,7 @@ import urlcore
 from shortener.core.refusals import Refusal, invalid_field
 from shortener.identity.actors import Actor
 from shortener.links.access.passwords import clean_password
+from shortener.links.access.token_limits import require_domain, require_holder
 from shortener.links.destinations import clean_destination, point_at
 from shortener.links.domains.known import domain_named
 from shortener.links.models import Link
@@ -58,7 +59,12 @@ def draft_link(text: str = "", *, by: Actor, **options: Unpack[NewOptions]) -> D
     if by.is_anonymous and any(map(options.get, MEMBERS_OPTIONS)):
         message = _("Only members can reserve a link, or give it a start, a message or a password.")
         raise Refusal("members-only", message, status=401)
-    url, slug, group = None, options.get("slug", ""), options.get("group")
+    # A token for one group makes that group's links, without being told each time.
+    group = options.get("group") or (by.token.group if by.token else None)
+    domain = domain_named(options.get("domain", ""))
+    require_holder(by, group)
+    require_domain(by, domain)
+    url, slug = None, options.get("slug", "")
     if not options.get("reserved"):
         url = read_destination(text, remove_tracking=options.get("remove_tracking", False))
     elif text.strip():
@@ -67,7 +73,7 @@ def draft_link(text: str = "", *, by: Actor, **options: Unpack[NewOptions]) -> D
     chosen = clean_slug(slug, by) if slug.strip() else ""
     tags = clean_tags(options.get("tags", ()))
     link = Link(
-        domain=domain_named(options.get("domain", "")),
+        domain=domain,
         reserved=url is None,
         may_trace=options.get("may_trace", True) or by.is_anonymous,
         owner=None if group else by.user,

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
-from shortener.identity.models import Scope, User
+from shortener.identity.models import ApiToken, Scope, User
 from shortener.links.access.manage_links import managed_links
 from shortener.links.access.ownership import owned_by
 from shortener.links.access.token_limits import require_reach, require_scope
@@ -49,7 +49,7 @@ def require_right(by: Actor, right: Right, links: QuerySet[Link]) -> bool:
     if by.system and right in _STAFF_PERMISSIONS:
         return True
     if by.user:
-        by = _in_good_standing(by, by.user)
+        by = replace(by, user=in_good_standing(by.user, by.token))
         require_reach(by, links)
     elif right is not Right.DELETE:
         raise _forbidden(by, right)
@@ -63,19 +63,18 @@ def require_right(by: Actor, right: Right, links: QuerySet[Link]) -> bool:
     raise _forbidden(by, right)
 
 
-def _in_good_standing(by: Actor, user: User) -> Actor:
+def in_good_standing(user: User, token: ApiToken | None = None, needed: Scope = Scope.FULL) -> User:
     """Read the account again: it may have lost its rights since the `Actor` was made."""
     current = User.objects.filter(pk=user.pk, is_active=True).first()
     if current is None:
         message = _("This account is no longer active, so it cannot change links.")
         raise Refusal("forbidden", message, status=403)
-    if by.token:
-        if by.token.has_expired or not current.api_tokens.filter(pk=by.token.pk).exists():
+    if token:
+        if token.has_expired or not current.api_tokens.filter(pk=token.pk).exists():
             raise Refusal("invalid-token", _("This token no longer works."), status=401)
-        require_scope(by.token, Scope.FULL)
-    by = replace(by, user=current)
-    require_creator(by)
-    return by
+        require_scope(token, needed)
+    require_creator(Actor(current))
+    return current
 
 
 def _forbidden(by: Actor, right: Right) -> Refusal:

@@ -5,10 +5,13 @@ from django.contrib.auth.models import Group
 from django.core.management import CommandError
 from django.utils import timezone
 
+from shortener.accounts.tokens import issue_token, use_token
+from shortener.core.refusals import Refusal
 from shortener.identity.actors import Actor
 from shortener.identity.models import ApiToken
+from shortener.links.create import create_link
 from shortener.links.models import Link
-from tests.shortener.links.domains.steps import GO, MAIN_HOST, add_domain, command
+from tests.shortener.domains.steps import GO, MAIN_HOST, add_domain, command
 
 NEW = {"url": "https://example.org/new"}
 
@@ -146,3 +149,24 @@ def test_page_makes_a_limited_token_and_shows_its_limits(client, member, press):
     member.groups.clear()
     assert "Select a valid choice" in client.post("/-/account/tokens", form).text
     assert ApiToken.objects.count() == 1
+
+
+def test_create_link_keeps_a_tokens_limits_whoever_calls_it(member, press):
+    def holder(**limits):
+        return Actor(member, token=use_token(issue_token(member, "script", **limits)))
+
+    def refusal(by, **options):
+        with pytest.raises(Refusal) as caught:
+            create_link(NEW["url"], by=by, **options)
+        return caught.value.code
+
+    assert refusal(holder(scope="read")) == "insufficient-scope"
+    assert refusal(holder(domain=GO)) == "token-limited"
+    assert refusal(holder(group=press), group=Group.objects.get(name="Sales")) == "token-limited"
+    assert create_link(NEW["url"], by=holder(group=press, scope="create")).group == press
+    revoked = holder()
+    member.revoke_tokens()
+    assert refusal(revoked) == "invalid-token"
+    member.is_active = False
+    member.save()
+    assert refusal(Actor(member)) == "forbidden"
