@@ -51,6 +51,14 @@ def writing_links(by: Actor, action: str, *, alone: bool = False) -> Iterator["L
         writer.finish()
 
 
+@contextmanager
+def locking_links(by: Actor, links: QuerySet[Link]) -> Iterator[None]:
+    """Keep others from changing these links between a caller's own check and its change."""
+    with writing_links(by, "lock") as writer:
+        writer.lock(links)
+        yield
+
+
 class LinkWriter:
     def __init__(self, by: Actor, action: str) -> None:
         self.by, self.action = by, action

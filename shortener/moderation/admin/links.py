@@ -23,6 +23,7 @@ from shortener.links.access.ownership import without_withheld
 from shortener.links.domains.known import known_domains
 from shortener.links.models import Link
 from shortener.links.pages.recipient_form import RecipientForm
+from shortener.links.writing import locking_links
 from shortener.moderation.admin.common import QuickAdmin, admin_page, cleaned, links_phrase
 from shortener.moderation.admin.deciding import block_sites_of, carry_out
 from shortener.moderation.admin.link_filters import (
@@ -40,6 +41,8 @@ from shortener.moderation.search import matching
 
 OPTIONS = ["title", "expires_at", "max_visits", "preview_first", "may_trace"]
 HISTORY_LENGTH = 30
+
+OWNERS_CHANGED = "The owners changed after you opened this page. Confirm again to go ahead."
 
 
 @admin.register(Link)
@@ -173,20 +176,19 @@ class LinkAdmin(QuickAdmin):
         form = RecipientForm(teams(), request.POST if "owner" in request.POST else None)
         if "group" in form.fields:
             form.fields["group"].label = "Or a group"
-        holders = fingerprint_of_rows(links, "owner_id", "group_id")
-        if form.is_bound and is_outdated(request.POST, holders):
-            message = "The owners changed after you opened this page. Confirm again to go ahead."
-            form.add_error(None, message)
         if form.is_valid():
             try:
-                recipient = form.recipient()
-                count = hand_over(links, recipient, by=Actor.of(request))
+                recipient, by = form.recipient(), Actor.of(request)
+                with locking_links(by, links):
+                    if is_outdated(request.POST, _holders(links)):
+                        raise Refusal("conflict", OWNERS_CHANGED, status=409)
+                    count = hand_over(links, recipient, by=by)
             except Refusal as refusal:
                 show_refusal(form, refusal)
             else:
                 messages.success(request, f"Handed {links_phrase(count)} over to {recipient}.")
                 return None
-        return self._ask(request, links, "Hand over", form, fingerprint=holders)
+        return self._ask(request, links, "Hand over", form, fingerprint=_holders(links))
 
     def _decide(
         self, request: HttpRequest, links: QuerySet[Link], verb: str
@@ -245,6 +247,10 @@ def _listed(request: HttpRequest, links: QuerySet[Link]) -> QuerySet[Link]:
     if request.POST.get("select_across") != "1":
         return links
     return links.exclude(created_at__gt=_seen_at(request))
+
+
+def _holders(links: QuerySet[Link]) -> str:
+    return fingerprint_of_rows(links, "owner_id", "group_id")
 
 
 def _seen_at(request: HttpRequest) -> datetime:

@@ -19,6 +19,7 @@ from shortener.links.access.handover import hand_over
 from shortener.links.change import delete_link
 from shortener.links.models import Link
 from shortener.links.pages.recipient_form import RecipientForm
+from shortener.links.writing import locking_links
 from shortener.my_links.list_page import PAGE_SIZE
 from shortener.my_links.selections.actions import ACTIONS, act_on
 from shortener.my_links.selections.selection import Selection
@@ -27,6 +28,13 @@ from shortener.my_links.selections.selection import Selection
 @login_required
 def selected_links(request: HttpRequest) -> HttpResponse:
     selection = Selection(request)
+    if "confirmed" not in request.POST:
+        return _check_and_act(request, selection)
+    with locking_links(Actor.of(request), selection.links):
+        return _check_and_act(request, selection)
+
+
+def _check_and_act(request: HttpRequest, selection: Selection) -> HttpResponse:
     if not selection.count:
         return selection.ask_for_ticks()
     # The filters may match other links by now than the member saw when they were asked.

@@ -1,5 +1,7 @@
 """The links that a member selected in their list: the ticked ones, or all that match it."""
 
+from functools import cached_property
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -41,9 +43,15 @@ class Selection:
         )
         matching = ListForm(signed_in(request), self.filters).links()
         self.links = matching if self.is_all else matching.filter(pk__in=self.ids)
-        self.count = self.links.count()
+
+    @cached_property
+    def count(self) -> int:
+        return self.links.count()
+
+    @cached_property
+    def fingerprint(self) -> str:
         fields = _AT_STAKE.get(self.action)
-        self.fingerprint = fingerprint_of_rows(self.links, *fields) if fields else ""
+        return fingerprint_of_rows(self.links, *fields) if fields else ""
 
     def back_to_list(self) -> HttpResponse:
         return redirect(reverse("my-links", query=self.filters))

@@ -3,6 +3,8 @@ from datetime import UTC, datetime
 import pytest
 from django.contrib.auth.hashers import check_password
 from django.contrib.auth.models import Group
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from shortener.identity.actors import OPERATOR, Actor
 from shortener.identity.models import User
@@ -139,6 +141,26 @@ def test_admins_handover_notices_another_handover(administrator, link, member):
     assert "The owners changed" in page.text
     assert Link.objects.get().owner == ada
     administrator.post(path, form_on(page, "owner"))
+    assert Link.objects.get().owner == member
+
+
+@pytest.mark.parametrize(
+    ("path", "fields"),
+    [
+        ("/-/links/selected", {"action": "hand-over", "confirmed": "yes"}),
+        ("/admin/shortener/link/", {"action": "hand_over"}),
+    ],
+)
+def test_links_are_locked_before_their_holders_are_compared(
+    admin_client, link, member, path, fields
+):
+    if not connection.features.has_select_for_update:
+        pytest.skip("SQLite locks the whole database.")
+    chosen = {"link": link.pk, "_selected_action": link.pk, "owner": "member"}
+    with CaptureQueriesContext(connection) as queries:
+        admin_client.post(path, fields | chosen)
+    statements = " ".join(query["sql"] for query in queries)
+    assert statements.index("FOR NO KEY UPDATE") < statements.rindex("SUM(")
     assert Link.objects.get().owner == member
 
 
