@@ -117,6 +117,11 @@ class UserAdmin(WithinOwnRights, auth_admin.UserAdmin):  # type: ignore[type-arg
 
     def get_fieldsets(self, request: HttpRequest, obj: User | None = None) -> Any:
         fieldsets: list[Any] = list(super().get_fieldsets(request, obj))
+        if obj and not self.has_change_permission(request, obj):
+            # The password's field would show part of the hash, and a button that is refused.
+            fieldsets[0] = (None, {"fields": ["username"]})
+        if obj and obj.chose_own_name:
+            fieldsets.append(("Imports", {"fields": ["chose_own_name"]}))
         if obj and uses_provider(obj):
             fieldsets.append(("Sign-in provider", {"fields": self.provider_fields}))
         return fieldsets

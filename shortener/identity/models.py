@@ -62,6 +62,13 @@ class User(AbstractUser):
     provider_sign_in_at = models.DateTimeField(null=True, editable=False)
     # The announced end of an absent member's tokens. See `accounts/directory/lapsing.py`.
     tokens_lapse_at = models.DateTimeField(null=True, editable=False)
+    chose_own_name = models.BooleanField(
+        "chose their own name",
+        default=False,
+        db_default=False,
+        help_text="Anyone can sign up under any name, so an import gives this account only the "
+        "links of its confirmed address. Untick this if you know that name and address are theirs.",
+    )
 
     objects: ClassVar[AccountManager] = AccountManager()
 

@@ -23,6 +23,7 @@ from shortener.transfer.reading.rows import DATE_COLUMNS, Row, digest, rows_in
 from shortener.transfer.reading.source import read_records
 from shortener.transfer.reading.unread_slugs import SlugSurvey
 from shortener.transfer.report import Outcome, Report
+from shortener.transfer.rights import refuse_beyond_rights
 from shortener.transfer.seen_rows import SeenRow, SeenRows
 from shortener.transfer.storing import LinkChanged, rehearse, store
 from shortener.transfer.wording import FLAGS, Wording
@@ -179,6 +180,7 @@ class _Import:
         doubt = Refusal("unread-slug", "") if self.slug_doubt else None
         for attempt in range(1, ATTEMPTS + 1):
             steps = plan(batch, update=options.update, no_random_slugs=doubt)
+            refuse_beyond_rights(steps, options.by)
             try:
                 if options.dry_run:
                     rehearse(steps, self.trace_times)

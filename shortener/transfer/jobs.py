@@ -80,8 +80,10 @@ def claim() -> ImportJob | None:
 def _run(job: ImportJob) -> tuple[str, str]:
     if job.attempt > MAX_ATTEMPTS:
         return State.FAILED, f"Interrupted {MAX_ATTEMPTS} times. Upload the file again to go on."
+    if job.created_by is None:
+        return State.FAILED, "The account that started it is deleted. Upload the file again."
     options = Options(
-        by=Actor(job.created_by) if job.created_by else Actor(system="import"),
+        by=Actor(job.created_by),
         owner=job.owner,
         domain=job.domain,
         dry_run=job.dry_run,

@@ -41,6 +41,7 @@ ADVICE = {
     "duplicate-slug": "The file gives one slug to rows that differ. The first counts.",
     "two-domains": "Two source domains share this slug here. Add them as short domains first.",
     "unread-slug": "A random slug would take the place of the one that these rows may have.",
+    "forbidden": "Someone who has the right can import the file again to add these.",
     "unreadable-restriction": "Without the value, a closed link might open.",
 }
 REMARKS = {
@@ -59,7 +60,8 @@ REMARKS = {
     ),
     "unknown-owner": (
         Weight.NOTE,
-        "No account has the name; its first row is shown. Create it and {again_with_update}.",
+        "No account has the name, or its holder chose it on signing up; its first row is shown. "
+        "Create the account, or untick its “Chose their own name”, and {again_with_update}.",
     ),
     "unknown-group": (
         Weight.NOTE,

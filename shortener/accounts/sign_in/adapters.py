@@ -41,6 +41,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> User:
         super().save_user(request, user, form, commit=False)
+        user.chose_own_name = True
         with transaction.atomic():
             # Someone else may have taken the address since the form was checked.
             user.require_free_address(user.email)
