@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -95,3 +97,18 @@ def test_lost_key_is_replaced_only_after_saying_what_that_ends(server, is_upgrad
     assert server.manage("migrate", check=False, PLAINLINK_SECRET_KEY=lost_key).returncode == 1
     with server:
         assert server.visit("plain").status == 302
+
+
+def test_sqlite_files_keep_no_deleted_copy_of_a_second_factor(tmp_path):
+    server = Server(tmp_path, **ADDRESS)
+    RELEASE.load_database(server)
+    # The open connection stands for an old node, and keeps SQLite from removing its log.
+    with closing(sqlite3.connect(tmp_path / "plainlink.sqlite3")) as node:
+        node.executescript(
+            "PRAGMA journal_mode=WAL; PRAGMA secure_delete=OFF; "
+            "CREATE TABLE former AS SELECT data FROM mfa_authenticator, auth_permission; "
+            "DROP TABLE former"
+        )
+        server.manage("migrate")
+        for file in tmp_path.glob("plainlink.sqlite3*"):
+            assert SECRET.encode() not in file.read_bytes(), file.name

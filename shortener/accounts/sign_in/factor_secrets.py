@@ -3,6 +3,7 @@
 from typing import Any
 
 from allauth.mfa.models import Authenticator
+from django.db import connection, transaction
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
@@ -35,12 +36,23 @@ def opens(data: dict[str, Any]) -> bool | None:
 
 def encrypt_stored_factors() -> None:
     """Encrypt those that earlier releases stored readably. Call it in a transaction."""
+    has_encrypted = False
     for name in NAMES:
         is_readable = Q(data__has_key=name) & ~Q(**{f"data__{name}__startswith": PREFIX})
         # The lock keeps a recovery code that is being used just now from becoming unused again.
         for factor in Authenticator.objects.filter(is_readable).select_for_update():
             factor.data[name] = encrypt(factor.data[name])
             factor.save(update_fields=["data"])
+            has_encrypted = True
+    if has_encrypted and connection.vendor == "sqlite":
+        transaction.on_commit(_erase_free_pages, robust=True)
+
+
+def _erase_free_pages() -> None:
+    """SQLite leaves a replaced value in its file and its log until it needs the room."""
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM")
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _cipher() -> Cipher:

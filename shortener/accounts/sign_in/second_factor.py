@@ -1,6 +1,7 @@
 """Our versions of allauth's forms for the second factor."""
 
 import base64
+import secrets
 from typing import Any
 
 from allauth.core import context
@@ -12,6 +13,9 @@ from cryptography.hazmat.primitives.twofactor.hotp import HOTP
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext_lazy as _
 
+from shortener.accounts.sign_in.factor_secrets import decrypt, encrypt
+
+SECRET_BYTES = 20
 SESSION_KEY = "offered_totp_secret"
 RECOVERY_HINT = _("No phone at hand? Enter one of your recovery codes instead.")
 
@@ -19,8 +23,10 @@ RECOVERY_HINT = _("No phone at hand? Enter one of your recovery codes instead.")
 class SetupForm(ActivateTOTPForm):  # type: ignore[misc]
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        # allauth makes a new secret on every view, though the last one may have been scanned.
-        self.secret: str = context.request.session.setdefault(SESSION_KEY, self.secret)
+        # allauth's secret lies readable in the session, and changes on every view, though the last
+        # one may have been scanned. So we offer one of our own.
+        fresh = encrypt(base64.b32encode(secrets.token_bytes(SECRET_BYTES)).decode())
+        self.secret = decrypt(context.request.session.setdefault(SESSION_KEY, fresh))
 
     def clean_code(self) -> str:
         """A code that waited at the password prompt is judged by the time when it was sent."""

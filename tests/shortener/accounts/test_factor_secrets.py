@@ -45,3 +45,15 @@ def test_factor_under_another_key_lets_nobody_in_and_says_why(client, anna, sett
     settings.SECRET_KEY = "another key"
     assert "cannot be read" in sign_in(client, current_code(secret)).text
     assert "_auth_user_id" not in client.session
+
+
+def test_secret_is_not_readable_in_the_session_while_it_is_set_up(client, anna):
+    client.force_login(anna)
+    client.post("/-/account/reauthenticate/", {"password": PASSWORD})
+    page = "/-/account/2fa/totp/activate/"
+    secret = client.get(page).context["form"].secret
+    assert secret not in str(dict(client.session))
+    client.post(page, {"code": current_code(secret)})
+    client.logout()
+    sign_in(client, current_code(secret))
+    assert client.session["_auth_user_id"] == str(anna.pk)
