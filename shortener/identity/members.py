@@ -22,8 +22,9 @@ def signed_in(request: HttpRequest) -> User:
 def require_another_administrator(user: User) -> None:
     """Call this in the transaction that ends `user`'s time as an administrator."""
     hold(Lock.FIRST_ACCOUNT)
-    others = User.objects.exclude(pk=user.pk).filter(is_superuser=True, is_active=True)
-    if not any(other.counts_as_staff for other in others.filter(suspended_at=None)):
+    # Someone who enters the admin only through a group could lose that with the group.
+    others = User.objects.exclude(pk=user.pk).filter(is_superuser=True, is_staff=True)
+    if not others.filter(is_active=True, suspended_at=None).exists():
         message = _("This is the only administrator. Make someone else an administrator first.")
         raise Refusal("last-administrator", message, status=409)
 

@@ -124,6 +124,7 @@ def test_clerk_looks_after_members_and_shares_their_own_rights(client, clerk, me
 def test_last_administrator_steps_down_only_for_a_successor(admin_client, admin_user, field):
     new_member("inactive", is_superuser=True, is_staff=True, is_active=False)
     new_member("outside", is_superuser=True)
+    new_member("by-group", is_superuser=True).groups.add(Group.objects.get(name="Help desk"))
     assert "only administrator" in edit_in_admin(admin_client, admin_user, **{field: False}).text
     refused = admin_client.post(f"{USERS}{admin_user.pk}/delete/", {"post": "yes"})
     assert refused.status_code == 409
@@ -172,3 +173,10 @@ def test_administration_of_a_group_is_recorded(admin_client, member):
         ("change-group", "group News", "name; withdrew view_link"),
         ("delete-group", "group News", ""),
     ]
+
+
+def test_read_only_account_shows_nothing_of_its_password(client, clerk, admin_user, member):
+    assert "../password/" in client.get(f"{USERS}{member.pk}/change/").text
+    mightier = client.get(f"{USERS}{admin_user.pk}/change/").text
+    assert "../password/" not in mightier
+    assert "salt" not in mightier
