@@ -1,7 +1,7 @@
 import pytest
 
 from shortener.identity.actors import Actor
-from tests.shortener.links.domains.steps import GO, add_domain
+from tests.shortener.domains.steps import GO, add_domain
 from tests.shortener.transfer.conftest import importlinks as importlinks
 
 

@@ -8,7 +8,7 @@ from shortener.links.change import delete_link
 from shortener.links.domains.changes import require_distinct_hosts
 from shortener.links.domains.models import Domain
 from shortener.links.models import AuditEntry
-from tests.shortener.links.domains.steps import GO, MAIN_HOST, add_domain, command, leads_to
+from tests.shortener.domains.steps import GO, MAIN_HOST, add_domain, command, leads_to
 
 ADMIN = "/admin/shortener/domain/"
 IMPORTED = f"short url,url\nhttps://{GO.upper()}/help,https://example.org/go\n"

@@ -9,7 +9,7 @@ from shortener.links.create import create_one
 from shortener.links.domains.models import Domain
 from shortener.links.drafts import draft_link
 from shortener.links.models import Link
-from tests.shortener.links.domains.steps import GO, MAIN_HOST, add_domain, command
+from tests.shortener.domains.steps import GO, MAIN_HOST, add_domain, command
 from tests.support.members import bearer
 
 URL = "https://example.org/new"

@@ -10,7 +10,7 @@ from shortener.links.models import Link
 from shortener.moderation.release import release
 from shortener.transfer.importing import Options, import_links
 from shortener.transfer.jobs import run_imports
-from tests.shortener.links.domains.steps import GO, MAIN_HOST, add_domain, command
+from tests.shortener.domains.steps import GO, MAIN_HOST, add_domain, command
 
 OTHER = "s.example.net"
 

@@ -9,7 +9,7 @@ from shortener.core.refusals import Refusal
 from shortener.identity.actors import OPERATOR
 from shortener.links.models import Link
 from shortener.moderation import decisions
-from tests.shortener.links.domains.steps import GO, MAIN_HOST, ON_GO, add_domain, command, leads_to
+from tests.shortener.domains.steps import GO, MAIN_HOST, ON_GO, add_domain, command, leads_to
 from tests.support.waiting import eventually
 
 OURS = {"Sec-Fetch-Site": "same-origin"}
