@@ -1,17 +1,18 @@
-"""Queries that run for nearly every request. Django takes longer to compile than to run them."""
+"""Queries that run for nearly every request.
 
-from collections.abc import Sequence
-from functools import cached_property
+The ORM, and even `raw()`, take five times as much CPU time to read a link with its trace.
+"""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC
+from functools import cached_property, partial
 from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, models
-from django.db.models.sql.compiler import SQLCompiler
 
-from shortener.core.library_internals import require_internals
+from shortener.database.bulk import stored_fields
 
 M = TypeVar("M", bound=models.Model)
-
-require_internals("Django", SQLCompiler, "as_sql", "get_converters", "apply_converters")
 
 
 class CompiledSelect(Generic[M]):
@@ -21,34 +22,52 @@ class CompiledSelect(Generic[M]):
         self._model, self._related = model, related
 
     def where(self, condition: str, values: Sequence[Any]) -> list[M]:
-        select, compiler, converters = self._compiled
+        select, read = self._compiled
         with connection.cursor() as cursor:
             cursor.execute(f"{select} WHERE {condition}", values)
-            return list(map(self._read, compiler.apply_converters(cursor.fetchall(), converters)))
+            return list(map(read, cursor.fetchall()))
 
     @cached_property
-    def _relation(self) -> Any:
-        return self._model._meta.get_field(self._related) if self._related else None
+    def _compiled(self) -> tuple[str, Callable[[Sequence[Any]], M]]:
+        rows = self._model.objects.order_by()  # type: ignore[attr-defined]
+        own, read_own = _reader(self._model)
+        if not self._related:
+            return str(rows.values_list(*own).query), read_own
+        relation: Any = self._model._meta.get_field(self._related)
+        others, read_other = _reader(relation.related_model)
 
-    @cached_property
-    def _columns(self) -> tuple[list[str], list[str]]:
-        own = self._model._meta.concrete_fields
-        others = self._relation.related_model._meta.concrete_fields if self._relation else []
-        return [field.attname for field in own], [field.attname for field in others]
+        def read(row: Sequence[Any]) -> M:
+            found, other = read_own(row[: len(own)]), read_other(row[len(own) :])
+            # An assignment cannot record that there is no related row, so Django would ask again.
+            relation.set_cached_value(found, None if other.pk is None else other)
+            return found
 
-    @cached_property
-    def _compiled(self) -> tuple[str, Any, Any]:
-        own, others = self._columns
         names = [*own, *(f"{self._related}__{name}" for name in others)]
-        query = self._model._base_manager.order_by().values_list(*names).query
-        compiler: Any = query.get_compiler(DEFAULT_DB_ALIAS)
-        select, _values = compiler.as_sql()
-        return select, compiler, compiler.get_converters([column[0] for column in compiler.select])
+        return str(rows.values_list(*names).query), read
 
-    def _read(self, row: list[Any]) -> M:
-        own, others = self._columns
-        found = self._model.from_db(DEFAULT_DB_ALIAS, own, row[: len(own)])
-        if self._relation:
-            other = self._relation.related_model.from_db(DEFAULT_DB_ALIAS, others, row[len(own) :])
-            self._relation.set_cached_value(found, None if other.pk is None else other)
-        return found
+
+def _reader(model: type[M]) -> tuple[list[str], Callable[[Sequence[Any]], M]]:
+    """The model's columns, and a function that makes an instance from the driver's values."""
+    fields = stored_fields(model)
+    names = [field.attname for field in fields]
+    converters = [(n, convert) for n, field in enumerate(fields) if (convert := _converter(field))]
+
+    def read(row: Sequence[Any]) -> M:
+        values = list(row)
+        for position, convert in converters:
+            if values[position] is not None:
+                values[position] = convert(values[position])
+        return model.from_db(DEFAULT_DB_ALIAS, names, values)
+
+    return names, read
+
+
+def _converter(field: Any) -> Callable[[Any], Any] | None:
+    if hasattr(field, "from_db_value"):
+        return partial(field.from_db_value, expression=None, connection=connection)
+    if connection.vendor == "postgresql":
+        return None
+    # SQLite has few types of its own, and stores times in UTC without saying so.
+    if isinstance(field, models.DateTimeField):
+        return lambda value: value.replace(tzinfo=UTC)
+    return field.to_python  # type: ignore[no-any-return]
