@@ -149,7 +149,7 @@ class Reader:
             # Django's requests may still be waiting on the server that hung. Cut them off after a
             # delay, so that they can finish if it was only slow.
             django_pool.sever_connections(after_seconds=2 * TIMEOUT_SECONDS)
-        django_pool.replace_pool()
+        django_pool.renew_connections()
         if self.is_down:
             logger.info("The database is back.")
         self.has_hung = False
