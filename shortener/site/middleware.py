@@ -1,5 +1,4 @@
 import logging
-from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -9,16 +8,12 @@ from django.db import DataError, InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.deprecation import MiddlewareMixin
-from whitenoise.middleware import WhiteNoiseMiddleware
 
-from shortener.core.library_internals import require_internals
 from shortener.core.refusals import Refusal
 from shortener.web import errors, headers
 from shortener.web.views import View
 
 logger = logging.getLogger(__name__)
-
-require_internals("whitenoise", WhiteNoiseMiddleware, "serve")
 
 
 def public_address(get_response: View) -> View:
@@ -71,15 +66,6 @@ def explain_wrong_method(get_response: View) -> View:
         return response
 
     return middleware
-
-
-class StaticFiles(WhiteNoiseMiddleware):  # type: ignore[misc]
-    @staticmethod
-    def serve(static_file: Any, request: HttpRequest) -> HttpResponse:
-        # Send the file in one piece. WhiteNoise would stream it, and under ASGI Django warns about
-        # every synchronous stream. Our static files are small.
-        answer = static_file.get_response(request.method, request.META)
-        return HttpResponse(answer.file or b"", status=answer.status, headers=dict(answer.headers))
 
 
 class ExpectedErrors(MiddlewareMixin):

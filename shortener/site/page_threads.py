@@ -2,11 +2,12 @@
 
 Django's own ASGI handler starts a thread for every request, however many arrive, and changes
 threads several times on its way through the middleware. Here a request waits for its turn, and
-then runs from start to end in one thread.
+then runs from start to end in one thread. That takes undocumented methods of Django's handler,
+which itself needs about 3 ms more CPU time for each request.
 """
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import IO
@@ -16,7 +17,7 @@ from django.conf import settings
 from django.core import signals
 from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.urls import set_script_prefix
 
@@ -98,10 +99,17 @@ class PageThreads(ASGIHandler):
         response: HttpResponseBase = self.get_response(request) if request else error  # type: ignore[assignment]
         if isinstance(response, HttpResponse) and response.content:
             response.setdefault("Content-Length", str(len(response.content)))
-        # This gives the database connection back before a slow client reads the answer. Our only
-        # streamed answers come from asynchronous generators, which it leaves open.
+        if isinstance(response, StreamingHttpResponse) and not response.is_async:
+            # This is a static file. They are small, and the event loop must not wait for the disk.
+            response.streaming_content = _in_one_piece(response.getvalue())
+        # This gives the database connection back before a slow client reads the response. It
+        # leaves asynchronous generators open.
         response.close()
         return response
+
+
+async def _in_one_piece(content: bytes) -> AsyncIterator[bytes]:
+    yield content
 
 
 def _too_busy(request: HttpRequest) -> HttpResponse:

@@ -1,4 +1,4 @@
-"""Django settings, safe for production as they stand. docs/settings.md lists the variables."""
+"""Django settings, safe for production as they stand. See docs/operators/settings.md."""
 
 import secrets
 from urllib.parse import urlsplit
@@ -82,7 +82,7 @@ MIDDLEWARE = [
     "shortener.site.middleware.utf8_only",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "shortener.site.middleware.StaticFiles",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
     "shortener.forms.repeats.RepeatedForms",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",

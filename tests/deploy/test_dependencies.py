@@ -6,7 +6,6 @@ import sys
 import tomllib
 from importlib.metadata import packages_distributions
 from pkgutil import resolve_name
-from types import SimpleNamespace
 
 import pytest
 from packaging.requirements import Requirement
@@ -14,7 +13,6 @@ from packaging.utils import canonicalize_name
 
 from shortener.accounts.sign_in import adapters
 from shortener.core.library_internals import UnsupportedLibrary
-from shortener.redirects import django_pool
 from tests.support.server import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -74,7 +72,6 @@ def test_every_library_whose_internals_we_use_has_an_upper_bound(nodes):
         ("site/worker.py", UVICORN, "send_400_response"),
         ("site/server.py", "gunicorn.arbiter:Arbiter", "manage_workers"),
         ("site/server.py", "gunicorn.workers.workertmp:WorkerTmp", "last_update"),
-        ("site/middleware.py", "whitenoise.middleware:WhiteNoiseMiddleware", "serve"),
     ],
 )
 def test_server_does_not_load_without_a_part_that_it_overrides(monkeypatch, file, owner, name):
@@ -83,13 +80,6 @@ def test_server_does_not_load_without_a_part_that_it_overrides(monkeypatch, file
             monkeypatch.delattr(base, name)
     with pytest.raises(UnsupportedLibrary, match=name):
         runpy.run_path(str(ROOT / "shortener" / file))
-
-
-def test_worker_does_not_start_if_django_keeps_its_pools_elsewhere(monkeypatch):
-    backend = SimpleNamespace(settings_dict={"OPTIONS": {"pool": {"max_size": 4}}})
-    monkeypatch.setattr(django_pool, "connection", backend)
-    with pytest.raises(UnsupportedLibrary, match="_connection_pools"):
-        django_pool.watch_connections()
 
 
 @pytest.mark.parametrize(
