@@ -10,7 +10,7 @@ last the change log. Because every writer takes its locks in this order, no two 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import connection
@@ -18,6 +18,7 @@ from django.db.models import Case, ExpressionWrapper, F, QuerySet, Value, When
 
 from shortener.core.concurrency import Semaphore
 from shortener.database.bulk import any_of, insert_all
+from shortener.database.leases import lease
 from shortener.database.locks import Lock, hold
 from shortener.forms.once import request_transaction
 from shortener.identity.actors import Actor
@@ -29,7 +30,7 @@ from shortener.links.models import Link, Postponement, Tag, links_by_id
 from shortener.links.naming.names import LinkName
 
 _FIELDS = {field.attname: field for field in Link._meta.concrete_fields if not field.generated}
-# No answer to a visitor depends on these, so anonymous reports cannot empty the workers' caches.
+# No visitor's response depends on these, so anonymous reports cannot empty the workers' caches.
 _UNSEEN_BY_VISITORS = {"report_weight", "reported_at", "owner_id", "group_id", "creator_id"}
 # Writers that wait for a bulk change may take half of a worker's connections, and no more.
 _writers = Semaphore(at_once=4)
@@ -210,6 +211,11 @@ def spend_visit(link: Link) -> bool:
 def schedule_traces(links: QuerySet[Link], at: datetime | None) -> None:
     """This changes only our own timetable, so there is nothing to record or announce."""
     links.update(trace_due_at=at)
+
+
+def lease_traces(due: QuerySet[Link], duration: timedelta, limit: int) -> list[Link]:
+    """This too changes only our timetable. It skips locked links, so it cannot deadlock."""
+    return lease(due, "trace_due_at", duration, limit)
 
 
 def end_postponements(links: QuerySet[Link], at: datetime) -> None:

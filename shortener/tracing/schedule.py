@@ -2,14 +2,13 @@
 
 from datetime import datetime, timedelta
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from shortener.clicks.models import DailyClicks
-from shortener.links.models import Link, Postponement, links_by_id
+from shortener.links.models import Link, Postponement
 from shortener.links.pacing import LEASE
-from shortener.links.writing import schedule_traces
+from shortener.links.writing import lease_traces, schedule_traces
 
 # Up to this age, this long between traces.
 PAUSES = [
@@ -49,19 +48,14 @@ def hasten_busy_links() -> None:
 
 def lease_due_links(count: int) -> list[Link]:
     """Take due links for this process: until the lease ends, no other finds them due."""
-    now = timezone.now()
     # Latest first, so that a new link does not queue behind an import or an outage.
-    due = Link.objects.filter(trace_due_at__lte=now).order_by("-trace_due_at")
-    if not count or not due.exists():
-        return []
-    with transaction.atomic():
-        links = list(due.select_for_update(skip_locked=True, no_key=True)[:count])
-        traceable = [link for link in links if _is_traceable(link)]
-        schedule_traces(links_by_id([link.pk for link in traceable]), now + LEASE)
-        schedule_traces(links_by_id([link.pk for link in links if link not in traceable]), None)
-    for link in traceable:
-        link.trace_due_at = now + LEASE
-    return traceable
+    due = Link.objects.filter(trace_due_at__lte=timezone.now()).order_by("-trace_due_at")
+    links = lease_traces(due, LEASE, count)
+    for link in links:
+        if not _is_traceable(link):
+            # A change that has made it traceable meanwhile has also given it a new time.
+            schedule_traces(Link.objects.filter(pk=link.pk, trace_due_at=link.trace_due_at), None)
+    return list(filter(_is_traceable, links))
 
 
 def _is_traceable(link: Link) -> bool:

@@ -8,11 +8,12 @@ from functools import partial
 from typing import IO
 
 from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import Q
+from django.db.models import Case, F, Q, Value, When
 from django.utils import timezone
 
 from shortener.core.background_job import Job
 from shortener.core.refusals import Refusal
+from shortener.database.leases import lease
 from shortener.identity.actors import Actor
 from shortener.transfer.importing import Options, import_links
 from shortener.transfer.models import ImportJob, UploadChunk
@@ -62,19 +63,12 @@ def delete_kept_files() -> None:
 
 
 def claim() -> ImportJob | None:
-    now = timezone.now()
-    is_free = Q(leased_until__lt=now) | Q(leased_until=None)
-    due = Q(state=State.WAITING) | (Q(state__in=[State.RUNNING, State.UNDOING]) & is_free)
-    job = ImportJob.objects.filter(due).order_by("pk").first()
-    if job is None:
-        return None
-    state = State.RUNNING if job.state == State.WAITING else job.state
-    if not ImportJob.objects.filter(due, pk=job.pk, attempt=job.attempt).update(
-        state=state, attempt=job.attempt + 1, leased_until=now + LEASE
-    ):
-        return None
-    job.attempt += 1
-    return job
+    is_free = Q(leased_until__lt=timezone.now()) | Q(leased_until=None)
+    is_due = Q(state=State.WAITING) | (Q(state__in=[State.RUNNING, State.UNDOING]) & is_free)
+    due = ImportJob.objects.filter(is_due).order_by("pk")
+    state = Case(When(state=State.WAITING, then=Value(State.RUNNING)), default=F("state"))
+    leased = lease(due, "leased_until", LEASE, state=state, attempt=F("attempt") + 1)
+    return leased[0] if leased else None
 
 
 def _run(job: ImportJob) -> tuple[str, str]:

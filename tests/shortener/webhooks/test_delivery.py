@@ -96,7 +96,7 @@ def test_no_redirect_is_followed_and_no_answer_is_read(receiver):
 
 
 def test_a_silent_receiver_is_cut_off(receiver, monkeypatch):
-    monkeypatch.setattr(sending, "SECONDS_TO_ANSWER", 0.05)
+    monkeypatch.setattr(sending, "TIMEOUT_SECONDS", 0.05)
     receiver.answer(lambda request: receiver.server.stopping.wait() and Reply())
     with pytest.raises(CommandError, match="too long"):
         command("test", Webhook.objects.get().pk)
