@@ -21,7 +21,7 @@ class VisitFields(StatusFields, Protocol):
     postponement: str | None
 
 
-class Gets(Enum):
+class VisitOutcome(Enum):
     REDIRECT = auto()
     PAGE_FIRST = auto()
     PASSWORD = auto()
@@ -29,7 +29,7 @@ class Gets(Enum):
 
 
 class Visit(NamedTuple):
-    gets: Gets
+    outcome: VisitOutcome
     # Whether the visitor must have seen our page before going on, even if they know the password.
     needs_preview: bool = False
     # The Unix time until which a worker may answer from its cache, unless the link is changed.
@@ -40,15 +40,17 @@ class Visit(NamedTuple):
 def decide_visit(link: VisitFields, now: datetime) -> Visit:
     status = status_of(link, now)
     if status not in (Status.ACTIVE, Status.WARNED):
-        return Visit(Gets.CLOSED)
+        return Visit(VisitOutcome.CLOSED)
     needs_preview = status == Status.WARNED or link.preview_first or _is_unchecked(link)
     if link.password_hash:
-        return Visit(Gets.PASSWORD, needs_preview)
-    gets = Gets.PAGE_FIRST if needs_preview else Gets.REDIRECT
+        return Visit(VisitOutcome.PASSWORD, needs_preview)
+    outcome = VisitOutcome.PAGE_FIRST if needs_preview else VisitOutcome.REDIRECT
     if link.visits_left is not None or link.postponement == Postponement.WAITING:
         # Going on changes such a link, and the change log does not tell the workers of visits.
-        return Visit(gets, needs_preview)
-    return Visit(gets, needs_preview, link.expires_at.timestamp() if link.expires_at else math.inf)
+        return Visit(outcome, needs_preview)
+    return Visit(
+        outcome, needs_preview, link.expires_at.timestamp() if link.expires_at else math.inf
+    )
 
 
 def _is_unchecked(link: VisitFields) -> bool:

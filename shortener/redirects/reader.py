@@ -21,7 +21,7 @@ from django.utils import timezone
 from shortener.links.domains import known
 from shortener.links.naming.lookup import Lookup
 from shortener.links.naming.names import LinkName
-from shortener.links.visits import Gets, VisitFields, decide_visit
+from shortener.links.visits import VisitFields, VisitOutcome, decide_visit
 from shortener.redirects import django_pool
 from shortener.redirects.cache import Cache, Target, target_of
 from shortener.redirects.changes import ChangeFollower
@@ -158,4 +158,4 @@ class Reader:
 def _redirect_for(link: Any) -> Target | NoTarget:
     visit = decide_visit(link, timezone.now())
     target = target_of(link, visit)
-    return target if target and visit.gets is Gets.REDIRECT else NoTarget.FOR_DJANGO
+    return target if target and visit.outcome is VisitOutcome.REDIRECT else NoTarget.FOR_DJANGO

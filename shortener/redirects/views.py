@@ -21,7 +21,7 @@ from shortener.links.naming.lookup import asks_for_preview, find_link, previewed
 from shortener.links.naming.names import LinkName, domain_of, name_in_page_path
 from shortener.links.postponing import trace_after_visit
 from shortener.links.status import Status
-from shortener.links.visits import Gets, Visit, decide_visit
+from shortener.links.visits import Visit, VisitOutcome, decide_visit
 from shortener.links.writing import spend_visit
 from shortener.preview.link_pages import link_page, with_referrer
 from shortener.redirects.cache import target_of
@@ -49,7 +49,7 @@ def visit(request: HttpRequest, text: str) -> HttpResponse:
     if link is None:
         return link_page(request, None)
     visit = decide_visit(link, timezone.now())
-    if visit.gets is not Gets.REDIRECT or (asks_for_preview(text) and link.slug != text):
+    if visit.outcome is not VisitOutcome.REDIRECT or (asks_for_preview(text) and link.slug != text):
         return _show_page(request, link, visit)
     return _send_on(request, link, source_of(request.method or "", _headers_of(request)))
 
@@ -98,10 +98,10 @@ def _go_on(request: HttpRequest, link: Link, source: str | None) -> HttpResponse
     is_from_our_page = comes_from_our_page(_headers_of(request))
     if request.method == "POST":
         # The author of a trick knows its password, and could send it from a page of their own.
-        if visit.gets is Gets.PASSWORD and (is_from_our_page or not visit.needs_preview):
+        if visit.outcome is VisitOutcome.PASSWORD and (is_from_our_page or not visit.needs_preview):
             return _unlock(request, link, source or DIRECT)
     # A link straight to the button must not skip a warning.
-    elif visit.gets in (Gets.REDIRECT, Gets.PAGE_FIRST) and is_from_our_page:
+    elif visit.outcome in (VisitOutcome.REDIRECT, VisitOutcome.PAGE_FIRST) and is_from_our_page:
         _offer_to_lane(request, link, visit, None)
         return _send_on(request, link, source)
     return _show_page(request, link, visit)
@@ -140,7 +140,9 @@ def _offer_to_lane(
     request: HttpRequest, link: Link, visit: Visit, page: RenderedPage | None
 ) -> None:
     if (target := target_of(link, visit)) and hasattr(request, "scope"):
-        request.scope[OFFER] = Offer(link.name, target, visit.gets is Gets.PAGE_FIRST, page)
+        request.scope[OFFER] = Offer(
+            link.name, target, visit.outcome is VisitOutcome.PAGE_FIRST, page
+        )
 
 
 def _is_person(link: Link, source: str | None) -> bool:

@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from shortener.links.models import Link
-from shortener.links.visits import Gets, Visit, decide_visit
+from shortener.links.visits import Visit, VisitOutcome, decide_visit
 
 NOW = timezone.now()
 LATER = NOW + timedelta(hours=1)
@@ -14,16 +14,16 @@ LATER = NOW + timedelta(hours=1)
 @pytest.mark.parametrize(
     ("facts", "visit"),
     [
-        ({}, Visit(Gets.REDIRECT, False, math.inf)),
-        ({"expires_at": LATER}, Visit(Gets.REDIRECT, False, LATER.timestamp())),
-        ({"visits_left": 1}, Visit(Gets.REDIRECT, False, None)),
-        ({"preview_first": True}, Visit(Gets.PAGE_FIRST, True, math.inf)),
-        ({"warned_at": NOW, "visits_left": 1}, Visit(Gets.PAGE_FIRST, True, None)),
-        ({"password_hash": "x"}, Visit(Gets.PASSWORD, False, None)),
-        ({"password_hash": "x", "warned_at": NOW}, Visit(Gets.PASSWORD, True, None)),
-        ({"password_hash": "x", "blocked_at": NOW}, Visit(Gets.CLOSED, False, None)),
-        ({"preview_first": True, "expires_at": NOW}, Visit(Gets.CLOSED, False, None)),
-        ({"starts_at": LATER}, Visit(Gets.CLOSED, False, None)),
+        ({}, Visit(VisitOutcome.REDIRECT, False, math.inf)),
+        ({"expires_at": LATER}, Visit(VisitOutcome.REDIRECT, False, LATER.timestamp())),
+        ({"visits_left": 1}, Visit(VisitOutcome.REDIRECT, False, None)),
+        ({"preview_first": True}, Visit(VisitOutcome.PAGE_FIRST, True, math.inf)),
+        ({"warned_at": NOW, "visits_left": 1}, Visit(VisitOutcome.PAGE_FIRST, True, None)),
+        ({"password_hash": "x"}, Visit(VisitOutcome.PASSWORD, False, None)),
+        ({"password_hash": "x", "warned_at": NOW}, Visit(VisitOutcome.PASSWORD, True, None)),
+        ({"password_hash": "x", "blocked_at": NOW}, Visit(VisitOutcome.CLOSED, False, None)),
+        ({"preview_first": True, "expires_at": NOW}, Visit(VisitOutcome.CLOSED, False, None)),
+        ({"starts_at": LATER}, Visit(VisitOutcome.CLOSED, False, None)),
     ],
 )
 def test_a_visit_gets_one_of_four_answers_and_is_cached_only_while_that_holds(facts, visit):
