@@ -58,9 +58,9 @@ def explore(sender, world):
     waiting += _yourls_calls(world, sender.signature)
     seen = set()
     for request in waiting:
-        if (key := _kind_of(request, world)) in seen or request.path.startswith("/static/"):
+        if (traits := _traits(request, world)) <= seen or request.path.startswith("/static/"):
             continue
-        seen.add(key)
+        seen |= traits
         response, asked = sender.send_and_listen(request)
         places = {
             (place, name) for place in ("query", "fields") for name in getattr(request, place)
@@ -79,13 +79,17 @@ def route_of(path):
         return ""
 
 
-def _kind_of(request, world):
-    """Requests of one kind differ only in the row or the text that they are about."""
+def _traits(request, world):
+    """A request is worth sending if it brings a new name to its page and action.
+
+    A list offers every combination of its filters, which would be hundreds of requests.
+    """
     choices = tuple(
         (request.fields | request.query).get(name, b"").split(b" ")[0] for name in ("action", "do")
     )
     where = request.path if request.path in world.entrances else route_of(request.path)
-    return request.method, where, choices, *sorted(request.query), "", *sorted(request.fields)
+    names = [(place, name) for place in ("query", "fields") for name in getattr(request, place)]
+    return {(request.method, where, choices, name) for name in [None, *names]}
 
 
 def _unannounced(request):
