@@ -1,15 +1,17 @@
 import shutil
-from contextlib import ExitStack
-from functools import cache
+import sqlite3
+from contextlib import ExitStack, closing
 
 import pytest
 from django.db import connection
+from django.test.utils import setup_databases
 from django.utils import translation
 
 from shortener.fetcher import Reach
 from shortener.identity.actors import OPERATOR
 from shortener.links.create import create_link
 from shortener.links.domains import known
+from shortener.site.secret_key.key_file import key_path
 from tests.support.database import CLUSTER
 from tests.support.server import BROWSER, TEST_SETTINGS, PreloadedServer, Server
 from tests.support.webserver import WebServer
@@ -66,7 +68,30 @@ def openid(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def new_server(pytestconfig, tmp_path_factory):
+def django_db_setup(django_test_environment, django_db_blocker, pytestconfig, tmp_path_factory):
+    """Migrate the tests' database, and return a folder from which servers copy it as it is now.
+
+    Migrating takes seconds, so each process does it once. The database is thrown away with its
+    cluster or folder.
+    """
+    template = tmp_path_factory.mktemp("template")
+    with django_db_blocker.unblock():
+        setup_databases(verbosity=0, interactive=False, serialized_aliases=[])
+        shutil.copy(key_path(), template)
+        if cluster := pytestconfig.stash.get(CLUSTER, None):
+            # PostgreSQL copies only a database that no one is connected to.
+            connection.close()
+            connection.close_pool()
+            cluster.create_database("migrated", template=connection.settings_dict["NAME"])
+        else:
+            with closing(sqlite3.connect(template / "plainlink.sqlite3")) as copy:
+                connection.ensure_connection()
+                connection.connection.backup(copy)
+    return template
+
+
+@pytest.fixture(scope="session")
+def new_server(django_db_setup, pytestconfig, tmp_path_factory):
     """Make a `Server` with a database of its own, of the kind under test.
 
     The database is a copy of a freshly migrated one. With `migrated=False` it has no tables.
@@ -74,22 +99,13 @@ def new_server(pytestconfig, tmp_path_factory):
     """
     cluster = pytestconfig.stash.get(CLUSTER, None)
 
-    @cache
-    def template():
-        server = make(migrated=False)
-        server.manage("migrate", "--skip-checks")
-        return server.folder
-
     def make(*, migrated=True, preloaded=True, **options):
         folder = tmp_path_factory.mktemp("server")
         if migrated:
-            shutil.copy(template() / "secret-key", folder)
+            shutil.copytree(django_db_setup, folder, dirs_exist_ok=True)
         if cluster:
-            source = {"template": template().name} if migrated else {}
+            source = {"template": "migrated"} if migrated else {}
             options.setdefault("DATABASE_URL", cluster.create_database(folder.name, **source))
-        elif migrated:
-            for file in template().glob("plainlink.sqlite3*"):
-                shutil.copy(file, folder)
         return _server(folder, preloaded, options)
 
     return make

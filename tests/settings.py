@@ -21,6 +21,9 @@ os.environ.update(
 from tests.support.server_settings import *  # noqa: E402, F403
 from tests.support.server_settings import DATABASES  # noqa: E402
 
+# Each test's client would otherwise list all static files before its first request.
+WHITENOISE_AUTOREFRESH = True
+
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, so that threads and servers can share it.
     DATABASES["default"]["TEST"] = {"NAME": f"{_data}/test.sqlite3"}

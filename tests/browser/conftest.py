@@ -2,9 +2,12 @@ import pytest
 
 from tests.browser.watch import Watch
 
+# A page that works under a prefix nearly always works without one, so that variant can wait for CI,
+# and one kind of database is enough for it.
+NO_PREFIX = pytest.param("", marks=[pytest.mark.slow, pytest.mark.database_independent])
 
-# A page that works under a prefix nearly always works without one, so that variant can wait for CI.
-@pytest.fixture(params=[pytest.param("", marks=pytest.mark.slow), "/go"], ids=["root", "prefix"])
+
+@pytest.fixture(params=[NO_PREFIX, "/go"], ids=["root", "prefix"])
 def site(request, live, browser, page, monkeypatch):
     """Start a `Server` on the test's database, once without and once with a path prefix.
 

@@ -86,8 +86,11 @@ def owner(transactional_db, make_link):
     return user
 
 
-# The path prefix makes no difference to axe.
-pytestmark = pytest.mark.parametrize("site", [""], indirect=True)
+# Neither the path prefix nor the database makes a difference to axe.
+pytestmark = [
+    pytest.mark.parametrize("site", [""], indirect=True),
+    pytest.mark.database_independent,
+]
 
 
 def test_main_pages_have_no_serious_violation(inspector, owner):

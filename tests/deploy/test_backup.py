@@ -9,7 +9,7 @@ import pytest
 
 from shortener.site.backups.writing import LEFT_OUT
 from tests.drills.pgbouncer import PgBouncer
-from tests.support.server import ROOT, Server
+from tests.support.server import ROOT, PreloadedServer
 from tests.support.waiting import eventually
 
 
@@ -27,8 +27,7 @@ def key_of(server):
 
 @pytest.fixture(scope="module")
 def source(new_server):
-    server = new_server()
-    server.manage("migrate")
+    server = new_server(migrated=True, preloaded=True)
     shell(server, "from tests.deploy.contents import fill; fill()")
     return server
 
@@ -51,7 +50,7 @@ def expected(source):
 def test_every_row_and_the_key_arrive_in_either_database(
     source, backup, expected, kind, new_database, tmp_path
 ):
-    target = Server(tmp_path, DATABASE_URL=new_database() if kind == "postgresql" else "")
+    target = PreloadedServer(tmp_path, DATABASE_URL=new_database() if kind == "postgresql" else "")
     target.manage("restore", backup)
     assert contents(target) == expected
     assert key_of(target) == key_of(source)
@@ -78,7 +77,7 @@ def test_backup_and_restore_work_through_pipes_and_pgbouncer(
     program("pgbouncer")
     name = new_database().rpartition("/")[2]
     with PgBouncer(cluster) as bouncer:
-        environment = Server(tmp_path, DATABASE_URL=bouncer.url(name)).environment
+        environment = PreloadedServer(tmp_path, DATABASE_URL=bouncer.url(name)).environment
         manage = [sys.executable, ROOT / "manage.py"]
         sent = backup.read_bytes()
         subprocess.run([*manage, "restore", "-"], input=sent, env=environment, check=True)
@@ -89,7 +88,7 @@ def test_backup_and_restore_work_through_pipes_and_pgbouncer(
 @pytest.mark.slow
 def test_running_site_moves_from_sqlite_to_postgresql(new_database, tmp_path):
     path = tmp_path / "backup"
-    with Server(tmp_path) as old:
+    with PreloadedServer(tmp_path) as old:
         for slug in ("kept", "retired"):
             old.shorten("https://example.org/é", slug=slug)
         old.visit("kept")
@@ -108,7 +107,7 @@ def test_running_site_moves_from_sqlite_to_postgresql(new_database, tmp_path):
             old.manage("backup", path)
 
     (tmp_path / "new").mkdir()
-    new = Server(tmp_path / "new", DATABASE_URL=new_database())
+    new = PreloadedServer(tmp_path / "new", DATABASE_URL=new_database())
     new.manage("migrate")
     new.manage("restore", path)
     [total] = contents(new)["shortener.clicktotal"]
@@ -126,7 +125,7 @@ def test_running_site_moves_from_sqlite_to_postgresql(new_database, tmp_path):
 
 @pytest.mark.slow
 def test_restore_that_fails_changes_nothing_and_says_why(new_server, backup, expected, tmp_path):
-    target = new_server()
+    target = new_server(migrated=True, preloaded=True)
     target.manage("shorten", "example.org")
     before = contents(target), key_of(target)
     whole = backup.read_bytes()
@@ -156,7 +155,7 @@ def test_restore_that_fails_changes_nothing_and_says_why(new_server, backup, exp
 @pytest.mark.slow
 def test_backup_from_before_a_migration_is_brought_up_to_date(tmp_path):
     (tmp_path / "new").mkdir()
-    old, new = Server(tmp_path), Server(tmp_path / "new")
+    old, new = PreloadedServer(tmp_path), PreloadedServer(tmp_path / "new")
     old.manage("shorten", "example.org")
     old.manage("migrate", "sessions", "zero")
     old.manage("backup", tmp_path / "backup")
@@ -167,6 +166,6 @@ def test_backup_from_before_a_migration_is_brought_up_to_date(tmp_path):
 
 def test_failed_backup_keeps_the_earlier_file(tmp_path):
     (tmp_path / "backup").write_text("earlier")
-    done = Server(tmp_path).manage("backup", tmp_path / "backup", check=False)
+    done = PreloadedServer(tmp_path).manage("backup", tmp_path / "backup", check=False)
     assert "This database is empty" in done.stderr
     assert [path.read_text() for path in tmp_path.glob("*backup*")] == ["earlier"]

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from tests.support import postgres
-from tests.support.server import ROOT, Server
+from tests.support.server import ROOT, PreloadedServer
 
 PASSWORD = "it's @ 100%"
 HBA = "local all all trust\nhost all all all scram-sha-256\n"
@@ -50,7 +50,7 @@ def test_plainlink_owns_its_tables_and_cannot_become_superuser(services, tmp_pat
         with psycopg.connect(as_superuser) as superuser:
             superuser.execute(psycopg.sql.SQL("ALTER ROLE plainlink PASSWORD {}").format(PASSWORD))
         if has_tables:
-            old = Server(tmp_path, DATABASE_URL=as_superuser)
+            old = PreloadedServer(tmp_path, DATABASE_URL=as_superuser)
             old.manage("migrate")
             old.manage("shorten", "https://example.org/", "--slug", "kept")
         # The image trusts the socket, and asks other containers for a password.
@@ -65,7 +65,7 @@ def test_plainlink_owns_its_tables_and_cannot_become_superuser(services, tmp_pat
 
         settings = read["plainlink"]["environment"]
         url = settings["DATABASE_URL"].replace("@database", f"@127.0.0.1:{cluster.port}")
-        node = Server(tmp_path, DATABASE_URL=url, PGPASSWORD=settings["PGPASSWORD"])
+        node = PreloadedServer(tmp_path, DATABASE_URL=url, PGPASSWORD=settings["PGPASSWORD"])
         node.manage("migrate")
         node.manage("shorten", "https://example.org/", "--slug", "fresh")
         node.manage("backup", tmp_path / "all.gz")

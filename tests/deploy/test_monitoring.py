@@ -9,7 +9,7 @@ from shortener import __version__
 from shortener.site.metric_files import node_folder
 from tests.drills.processes import workers_of
 from tests.support.postgres import Cluster
-from tests.support.server import Server
+from tests.support.server import PreloadedServer, Server
 from tests.support.waiting import eventually
 
 TOKEN = {"Authorization": "Bearer scraper"}
@@ -30,8 +30,9 @@ def figures_in(text):
 
 
 @pytest.mark.slow
+@pytest.mark.database_independent
 def test_metrics_are_summed_over_workers_and_outlive_them(new_server):
-    with new_server(workers=2, PLAINLINK_METRICS_TOKEN="scraper") as server:
+    with new_server(migrated=True, workers=2, PLAINLINK_METRICS_TOKEN="scraper") as server:
         slug = server.shorten("https://example.org/")
         eventually(lambda: scrape(server)["workers",] == 2)
         workers = workers_of(server)
@@ -114,7 +115,9 @@ def test_metrics_need_the_token(client, settings, db, token, offered):
 def test_node_without_its_database_is_alive_and_measured_but_not_ready(tmp_path):
     with (
         Cluster(fsync="off") as own,
-        Server(tmp_path, DATABASE_URL=own.url(), PLAINLINK_METRICS_TOKEN="scraper") as server,
+        PreloadedServer(
+            tmp_path, DATABASE_URL=own.url(), PLAINLINK_METRICS_TOKEN="scraper"
+        ) as server,
     ):
         own.stop("immediate")
         eventually(lambda: scrape(server)["workers_without_database",] == 1)

@@ -11,6 +11,8 @@ from tests.drills.nginx import HOST, Nginx
 from tests.support.server import ROOT
 from tests.support.webserver import Reply, WebServer
 
+pytestmark = pytest.mark.database_independent
+
 # Each & triples inside a query.
 LONGEST = "https://example.org/?".ljust(16_384, "&")
 

@@ -99,6 +99,7 @@ def test_no_charset_breaks_a_form(world, role):
 
 
 @pytest.mark.parametrize("role", ROLES)
+@pytest.mark.database_independent
 def test_no_broken_multipart_breaks_a_form(world, role):
     sender = world.sender(role)
     for body in BROKEN_MULTIPART:

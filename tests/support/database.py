@@ -17,6 +17,12 @@ def pytest_addoption(parser):
     parser.addoption("--fail-on-skip", action="store_true", help="Fail if any test is skipped.")
 
 
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "database_independent: needs a database, but proves the same on either kind"
+    )
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config, args):
     options = early_config.known_args_namespace
@@ -53,6 +59,8 @@ def pytest_sessionstart(session):
 def pytest_collection_modifyitems(items):
     """Mark the tests that `--database` affects, before `-m` chooses among them."""
     for item in items:
+        if item.get_closest_marker("database_independent"):
+            continue
         if item.get_closest_marker("django_db") or DATABASE_FIXTURES & set(item.fixturenames):
             item.add_marker("database")
 

@@ -8,6 +8,8 @@ import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+KILL_GROUP = 'kill -s KILL -- "-$1"'
+
 
 class Watchdog:
     """Runs a shell script if this process ends before it has called `dismiss`.
@@ -35,7 +37,7 @@ class ProcessGroup(subprocess.Popen):
 
     def __init__(self, command, **options):
         super().__init__(command, start_new_session=True, **options)
-        self.watchdog = Watchdog('kill -s KILL -- "-$1"', self.pid)
+        self.watchdog = Watchdog(KILL_GROUP, self.pid)
 
     def __exit__(self, *exception):
         kill_group(self)
@@ -46,7 +48,7 @@ def kill_group(process):
     with suppress(ProcessLookupError):
         os.killpg(process.pid, signal.SIGKILL)
     process.wait()
-    if isinstance(process, ProcessGroup):
+    if hasattr(process, "watchdog"):
         process.watchdog.dismiss()
 
 

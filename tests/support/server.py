@@ -8,8 +8,10 @@ import sys
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from urllib.parse import quote
 
+from tests.support.forking import Fork
 from tests.support.leftovers import ProcessGroup, kill_group
 from tests.support.ports import free_port
 from tests.support.waiting import eventually
@@ -68,11 +70,14 @@ class Server:
         options = [f"--workers={self.workers}", f"--bind=127.0.0.1:{self.port}"]
         return [sys.executable, ROOT / "manage.py", "serve", *options]
 
-    def start(self):
+    def _launch(self):
         with self.log.open("ab") as log:
-            self.process = ProcessGroup(
+            return ProcessGroup(
                 self.command(), cwd=self.cwd, env=self.environment, stdout=log, stderr=log
             )
+
+    def start(self):
+        self.process = self._launch()
         try:
             eventually(self._is_up, self.start_seconds)
         except BaseException:
@@ -116,27 +121,37 @@ class Server:
         return answer.json()["slug"]
 
     def manage(self, *arguments, check=True, **variables):
-        done = subprocess.run(
-            [sys.executable, ROOT / "manage.py", *arguments],
-            env=self.environment | variables,
-            capture_output=True,
-            text=True,
-        )
+        done = self._run_command(arguments, self.environment | variables)
         assert not (check and done.returncode), done.stderr
         return done
 
+    def _run_command(self, arguments, environment):
+        command = [sys.executable, ROOT / "manage.py", *arguments]
+        return subprocess.run(command, env=environment, capture_output=True, text=True)
+
 
 class PreloadedServer(Server):
-    """The same workers and background process, started in a third of the time.
+    """The same workers, background process and commands, forked to save importing the libraries.
 
-    A test of `serve` itself, of what it prints, or of a reload needs a plain `Server`.
+    A test of `serve` itself, of what it prints, of a reload or of imports needs a plain `Server`.
     """
-
-    cwd = ROOT
 
     def __init__(self, folder, **options):
         super().__init__(folder, **TEST_SETTINGS | options)
 
-    def command(self):
-        bind = f"127.0.0.1:{self.port}"
-        return [sys.executable, "-m", "tests.support.preloaded", bind, str(self.workers)]
+    def _launch(self):
+        self.log.touch()
+        command = "tests.support.preloaded", f"127.0.0.1:{self.port}", self.workers
+        return Fork(*command, cwd=ROOT, env=self.environment, stdout=self.log, stderr=self.log)
+
+    def _run_command(self, arguments, environment):
+        with NamedTemporaryFile("r") as out, NamedTemporaryFile("r") as err:
+            process = Fork(
+                "manage", *arguments, cwd=ROOT, env=environment, stdout=out.name, stderr=err.name
+            )
+            try:
+                return subprocess.CompletedProcess(
+                    arguments, process.wait(), out.read(), err.read()
+                )
+            finally:
+                kill_group(process)

@@ -1,12 +1,14 @@
 """Real migrations, those of the trial app, on real databases that have rows."""
 
 import gzip
+import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import ExitStack, closing
+from functools import cache
 
 import psycopg
 import pytest
@@ -14,7 +16,7 @@ import pytest
 from shortener.database.locks import Lock
 from tests.drills.pgbouncer import PgBouncer
 from tests.drills.processes import system_program
-from tests.support.server import ROOT, Server
+from tests.support.server import ROOT, PreloadedServer
 from tests.support.waiting import eventually
 from tests.upgrades.release import RELEASES
 
@@ -26,7 +28,7 @@ WAITING = "Waiting for another transaction, such as a backup, to end.\n"
 postgresql_only = pytest.mark.parametrize("kind", ["postgresql"])
 
 
-class Site(Server):
+class Site(PreloadedServer):
     def __init__(self, folder, url):
         super().__init__(
             folder, DATABASE_URL=url, DJANGO_SETTINGS_MODULE="tests.upgrades.trial.settings"
@@ -57,16 +59,31 @@ class Site(Server):
         )
 
 
+@pytest.fixture(scope="module")
+def template(tmp_path_factory):
+    """Prepare what `site` copies: once in a PostgreSQL cluster, and once without one."""
+
+    @cache
+    def prepare(cluster):
+        folder = tmp_path_factory.mktemp("trial")
+        site = Site(folder, cluster.create_database(folder.name) if cluster else "")
+        # The released database is quicker to load than a new one is to migrate.
+        RELEASES[-1].load_database(site)
+        for target in (["shortener"], ["trial", "0001"]):
+            site.manage("migrate", *target, "--skip-checks")
+        site.sql("INSERT INTO shortener_item (id, backfills) VALUES (1, 0), (2, 0)")
+        return folder
+
+    return prepare
+
+
 @pytest.fixture
-def site(empty_database, tmp_path):
+def site(template, kind, request, tmp_path_factory):
     """A database with two items, for which the trial's migrations 2 to 5 are pending."""
-    site = Site(tmp_path, empty_database)
-    # The released database is quicker to load than a new one is to migrate.
-    RELEASES[-1].load_database(site)
-    for target in (["shortener"], ["trial", "0001"]):
-        site.manage("migrate", *target, "--skip-checks")
-    site.sql("INSERT INTO shortener_item (id, backfills) VALUES (1, 0), (2, 0)")
-    return site
+    cluster = request.getfixturevalue("cluster") if kind == "postgresql" else None
+    source, folder = template(cluster), tmp_path_factory.mktemp("trial")
+    shutil.copytree(source, folder, dirs_exist_ok=True)
+    return Site(folder, cluster.create_database(folder.name, source.name) if cluster else "")
 
 
 @pytest.fixture

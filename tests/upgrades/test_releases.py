@@ -8,7 +8,7 @@ from contextlib import closing
 import psycopg
 import pytest
 
-from tests.support.server import ROOT, Server
+from tests.support.server import ROOT, PreloadedServer, Server
 from tests.support.waiting import eventually
 from tests.upgrades.questions import ask, exported_links
 from tests.upgrades.release import ADDRESS, RELEASES
@@ -25,7 +25,7 @@ STRICTER = {
 
 @pytest.fixture
 def server(empty_database, tmp_path):
-    return Server(tmp_path, DATABASE_URL=empty_database, **ADDRESS)
+    return PreloadedServer(tmp_path, DATABASE_URL=empty_database, **ADDRESS)
 
 
 def without_new_fields(answer, recorded):
@@ -64,7 +64,8 @@ def test_released_database_has_a_row_in_every_table(release, server, empty_datab
         assert [t for t in tables if not database.execute(f"SELECT 1 FROM {t}").fetchall()] == []
 
 
-def test_upgraded_database_answers_as_before(release, server):
+def test_upgraded_database_answers_as_before(release, empty_database, tmp_path):
+    server = Server(tmp_path, DATABASE_URL=empty_database, **ADDRESS)
     release.load_database(server)
     assert_answers_as_recorded(server, release)
 

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.server import Server
+from tests.support.server import PreloadedServer
 from tests.upgrades.release import ADDRESS, RELEASES
 
 RELEASE = next(release for release in RELEASES if str(release) == "0.2.0")
@@ -16,7 +16,7 @@ SECRET = RELEASE.read("credentials")["totp_secret"]
 
 @pytest.fixture
 def server(empty_database, tmp_path):
-    return Server(tmp_path, DATABASE_URL=empty_database, **ADDRESS)
+    return PreloadedServer(tmp_path, DATABASE_URL=empty_database, **ADDRESS)
 
 
 def tables_in(backup):
@@ -100,7 +100,7 @@ def test_lost_key_is_replaced_only_after_saying_what_that_ends(server, is_upgrad
 
 
 def test_sqlite_files_keep_no_deleted_copy_of_a_second_factor(tmp_path):
-    server = Server(tmp_path, **ADDRESS)
+    server = PreloadedServer(tmp_path, **ADDRESS)
     RELEASE.load_database(server)
     # The open connection stands for an old node, and keeps SQLite from removing its log.
     with closing(sqlite3.connect(tmp_path / "plainlink.sqlite3")) as node:

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from importlib import import_module
 
+import pytest
+
 from shortener.accounts.tokens import issue_token
 from shortener.links.models import Link
 
@@ -16,6 +18,7 @@ def test_no_field_has_a_default_and_a_link_needs_none_in_particular(client, db):
     assert "required" not in shapes["LinkChanges"].keys() | shapes["NewLink"].keys()
 
 
+@pytest.mark.database_independent
 def test_generated_client_sends_only_what_its_caller_set(live, member, tmp_path, monkeypatch):
     server, document = live(), tmp_path / "openapi.json"
     document.write_text(server.request("/api/v1/openapi.json").text)

@@ -92,6 +92,7 @@ def background_processes(server):
     return re.findall(rf"(\d+) +{server.process.pid} .*site\.background", listing)
 
 
+@pytest.mark.database_independent
 def test_background_process_is_restarted_and_stopped_with_the_server(new_server):
     with new_server(preloaded=False) as server:
         [first] = eventually(lambda: background_processes(server))
@@ -103,6 +104,7 @@ def test_background_process_is_restarted_and_stopped_with_the_server(new_server)
             os.kill(int(second), 0)
 
 
+@pytest.mark.database_independent
 def test_no_process_runs_code_from_the_current_folder(new_server, tmp_path):
     ran = tmp_path / "ran"
     packages = [f"{name}/__init__.py" for name in ("shortener", "urlcore", "django", "gunicorn")]
@@ -121,6 +123,7 @@ def test_no_process_runs_code_from_the_current_folder(new_server, tmp_path):
     assert not ran.exists(), ran.read_text()
 
 
+@pytest.mark.database_independent
 def test_address_defaults_to_the_bind_address(new_server):
     with new_server(PLAINLINK_URL="", preloaded=False) as server:
         answer = server.request("/api/v1/links", body={"url": "example.org", "slug": "a"})
