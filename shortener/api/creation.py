@@ -21,15 +21,10 @@ from shortener.links.access.manage_links import issue_manage_url
 from shortener.links.access.ownership import links_of
 from shortener.links.access.token_limits import within_reach
 from shortener.links.create import create_batch, create_one
-from shortener.links.drafts import (
-    MEMBERS_OPTIONS,
-    Draft,
-    draft_link,
-    read_destination,
-    require_creator,
-)
+from shortener.links.drafts import Draft, draft_link, read_destination, require_creator
 from shortener.links.judging.chains import chain_through
 from shortener.links.models import Link
+from shortener.links.options import members_options_in
 from shortener.links.reusing import newest_leading_to
 from shortener.screening.rulebook import one_rulebook
 from shortener.web.errors import problem
@@ -46,8 +41,7 @@ router = Router(tags=["links"], exclude_unset=True)
 def create(request: HttpRequest, body: NewLink) -> Status[Document]:
     """Shorten an address. An anonymous caller gets `manage_url`, this once."""
     by = caller(request)
-    is_for_members = not body.may_trace or any(getattr(body, name) for name in MEMBERS_OPTIONS)
-    if by.user is None and is_for_members:
+    if by.user is None and members_options_in(dict(body)):
         raise token_required()
     [result] = _prepare([body], by)
     if isinstance(result, Refusal):

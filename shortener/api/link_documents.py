@@ -12,6 +12,7 @@ from shortener.links.domains.known import address_of, host_of
 from shortener.links.drafts import Draft
 from shortener.links.last_check import last_check
 from shortener.links.models import Link
+from shortener.links.options import EXPORTED, OPTIONS
 from shortener.links.status import Status
 from shortener.preview.assessment import assess_link
 from shortener.web.addresses import absolute
@@ -49,8 +50,9 @@ def _view(link: Link, *, shows_site: bool, shows_url: bool) -> Document:
         "status": link.status,
         "findings": findings if shows_url else without_quotes(findings),
         "created_at": link.created_at,
+        **{o.name: getattr(link, o.name) if shows_site else None for o in OPTIONS if o.public},
+        # The preview of a scheduled link hides its site, but says when it starts.
         "starts_at": link.starts_at if shows_site or link.status == Status.SCHEDULED else None,
-        "expires_at": link.expires_at if shows_site else None,
         "destination_changed_at": link.destination_changed_at if shows_site else None,
     }
 
@@ -69,15 +71,10 @@ def new_link_view(draft: Draft) -> Document:
 
 def _full_view(link: Link, tags: list[str], clicks: int, bot_clicks: int) -> Document:
     return _view(link, shows_site=True, shows_url=True) | {
-        "title": link.title,
+        **{option.name: getattr(link, option.name) for option in EXPORTED},
         "tags": tags,
-        "reserved": link.reserved,
-        "ended_message": link.ended_message,
         "restorable": link.restorable,
-        "max_visits": link.max_visits,
         "visits_left": link.visits_left,
-        "preview_first": link.preview_first,
-        "may_trace": link.may_trace,
         "owner": link.owner and link.owner.username,
         "group": link.group and link.group.name,
         "clicks": clicks,

@@ -33,6 +33,7 @@ from shortener.links.history import history_of
 from shortener.links.models import Link, links_by_id
 from shortener.links.naming.lookup import find_link
 from shortener.links.naming.names import LinkName
+from shortener.links.options import OPTIONS
 from shortener.tracing.health import check_again
 from shortener.web.addresses import absolute
 
@@ -96,7 +97,7 @@ def change(request: HttpRequest, slug: str, body: LinkChanges, domain: DomainNam
     by = caller(request)
     link = _named_link(slug, domain, by)
     changes = body.model_dump(exclude_unset=True, exclude={"owner", "group"})
-    emptiable = ("title", "tags", "ended_message", "password")
+    emptiable = [each.name for each in OPTIONS if each.kind in ("text", "tags", "password")]
     changes |= {name: "" for name in emptiable if changes.get(name, "") is None}
     team = None if body.group is None else team_named(by.user, body.group)
     recipient = team if body.owner is None else one_recipient(body.owner, team)

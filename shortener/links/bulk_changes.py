@@ -15,6 +15,7 @@ from shortener.identity.actors import Actor
 from shortener.links import options
 from shortener.links.access.rights import Right, lock_with_right
 from shortener.links.models import Link, links_by_id
+from shortener.links.option_checks import clean_expiry, zone_of
 from shortener.links.writing import LinkWriter, writing_links
 
 
@@ -40,7 +41,7 @@ def remove_tag(links: QuerySet[Link], name: str, *, by: Actor) -> Counter[Effect
 
 
 def set_expiry(links: QuerySet[Link], moment: datetime | None, *, by: Actor) -> Counter[Effect]:
-    moment = options.clean_expiry(moment)
+    moment = clean_expiry(moment)
     with writing_links(by, "edit") as writer:
         living, effects = _lock(writer, links)
         fitting = links_by_id(living)
@@ -51,7 +52,7 @@ def set_expiry(links: QuerySet[Link], moment: datetime | None, *, by: Actor) -> 
             fitting.exclude(expires_at=moment),
             expires_at=moment,
             # A link's start is shown in this zone too, so removing the expiry leaves it.
-            expiry_zone=options.zone_of(moment) if moment else F("expiry_zone"),
+            expiry_zone=zone_of(moment) if moment else F("expiry_zone"),
             edited_at=timezone.now(),
         )
     return _completed(effects, changed=len(changed), living=len(living))

@@ -18,7 +18,8 @@ from shortener.links.destinations import (
 )
 from shortener.links.judging.chain_changes import is_suspect, move_link
 from shortener.links.models import Link, links_by_id
-from shortener.links.options import Options, clean_tags, require_known, set_plain_options
+from shortener.links.option_checks import clean_tags, require_known, set_plain_options
+from shortener.links.options import Options
 from shortener.links.pacing import trace_at_start
 from shortener.links.restoring import outdated_destination, restore
 from shortener.links.writing import LinkWriter, writing_links
@@ -94,11 +95,10 @@ def _change_options(writer: LinkWriter, link: Link, changes: Changes) -> None:
         trace_at_start(link)
     if "tags" in changes:
         writer.set_tags({link: clean_tags(changes["tags"])})
-    if changes.get("may_trace", link.may_trace) != link.may_trace:
-        if link.may_trace and is_suspect(link):
+    if "may_trace" in writer.changes_to(link):
+        if not link.may_trace and is_suspect(link):
             message = _("This link has been flagged, so we must keep checking its redirects.")
             raise invalid_field("may_trace", message)
-        link.may_trace = changes["may_trace"]
         link.trace_due_at = timezone.now() if link.may_trace else None
 
 

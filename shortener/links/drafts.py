@@ -16,9 +16,8 @@ from shortener.links.destinations import clean_destination, point_at
 from shortener.links.domains.known import domain_named
 from shortener.links.models import Link
 from shortener.links.naming.chosen_slugs import clean_slug
-from shortener.links.options import Options, clean_tags, require_known, set_plain_options
-
-MEMBERS_OPTIONS = ("reserved", "starts_at", "ended_message", "password")
+from shortener.links.option_checks import clean_tags, require_known, set_plain_options
+from shortener.links.options import OPTIONS, Options, members_options_in
 
 
 class NewOptions(Options, total=False):
@@ -47,7 +46,7 @@ class Draft:
 
     def is_met_by(self, other: Link) -> bool:
         """Whether another link to the same address has each limit, and the group, of this one."""
-        asked = ("expires_at", "max_visits", "preview_first", "group_id")
+        asked = ["group_id", *(option.name for option in OPTIONS if option.affects_visits)]
         return all(
             wanted == getattr(other, name) for name in asked if (wanted := getattr(self.link, name))
         )
@@ -56,9 +55,12 @@ class Draft:
 def draft_link(text: str = "", *, by: Actor, **options: Unpack[NewOptions]) -> Draft:
     require_known(options, NewOptions.__optional_keys__)
     require_creator(by)
-    if by.is_anonymous and any(map(options.get, MEMBERS_OPTIONS)):
-        message = _("Only members can reserve a link, or give it a start, a message or a password.")
-        raise Refusal("members-only", message, status=401)
+    if by.is_anonymous:
+        # We always check where an anonymous link leads.
+        options["may_trace"] = True
+        if refused := members_options_in(options):
+            message = _("Only members can use the option “%(option)s”.")
+            raise Refusal("members-only", message % {"option": refused[0].label}, status=401)
     # A token for one group makes that group's links, without being told each time.
     group = options.get("group") or (by.token.group if by.token else None)
     domain = domain_named(options.get("domain", ""))
@@ -75,7 +77,6 @@ def draft_link(text: str = "", *, by: Actor, **options: Unpack[NewOptions]) -> D
     link = Link(
         domain=domain,
         reserved=url is None,
-        may_trace=options.get("may_trace", True) or by.is_anonymous,
         owner=None if group else by.user,
         group=group,
         creator=by.user,

@@ -14,15 +14,13 @@ from shortener.core.text import is_id
 from shortener.identity.models import User
 from shortener.links.events import AS_STAFF
 from shortener.links.models import Link, LinkEvent
+from shortener.links.options import RECORDED
 from shortener.screening.models import Verdict
 
 PAGE_SIZE = 25
 
 # Only the fields that are listed here are ever shown.
-_AS_STORED = (
-    *("url", "title", "tags", "starts_at", "expires_at", "ended_message", "max_visits"),
-    *("has_password", "preview_first", "may_trace", "domain"),
-)
+_AS_STORED = ("url", *RECORDED, "domain")
 # Of these we say only whether they are set, and under another name.
 _AS_FLAGS = {
     "deleted_at": "deleted",

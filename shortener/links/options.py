@@ -1,130 +1,174 @@
-"""What a link carries besides its slug and destination, and the checks on it."""
+"""What a link carries besides its slug and destination.
+
+The forms, the API, the admin, history, export, import, sheets and webhooks read `OPTIONS`. A text
+or a flag needs no further code there. CONTRIBUTING.md shows how to add one.
+"""
 
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime
-from itertools import islice
-from typing import TypedDict
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, TypedDict
 
-from django.conf import settings
-from django.utils import timezone
-from django.utils.translation import gettext as _
-
-from shortener.core.refusals import invalid_field
-from shortener.core.text import clean_line
-from shortener.links.models import Link
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
 
 MAX_TITLE_LENGTH = 500
-MAX_MESSAGE_LENGTH = 500
 MAX_TAG_LENGTH = 100
 MAX_TAGS = 50
-# Repeated and empty tags are dropped, but only from a list of at most this length.
-MAX_GIVEN_TAGS = 1000
 MAX_VISITS = 1_000_000_000
-EARLIEST_START = datetime(1970, 1, 1, tzinfo=UTC)
-LATEST_EXPIRY = datetime(9000, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Option:
+    # The same in `Link`, the API, the export and a sheet.
+    name: str
+    # How it is entered and cleaned. A text is one printable line of at most `max_length`.
+    kind: Literal["text", "flag", "time", "count", "tags", "password"]
+    label: Promise
+    help_text: Promise | str = ""
+    default: object = None
+    max_length: int = 500
+    # What the history says when a flag is turned off, and when it is turned on.
+    sentences: tuple[Promise, Promise] | None = None
+    # Forms offer a flag that is on by default as a box of this name, which turns it off.
+    opposite: str = ""
+    # Someone without an account gets the default.
+    members_only: bool = False
+    # Whether an existing link must have the same value to be reused for a request that sets it.
+    affects_visits: bool = False
+    # Whether the API shows it to the owner, and export and import carry it.
+    exported: bool = True
+    # Whether the API shows it to everyone who may see the link's site.
+    public: bool = False
+    # Whether the history and webhooks report a change of it.
+    recorded: bool = True
+    in_admin: bool = True
+    in_sheets: bool = True
+
+
+# Forms follow this order, and so do new columns of the export, so add an option at the end.
+OPTIONS = (
+    Option(
+        "title",
+        "text",
+        _("Title"),
+        _("To find the link again. Visitors do not see it."),
+        default="",
+        max_length=MAX_TITLE_LENGTH,
+    ),
+    Option("tags", "tags", _("Tags"), _("Separate them with commas."), in_admin=False),
+    Option(
+        "starts_at",
+        "time",
+        _("Starts"),
+        _("Until this time the link does not work, and does not show where it leads."),
+        members_only=True,
+        public=True,
+        in_admin=False,
+    ),
+    Option(
+        "expires_at",
+        "time",
+        _("Expires"),
+        _("The link stops working at this time."),
+        affects_visits=True,
+        public=True,
+    ),
+    Option(
+        "max_visits",
+        "count",
+        _("Visit limit"),
+        _(
+            "The link stops working after this many visits. This does not keep the address "
+            "secret: the preview still shows it, and HEAD requests and automated visitors do "
+            "not use up the limit."
+        ),
+        affects_visits=True,
+    ),
+    Option(
+        "ended_message",
+        "text",
+        _("Message after expiry"),
+        _("Visitors read it once the link’s time or its visits have run out."),
+        default="",
+        members_only=True,
+        in_admin=False,
+    ),
+    # Only its hash is stored. It is shown and recorded as `has_password`.
+    Option(
+        "password",
+        "password",
+        _("Password for visitors"),
+        _(
+            "Without it, visitors see which site the link goes to, but not the address. Note it "
+            "down: we cannot show it again."
+        ),
+        default="",
+        members_only=True,
+        exported=False,
+        in_admin=False,
+        in_sheets=False,
+    ),
+    Option(
+        "preview_first",
+        "flag",
+        _("Always show the preview first"),
+        default=False,
+        sentences=(_("The preview no longer comes first."), _("The preview now comes first.")),
+        affects_visits=True,
+    ),
+    Option(
+        "may_trace",
+        "flag",
+        _("Do not visit this address to check its redirects"),
+        _(
+            "Our visit can use up a one-time link, such as a password reset. The preview will "
+            "say that you chose this."
+        ),
+        default=True,
+        sentences=(
+            _("Checking its redirects was turned off."),
+            _("Checking its redirects was turned on."),
+        ),
+        opposite="skip_trace",
+        members_only=True,
+    ),
+    # Only a new link can be reserved, and getting a destination ends that.
+    Option(
+        "reserved",
+        "flag",
+        _("Only reserve the link"),
+        _("Leave the long address empty. You can print the link now and add it later."),
+        default=False,
+        members_only=True,
+        recorded=False,
+        in_admin=False,
+        in_sheets=False,
+    ),
+)
+EXPORTED = [option for option in OPTIONS if option.exported]
+RECORDED = ["has_password" if o.kind == "password" else o.name for o in OPTIONS if o.recorded]
 
 
 class Options(TypedDict, total=False):
-    """What can be given to a new link, and changed later."""
+    """The types of `OPTIONS`, as `create_link` and `change_link` take them."""
 
     title: str
     tags: Iterable[str]
     starts_at: datetime | None
     expires_at: datetime | None
-    ended_message: str
     max_visits: int | None
-    # Empty for none.
+    ended_message: str
     password: str
     preview_first: bool
     may_trace: bool
     reserved: bool
 
 
-def require_known(given: Mapping[str, object], known: frozenset[str]) -> None:
-    """A misspelt `password` must not quietly make a link that is open to all."""
-    if unknown := given.keys() - known:
-        raise TypeError(f"A link has no option “{min(unknown)}”.")
-
-
-def set_plain_options(link: Link, given: Options) -> None:
-    """Check and set the options that a new link and a stored one take in the same way."""
-    if "title" in given:
-        link.title = clean_title(given["title"])
-    if "ended_message" in given:
-        link.ended_message = clean_line(given["ended_message"], "ended_message", MAX_MESSAGE_LENGTH)
-    if "starts_at" in given or "expires_at" in given:
-        _set_times(link, given)
-    if given.get("max_visits", link.max_visits) != link.max_visits:
-        _set_limit(link, clean_max_visits(given["max_visits"]))
-    link.preview_first = given.get("preview_first", link.preview_first)
-
-
-def _set_times(link: Link, given: Options) -> None:
-    if given.get("starts_at", link.starts_at) != link.starts_at:
-        link.starts_at = clean_start(given["starts_at"])
-    if given.get("expires_at", link.expires_at) != link.expires_at:
-        link.expires_at = clean_expiry(given["expires_at"])
-    if link.starts_at and link.expires_at and link.expires_at <= link.starts_at:
-        field = "expires_at" if "expires_at" in given else "starts_at"
-        raise invalid_field(field, _("The expiry must lie after the start."))
-    if entered := given.get("expires_at") or given.get("starts_at"):
-        link.expiry_zone = zone_of(entered)
-    elif not (link.starts_at or link.expires_at):
-        link.expiry_zone = None
-
-
-def _set_limit(link: Link, limit: int | None) -> None:
-    spent = (link.max_visits or 0) - (link.visits_left or 0)
-    if limit is not None and limit < spent:
-        message = _("The limit cannot be lower than the visits already used: %(spent)d.")
-        raise invalid_field("max_visits", message % {"spent": spent})
-    link.max_visits = limit
-    link.visits_left = None if limit is None else limit - spent
-
-
-def clean_title(text: str) -> str:
-    return clean_line(text, "title", MAX_TITLE_LENGTH)
-
-
-def clean_tags(names: Iterable[str]) -> list[str]:
-    given = list(islice(names, MAX_GIVEN_TAGS + 1))
-    tags = sorted({clean_line(name, "tags", MAX_TAG_LENGTH) for name in given} - {""})
-    if len(tags) > MAX_TAGS or len(given) > MAX_GIVEN_TAGS:
-        raise invalid_field("tags", _("A link can have at most %(max)d tags.") % {"max": MAX_TAGS})
-    return tags
-
-
-def clean_start(moment: datetime | None) -> datetime | None:
-    """A start in the past means that the link works at once."""
-    if moment is None:
-        return None
-    if timezone.is_naive(moment):
-        raise invalid_field("starts_at", _("The start needs a time zone, such as Z or +02:00."))
-    if not EARLIEST_START <= moment < LATEST_EXPIRY:
-        raise invalid_field("starts_at", _("The start is too far away. Check its year."))
-    return moment
-
-
-def clean_expiry(moment: datetime | None) -> datetime | None:
-    if moment is None:
-        return None
-    if timezone.is_naive(moment):
-        raise invalid_field("expires_at", _("The expiry needs a time zone, such as Z or +02:00."))
-    if moment <= timezone.now():
-        raise invalid_field("expires_at", _("The expiry lies in the past. Choose a later time."))
-    if moment >= LATEST_EXPIRY:
-        raise invalid_field("expires_at", _("The expiry is too far away. Leave it empty instead."))
-    return moment
-
-
-def zone_of(moment: datetime | None) -> str | None:
-    """The zone that a time was given in, or None for our own zone or a bare offset."""
-    name = getattr(moment and moment.tzinfo, "key", None)
-    return None if name == settings.TIME_ZONE else name
-
-
-def clean_max_visits(limit: int | None) -> int | None:
-    if limit is not None and not 1 <= limit <= MAX_VISITS:
-        message = _("A visit limit lies between 1 and %(max)d.") % {"max": MAX_VISITS}
-        raise invalid_field("max_visits", message)
-    return limit
+def members_options_in(given: Mapping[str, object]) -> list[Option]:
+    """The options for members to which `given` gives another value than the default."""
+    return [
+        option
+        for option in OPTIONS
+        if option.members_only and given.get(option.name) not in (None, "", option.default)
+    ]

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from shortener.accounts.account_pages import DeletionForm
 from shortener.accounts.tokens_page import TokenForm
-from shortener.links.pages.forms import EditForm, ShortenForm
+from shortener.links.pages.forms import EditForm, ShortenForm, option_fields
 from shortener.links.pages.recipient_form import RecipientForm
 from shortener.my_links.selections.actions import ACTIONS
 from shortener.transfer.sheets.forms import UploadForm
@@ -25,6 +25,7 @@ _FORMS: list[type[forms.Form]] = [
 ]
 # Where two forms use one name, the later entry gives the label.
 _FIELDS = {name: field for form in _FORMS for name, field in form.base_fields.items()} | {
+    **option_fields(),
     "action": forms.ChoiceField(label=_("Action"), choices=_ACTION_NAMES.items()),
     "do": forms.CharField(label="Decision"),
     "name": forms.CharField(label=_("Name")),

@@ -1,4 +1,4 @@
-"""Links as CSV or JSON Lines, a page at a time. docs/moving-in.md describes the format."""
+"""Links as CSV or JSON Lines, a page at a time. See docs/programmers/export-format.md."""
 
 import csv
 import io
@@ -14,6 +14,7 @@ from shortener.clicks.models import DailyClicks, ReferrerClicks
 from shortener.links.domains.known import host_of
 from shortener.links.last_check import last_check
 from shortener.links.models import Link, Tag
+from shortener.links.options import EXPORTED
 from shortener.transfer import formulas
 
 CONTENT_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/jsonl; charset=utf-8"}
@@ -22,48 +23,13 @@ PAGE_LINKS = 500
 # memory that much-clicked links take.
 PAGE_SUMS = 20_000
 
-COLUMNS = (
-    "slug",
-    "url",
-    "title",
-    "tags",
-    "status",
-    "created_at",
-    "clicks",
-    "bot_clicks",
-    "owner",
-    "group",
-    "expires_at",
-    "max_visits",
-    "visits_left",
-    "preview_first",
-    "may_trace",
-    "made_anonymously",
-    "typed",
-    "edited_at",
-    "destination_changed_at",
-    "site_changed_at",
-    "deleted_at",
-    "blocked_at",
-    "block_reason",
-    "review_reason",
-    "warned_at",
-    "dangers",
-    "approved_at",
-    "daily_clicks",
-    "referrers",
-    "short_url",
-    "domain",
-    "check_result",
-    "checked_at",
-    "broken_since",
-    "reserved",
-    "starts_at",
-    "ended_message",
-    "restorable",
-    "has_password",
-    "password_hash",
-)
+# Programs rely on the order of the columns, so the options that are not named here come last.
+_ORDER = """slug url title tags status created_at clicks bot_clicks owner group expires_at
+    max_visits visits_left preview_first may_trace made_anonymously typed edited_at
+    destination_changed_at site_changed_at deleted_at blocked_at block_reason review_reason
+    warned_at dangers approved_at daily_clicks referrers short_url domain check_result checked_at
+    broken_since reserved starts_at ended_message restorable has_password password_hash"""
+COLUMNS = tuple(dict.fromkeys([*_ORDER.split(), *(option.name for option in EXPORTED)]))
 # A member's file is passed around, and a hash would let its readers guess without any limit.
 FOR_THE_OPERATOR = ("block_reason", "password_hash")
 

@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 
 from shortener.database.bulk import any_of
 from shortener.links.models import Link, LinkEvent, links_by_id
+from shortener.links.options import RECORDED
 from shortener.links.status import Status, StatusFields, status_of
 from shortener.webhooks.models import EventType
 
@@ -22,9 +23,7 @@ LINKS_AT_ONCE = 2000
 # A change to one of these is a `link.changed`, which names it as the API does. All other fields
 # are our own bookkeeping, and count only if they change the status.
 _PUBLIC_FIELDS = {"owner_id": "owner", "group_id": "group"} | {
-    name: name
-    for name in ("url", "domain", "title", "tags", "expires_at", "max_visits")
-    + ("preview_first", "may_trace", "starts_at", "has_password", "ended_message")
+    name: name for name in ("url", "domain", *RECORDED)
 }
 _STATUS_FIELDS: dict[str, Any] = {
     name: Link._meta.get_field(name) for name in StatusFields.__annotations__

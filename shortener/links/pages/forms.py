@@ -14,8 +14,8 @@ from shortener.identity.members import teams_of
 from shortener.links.change import Changes
 from shortener.links.domains.access import usable_domains
 from shortener.links.domains.fields import domain_field, offer_domains
-from shortener.links.drafts import MEMBERS_OPTIONS
 from shortener.links.models import Link
+from shortener.links.options import OPTIONS, Option
 from shortener.links.pages.expiry_fields import (
     ZoneSelect,
     expiry_zone,
@@ -25,70 +25,45 @@ from shortener.links.pages.expiry_fields import (
 )
 
 
-class OptionsForm(forms.Form):
-    """What can be set when a link is made, and changed later."""
+def option_fields() -> dict[str, forms.Field]:
+    fields = {}
+    for option in OPTIONS:
+        fields[option.opposite or option.name] = _field_for(option)
+        if option.name == "expires_at":
+            label = _("Time zone of the expiry and the start")
+            fields["time_zone"] = RawText(label=label, widget=ZoneSelect)
+    return fields
 
-    title = RawText(
-        label=_("Title"), help_text=_("To find the link again. Visitors do not see it.")
-    )
-    tags = RawText(label=_("Tags"), help_text=_("Separate them with commas."))
-    starts_at = RawText(
-        label=_("Starts"),
-        help_text=_("Until this time the link does not work, and does not show where it leads."),
-        widget=forms.TextInput({"type": "datetime-local"}),
-    )
-    expires_at = RawText(
-        label=_("Expires"),
-        help_text=_("The link stops working at this time."),
-        widget=forms.TextInput({"type": "datetime-local"}),
-    )
-    time_zone = RawText(label=_("Time zone of the expiry and the start"), widget=ZoneSelect)
-    max_visits = forms.IntegerField(
-        label=_("Visit limit"),
-        required=False,
-        help_text=_(
-            "The link stops working after this many visits. This does not keep the address "
-            "secret: the preview still shows it, and HEAD requests and automated visitors do "
-            "not use up the limit."
-        ),
-        widget=forms.NumberInput({"min": 1}),
-    )
-    ended_message = RawText(
-        label=_("Message after expiry"),
-        help_text=_("Visitors read it once the link’s time or its visits have run out."),
-    )
-    # A plain text field, because browsers would take a password field for the member's own.
-    password = RawText(
-        label=_("Password for visitors"),
-        help_text=_(
-            "Without it, visitors see which site the link goes to, but not the address. Note it "
-            "down: we cannot show it again."
-        ),
-        widget=forms.TextInput(LITERAL_INPUT),
-    )
-    preview_first = forms.BooleanField(label=_("Always show the preview first"), required=False)
-    skip_trace = forms.BooleanField(
-        label=_("Do not visit this address to check its redirects"),
-        required=False,
-        help_text=_(
-            "Our visit can use up a one-time link, such as a password reset. The preview will "
-            "say that you chose this."
-        ),
-    )
+
+def _field_for(option: Option) -> forms.Field:
+    words: dict[str, Any] = {"label": option.label, "help_text": option.help_text}
+    match option.kind:
+        case "flag":
+            return forms.BooleanField(required=False, **words)
+        case "count":
+            return forms.IntegerField(required=False, widget=forms.NumberInput({"min": 1}), **words)
+        case "time":
+            return RawText(widget=forms.TextInput({"type": "datetime-local"}), **words)
+        case "password":
+            # A plain text field, because browsers would take a password field for the member's own.
+            return RawText(widget=forms.TextInput(LITERAL_INPUT), **words)
+    return RawText(**words)
+
+
+class OptionsForm(forms.Form):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields = option_fields() | self.fields
 
     def options(self) -> dict[str, Any]:
         """The options as `create_link` and `change_link` take them."""
         given = self.cleaned_data
         return {
-            "title": given["title"],
+            **{each.name: given[each.name] for each in OPTIONS if each.name in given},
+            **{each.name: not given.get(each.opposite) for each in OPTIONS if each.opposite},
             "tags": given["tags"].split(","),
             "starts_at": read_start(given.get("starts_at", ""), given["time_zone"]),
             "expires_at": read_expiry(given["expires_at"], given["time_zone"]),
-            "ended_message": given.get("ended_message", ""),
-            "password": given.get("password", ""),
-            "max_visits": given["max_visits"],
-            "preview_first": given["preview_first"],
-            "may_trace": not given.get("skip_trace"),
         }
 
 
@@ -107,11 +82,6 @@ class ShortenForm(OptionsForm):
     )
     remove_tracking = forms.BooleanField(
         label=_("Remove tracking parameters, such as utm_source"), required=False
-    )
-    reserved = forms.BooleanField(
-        label=_("Only reserve the link"),
-        required=False,
-        help_text=_("Leave the long address empty. You can print the link now and add it later."),
     )
     group = forms.ModelChoiceField(
         Group.objects.none(), label=_("Belongs to"), empty_label=_("me alone"), required=False
@@ -134,8 +104,9 @@ class ShortenForm(OptionsForm):
             )
         else:
             self.fields["time_zone"].label = _("Time zone of the expiry")
-            for name in ("skip_trace", *MEMBERS_OPTIONS):
-                del self.fields[name]
+            for option in OPTIONS:
+                if option.members_only:
+                    del self.fields[option.opposite or option.name]
 
     def shown_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self.ALWAYS_SHOWN if name in self.fields]
@@ -157,7 +128,6 @@ class ShortenForm(OptionsForm):
             "domain": given.get("domain", ""),
             "remove_tracking": given["remove_tracking"],
             "group": given.get("group"),
-            "reserved": given.get("reserved", False),
         }
 
 
@@ -170,16 +140,15 @@ class EditForm(EditsOnly, OptionsForm):
 
     unprotect = forms.BooleanField(label=_("Remove the password"), required=False)
 
-    field_order = [
-        *("url", "title", "tags", "starts_at", "expires_at", "time_zone", "max_visits"),
-        *("ended_message", "password", "unprotect"),
-    ]
     write_only = dict.fromkeys(
         ("password", "unprotect"), _("Someone else has set or removed the password.")
     )
 
     def __init__(self, link: Link, data: QueryDict | None) -> None:
         super().__init__(data, initial=self.values_of(link))
+        del self.fields["reserved"]
+        names = list(self.fields)
+        self.order_fields(["url", *names[: names.index("password") + 1], "unprotect"])
         if link.has_password and not link.needs_new_password:
             self.fields["password"].label = _("New password for visitors")
             self.fields["password"].help_text = _("Leave it empty to keep the present one.")
@@ -189,16 +158,15 @@ class EditForm(EditsOnly, OptionsForm):
     def values_of(self, stored: Link) -> dict[str, Any]:
         zone = expiry_zone(stored)
         return {
+            **{
+                each.name: getattr(stored, each.name) for each in OPTIONS if each.kind != "password"
+            },
+            **{each.opposite: not getattr(stored, each.name) for each in OPTIONS if each.opposite},
             "url": stored.url,
-            "title": stored.title,
             "tags": ", ".join(tag.name for tag in stored.tags.all()),
             "starts_at": wall_clock(stored.starts_at, zone),
             "expires_at": wall_clock(stored.expires_at, zone),
             "time_zone": zone,
-            "max_visits": stored.max_visits,
-            "ended_message": stored.ended_message,
-            "preview_first": stored.preview_first,
-            "skip_trace": not stored.may_trace,
             FINGERPRINT: fingerprint(stored.password_hash),
         }
 
@@ -220,7 +188,7 @@ class EditForm(EditsOnly, OptionsForm):
         if {"password", "unprotect"} <= set(self.changed_data):
             message = _("Enter a new password or remove the present one, not both.")
             raise invalid_field("password", str(message))
-        stands_for = {"skip_trace": "may_trace", "unprotect": "password"}
+        stands_for = {each.opposite: each.name for each in OPTIONS} | {"unprotect": "password"}
         edited = {stands_for.get(name, name) for name in self.changed_data} - {"time_zone"}
         given = self.options() | {"url": self.cleaned_data["url"]}
         return cast(Changes, {name: given[name] for name in edited})

@@ -10,16 +10,12 @@ from django.utils.translation import gettext_lazy as _
 from shortener.links.domains.known import host_of
 from shortener.links.history import Change, Entry
 from shortener.links.models import Link
+from shortener.links.options import OPTIONS
 from shortener.links.pages.expiry_fields import expiry_zone
 
 _LABELS = {
     "url": _("Destination"),
-    "title": _("Title"),
-    "tags": _("Tags"),
-    "starts_at": _("Starts"),
-    "expires_at": _("Expires"),
-    "ended_message": _("Message after expiry"),
-    "max_visits": _("Visit limit"),
+    **{option.name: option.label for option in OPTIONS},
     "domain": _("Short domain"),
     "owner": _("Owner"),
     "group": _("Group"),
@@ -27,11 +23,7 @@ _LABELS = {
 # What to say when a flag is turned off, and when it is turned on.
 _SENTENCES = {
     "has_password": (_("The password was removed."), _("A new password was set.")),
-    "preview_first": (_("The preview no longer comes first."), _("The preview now comes first.")),
-    "may_trace": (
-        _("Checking its redirects was turned off."),
-        _("Checking its redirects was turned on."),
-    ),
+    **{option.name: option.sentences for option in OPTIONS if option.sentences},
     "deleted": (_("The link was restored."), _("The link was deleted.")),
     "blocked": (_("A block was lifted."), _("The link was blocked.")),
     "blocked_by_rule": (_("A rule or list no longer blocks it."), _("A rule or list blocked it.")),

@@ -21,9 +21,10 @@ from shortener.links.create import create_link
 from shortener.links.destinations import link_findings, policy
 from shortener.links.domains.known import domain_named
 from shortener.links.domains.models import Domain
-from shortener.links.drafts import MEMBERS_OPTIONS, read_destination
+from shortener.links.drafts import read_destination
 from shortener.links.models import Link
 from shortener.links.naming.names import domain_of
+from shortener.links.options import members_options_in
 from shortener.links.pages import qr
 from shortener.links.pages.forms import ShortenForm
 from shortener.links.reusing import newest_leading_to
@@ -98,7 +99,7 @@ def _to_result(link: Link) -> HttpResponse:
 
 def _existing_link(form: ShortenForm, by: Actor) -> Link | None:
     given = form.cleaned_data
-    if by.user is None or given["slug"].strip() or any(map(given.get, MEMBERS_OPTIONS)):
+    if by.user is None or given["slug"].strip() or members_options_in(given):
         return None
     href = read_destination(given["url"], remove_tracking=given["remove_tracking"]).href
     domain = domain_named(given.get("domain", ""))

@@ -22,6 +22,7 @@ from shortener.links.access.handover import hand_over
 from shortener.links.access.ownership import without_withheld
 from shortener.links.domains.known import known_domains
 from shortener.links.models import Link
+from shortener.links.options import OPTIONS
 from shortener.links.pages.recipient_form import RecipientForm
 from shortener.links.writing import locking_links
 from shortener.moderation.admin.common import QuickAdmin, admin_page, cleaned, links_phrase
@@ -39,7 +40,6 @@ from shortener.moderation.overviews import overviews
 from shortener.moderation.release import release
 from shortener.moderation.search import matching
 
-OPTIONS = ["title", "expires_at", "max_visits", "preview_first", "may_trace"]
 HISTORY_LENGTH = 30
 
 OWNERS_CHANGED = "The owners changed after you opened this page. Confirm again to go ahead."
@@ -84,7 +84,7 @@ class LinkAdmin(QuickAdmin):
             *self.get_readonly_fields(request, obj),
             "url",
             *([] if obj else ["short_domain", "slug"] if has_domains else ["slug"]),
-            *OPTIONS,
+            *(option.name for option in OPTIONS if option.in_admin),
         ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Link | None = None) -> list[str]:

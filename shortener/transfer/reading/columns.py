@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
+from shortener.links.options import EXPORTED
+
 # These are the column names for each of our fields. If a file has two columns for one field, the
 # name that is listed first here wins.
 _NAMES = {
@@ -41,10 +43,10 @@ _NAMES = {
         device_long_urls.desktop dynamic_routing_destinations""",
     "owner": "owner username user created_by besitzer",
 }
-_OUR_COLUMNS = """status group typed visits_left preview_first may_trace made_anonymously edited_at
-    destination_changed_at site_changed_at deleted_at blocked_at block_reason review_reason
-    warned_at dangers approved_at daily_clicks referrers check_result checked_at broken_since
-    reserved ended_message restorable password_hash"""
+_OUR_COLUMNS = """status group typed visits_left made_anonymously edited_at destination_changed_at
+    site_changed_at deleted_at blocked_at block_reason review_reason warned_at dangers approved_at
+    daily_clicks referrers check_result checked_at broken_since restorable password_hash"""
+_OUR_NAMES = {name: name for name in [*_OUR_COLUMNS.split(), *(each.name for each in EXPORTED)]}
 
 # These columns give the slug and domain that a link had at its source.
 NAMING = frozenset({"slug", "vague_slug", "path", "short_url", "vague_short_url", "domain"})
@@ -57,7 +59,7 @@ def name_key(name: str) -> str:
 
 _MEANINGS = {
     name_key(name): (meaning, rank)
-    for meaning, names in (_NAMES | {name: name for name in _OUR_COLUMNS.split()}).items()
+    for meaning, names in (_OUR_NAMES | _NAMES).items()
     for rank, name in enumerate(names.split())
 }
 # These names usually mean the destination. If another column has a clearer name for the

@@ -10,24 +10,18 @@ from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from shortener.core.refusals import Refusal
 from shortener.links import options
 from shortener.links.models import ReviewReason
+from shortener.links.option_checks import clean_tags
+from shortener.links.options import EXPORTED, Option
 from shortener.transfer.reading import values
 from shortener.transfer.reading.dates import read_date
 from shortener.transfer.reading.names import source_name
 from shortener.transfer.reading.records import Record, excerpt
 
-_LINK_DATES = (
-    "created_at",
-    "edited_at",
-    "destination_changed_at",
-    "site_changed_at",
-    "approved_at",
-    "starts_at",
-    "expires_at",
-    "deleted_at",
-    "blocked_at",
-    "warned_at",
+DATE_COLUMNS = frozenset(
+    {"created_at", "edited_at", "destination_changed_at", "site_changed_at", "approved_at"}
+    | {"deleted_at", "blocked_at", "warned_at"}
+    | {option.name for option in EXPORTED if option.kind == "time"}
 )
-DATE_COLUMNS = frozenset(_LINK_DATES)
 # These columns restrict a link. If one cannot be read, the row is refused, because ignoring the
 # value could make a blocked or expired link work again.
 _RESTRICTIONS = frozenset(
@@ -36,12 +30,16 @@ _RESTRICTIONS = frozenset(
     | {"banned", "disabled", "active", "enabled", "deleted"}
 )
 _LINK_FIELDS = frozenset(
-    {*_LINK_DATES, "title", "max_visits", "visits_left", "block_reason", "review_reason"}
-    | {"preview_first", "may_trace", "made_anonymously"}
-    | {"reserved", "ended_message", "restorable", "password_hash"}
+    {*DATE_COLUMNS, "visits_left", "block_reason", "review_reason", "made_anonymously"}
+    | {"restorable", "password_hash", *(each.name for each in EXPORTED if each.kind != "tags")}
 )
-# Earlier releases did not read these. An empty one must not make an imported row look changed.
-_NEWER_FIELDS = frozenset({"starts_at", "reserved", "ended_message", "restorable", "password_hash"})
+# Fingerprints are stored, so a column that the first release did not read is left out of them while
+# it holds its default. Otherwise every new option would make all imported rows look changed.
+_NEWER_DEFAULTS = {"restorable": False, "password_hash": ""} | {
+    option.name: option.default
+    for option in EXPORTED
+    if option.name not in ("title", "expires_at", "max_visits", "preview_first", "may_trace")
+}
 _CLOSED_STATUSES = {
     "deleted_at": ("deleted",),
     "blocked_at": ("blocked", "banned", "disabled", "inactive"),
@@ -88,11 +86,7 @@ class Row:
     remarks: list[tuple[str, str]] = field(default_factory=list)
 
     def fingerprint(self) -> str:
-        fields = sorted(
-            (name, value)
-            for name, value in self.fields.items()
-            if value or name not in _NEWER_FIELDS
-        )
+        fields = sorted(self.fields.items() - _NEWER_DEFAULTS.items())
         sums = (self.clicks, self.bot_clicks, self.days, self.referrers)
         return digest(self.slug, self.address, fields, self.dangers, self.tags, self.owner, sums)
 
@@ -161,20 +155,25 @@ def _read_note(text: str) -> str:
     return values.printable(text)[:10_000]
 
 
+def _reader_for(option: Option) -> Callable[[str], Any]:
+    if option.kind == "flag":
+        return _read_flag_or_true if option.default else values.read_flag
+    return lambda text: values.printable(text)[: option.max_length]
+
+
 _READERS: dict[str, Callable[[Any], Any]] = {
+    **{each.name: _reader_for(each) for each in EXPORTED if each.kind in ("text", "flag")},
+    # A long title is cut later, with a remark in the report.
     "title": values.printable,
-    "ended_message": lambda text: values.printable(text)[: options.MAX_MESSAGE_LENGTH],
     "password_hash": values.read_password_hash,
     "clicks": values.read_count,
     "bot_clicks": values.read_count,
     "max_visits": lambda text: _read_limit(text) or None,
     "visits_left": _read_limit,
     "review_reason": _read_review_reason,
-    **dict.fromkeys(["may_trace", "active", "enabled"], _read_flag_or_true),
+    **dict.fromkeys(["active", "enabled"], _read_flag_or_true),
     **dict.fromkeys(["banned", "disabled", "deleted"], values.read_flag),
-    **dict.fromkeys(
-        ["preview_first", "made_anonymously", "reserved", "restorable"], values.read_flag
-    ),
+    **dict.fromkeys(["made_anonymously", "restorable"], values.read_flag),
     **dict.fromkeys(["password", "redirect_rules"], values.is_set),
     **dict.fromkeys(["owner", "group", "status", "block_reason", "dangers"], _read_note),
 }
@@ -222,7 +221,7 @@ def _fit_title_and_tags(row: Row, said: dict[str, Any]) -> None:
     if "tags" in said:
         tags = list(dict.fromkeys(said["tags"]))
         fitting = [tag[: options.MAX_TAG_LENGTH] for tag in tags[: options.MAX_TAGS]]
-        row.tags = options.clean_tags(fitting)
+        row.tags = clean_tags(fitting)
         if fitting != tags:
             message = f"At most {options.MAX_TAGS} tags of {options.MAX_TAG_LENGTH} characters fit."
             row.remarks.append(("cut", message))

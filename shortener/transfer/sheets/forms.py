@@ -11,7 +11,7 @@ from shortener.identity.members import signed_in, teams_of
 from shortener.links.domains.access import usable_domains
 from shortener.links.domains.fields import domain_field, offer_domains
 from shortener.links.domains.known import domain_named
-from shortener.links.options import clean_tags
+from shortener.links.option_checks import clean_tags
 from shortener.transfer.models import DateOrder
 from shortener.transfer.reading.records import UnreadableFile
 from shortener.transfer.sheets.requested_links import Defaults

@@ -13,7 +13,8 @@ from django.utils.translation import gettext as _
 from shortener.core.refusals import Refusal
 from shortener.links.destinations import clean_destination
 from shortener.links.naming.names import LinkName
-from shortener.links.options import clean_title
+from shortener.links.option_checks import clean_title
+from shortener.links.options import OPTIONS
 from shortener.transfer.reading import values
 from shortener.transfer.reading.columns import NAMING
 from shortener.transfer.reading.dates import read_date
@@ -23,8 +24,8 @@ from shortener.transfer.reading.rows import digest
 from shortener.transfer.sheets.campaigns import with_parameters
 from shortener.transfer.sheets.sheet import Row
 
-APPLIED = NAMING | {"url", "title", "tags", "group", "expires_at", "max_visits"}
-APPLIED |= {"starts_at", "ended_message", "preview_first", "may_trace"}
+_OPTIONS = [option for option in OPTIONS if option.in_sheets]
+APPLIED = NAMING | {"url", "group", *(option.name for option in _OPTIONS)}
 # A link is no more open for the lack of these. Any other column that the importer knows may
 # restrict a link, so a row that fills one is refused.
 _HARMLESS = frozenset(
@@ -133,11 +134,13 @@ def _settings(row: Row, cells: Mapping[str, str], date_order: str) -> dict[str, 
     readers: dict[str, tuple[Callable[[str], Any], str]] = {
         "starts_at": (lambda text: read_date(text, date_order), "2030-12-31 18:00"),
         "expires_at": (lambda text: _read_expiry(text, date_order), "2030-12-31 18:00"),
-        "ended_message": (values.printable, ""),
         "max_visits": (values.read_count, "1500"),
-        "preview_first": (values.read_flag, _("yes")),
-        "may_trace": (values.read_flag, _("no")),
     }
+    for option in _OPTIONS:
+        if option.kind == "flag":
+            readers[option.name] = (values.read_flag, _("no") if option.default else _("yes"))
+        elif option.kind == "text" and option.name != "title":
+            readers[option.name] = (values.printable, "")
     settings = {}
     for meaning, (read, example) in readers.items():
         try:

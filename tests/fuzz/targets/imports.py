@@ -5,7 +5,7 @@ import io
 from datetime import UTC, datetime
 from pathlib import Path
 
-from shortener.links import options
+from shortener.links import option_checks, options
 from shortener.transfer.reading.dates import DateSurvey
 from shortener.transfer.reading.records import Leftovers, UnreadableFile
 from shortener.transfer.reading.rows import DATE_COLUMNS, rows_in
@@ -26,8 +26,8 @@ def check(data):
     rows = _rows(data)
     for row in rows or ():
         title, tags = row.fields.get("title", ""), row.tags or []
-        assert options.clean_title(title) == " ".join(title.split())
-        assert options.clean_tags(tags) == tags
+        assert option_checks.clean_title(title) == " ".join(title.split())
+        assert option_checks.clean_tags(tags) == tags
         texts = [row.owner, row.group, row.dangers, *row.fields.values()]
         for text in texts:
             assert not isinstance(text, str) or b"\0" not in text.encode()
