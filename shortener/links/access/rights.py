@@ -48,8 +48,11 @@ def require_right(by: Actor, right: Right, links: QuerySet[Link]) -> bool:
     """
     if by.system and right in _STAFF_PERMISSIONS:
         return True
-    if by.user:
-        by = replace(by, user=in_good_standing(by.user, by.token))
+    if user := by.user:
+        by = replace(by, user=_as_stored(user, by.token, Scope.FULL))
+        # A suspended owner can still take their own links down.
+        if right is not Right.DELETE or links.exclude(owned_by(user)).exists():
+            require_creator(by)
         require_reach(by, links)
     elif right is not Right.DELETE:
         raise _forbidden(by, right)
@@ -64,6 +67,12 @@ def require_right(by: Actor, right: Right, links: QuerySet[Link]) -> bool:
 
 
 def in_good_standing(user: User, token: ApiToken | None = None, needed: Scope = Scope.FULL) -> User:
+    current = _as_stored(user, token, needed)
+    require_creator(Actor(current))
+    return current
+
+
+def _as_stored(user: User, token: ApiToken | None, needed: Scope) -> User:
     """Read the account again: it may have lost its rights since the `Actor` was made."""
     current = User.objects.filter(pk=user.pk, is_active=True).first()
     if current is None:
@@ -73,7 +82,6 @@ def in_good_standing(user: User, token: ApiToken | None = None, needed: Scope = 
         if token.has_expired or not current.api_tokens.filter(pk=token.pk).exists():
             raise Refusal("invalid-token", _("This token no longer works."), status=401)
         require_scope(token, needed)
-    require_creator(Actor(current))
     return current
 
 

@@ -76,7 +76,6 @@ def link(make_link, member):
         (lambda owner: Actor(account("stranger")), "forbidden"),
         (lambda owner: Actor(account("staff", "view_link", is_staff=True)), "forbidden"),
         (lambda owner: after(owner, is_active=False), "forbidden"),
-        (lambda owner: after(owner, suspended_at=timezone.now()), "suspended"),
         (lambda owner: after(account("root", is_superuser=True), is_superuser=False), "forbidden"),
         (lambda owner: after(account("root", is_superuser=True), is_active=False), "forbidden"),
         (lambda owner: with_token(owner, scope="read"), "insufficient-scope"),
@@ -100,6 +99,16 @@ def test_changing_and_deleting_take_different_permissions(link, write):
     assert refusal_code(WRITES[write], link, Actor(refused)) == "forbidden"
     WRITES[write](link, Actor(allowed))
     assert link.events.latest("pk").system == "staff"
+
+
+def test_a_suspended_account_can_delete_its_own_links_and_nothing_else(link, member, make_link):
+    by = after(member, suspended_at=timezone.now(), is_superuser=True)
+    others = [write for name, write in WRITES.items() if "delete" not in name]
+    assert {refusal_code(write, link, by) for write in others} == {"suspended"}
+    strangers = make_link(by=Actor(account("stranger")))
+    assert refusal_code(WRITES["delete"], strangers, by) == "suspended"
+    delete_link(link, by=by)
+    assert link.status == "deleted"
 
 
 def test_the_stored_row_decides_and_not_the_callers_copy(link, member):
