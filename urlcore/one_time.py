@@ -79,6 +79,9 @@ def _pieces(url: Url) -> tuple[list[str], list[tuple[str, str]]]:
     subdomain = url.host.removesuffix(url.site or url.host).partition(".")[0]
     segments = [subdomain, *map(unquote, f"{url.path}/{route}".split("/"))]
     pairs = query_pairs(without_tracking(url).query) + query_pairs(query)
+    # Every page behind a sign-in redirects to an address with such values. Opening it spends none.
+    guards = ("csrf", "xsrf", "nonce") if "client_id" in dict(pairs) else ("csrf", "xsrf")
+    pairs = [pair for pair in pairs if not any(word in pair[0].lower() for word in guards)]
     return list(filter(None, segments)), pairs
 
 

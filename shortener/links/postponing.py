@@ -1,6 +1,7 @@
 """A trace can use up an address that works only once, so it waits until a person has been there.
 
-`point_at` postpones it. Whatever then makes the link due, no process takes it while it waits.
+`point_at` postpones it, and so does a first trace that is redirected to such an address. Whatever
+then makes the link due, no process takes it while it waits.
 """
 
 from datetime import timedelta
@@ -12,6 +13,14 @@ from shortener.links.writing import end_postponements
 
 # The person's browser must reach the address before we do.
 HEAD_START = timedelta(seconds=5)
+
+
+def spares_one_time(link: Link) -> bool:
+    """Whether the link's next trace is its first, and must stop before such an address.
+
+    If the link is in doubt, `trace_suspects_now` then ends the wait at once.
+    """
+    return not (link.postponement or hasattr(link, "trace"))
 
 
 def trace_after_visit(link: Link) -> None:

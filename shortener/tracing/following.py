@@ -24,18 +24,24 @@ _USUAL_LIMITS = Limits()
 
 
 async def follow(
-    url: Url, trace: Callable[..., Awaitable[Trace]] = trace, limits: Limits = _USUAL_LIMITS
+    url: Url,
+    trace: Callable[..., Awaitable[Trace]] = trace,
+    limits: Limits = _USUAL_LIMITS,
+    *,
+    spare_one_time: bool = False,
 ) -> Trace:
     """`trace` covers each stretch of the way that lies between our own links."""
     deadline = time.monotonic() + limits.seconds
     earlier: list[Hop] = []
     # The fetcher asks about each hop from its event loop, where no query may run.
     our_name_at = partial(name_at, domains=await query_and_disconnect(known_domains))
+
+    def stop_at(hop: Url) -> bool:
+        return bool(our_name_at(hop)) or (spare_one_time and urlcore.looks_one_time(hop))
+
     while True:
         left = replace(limits, seconds=deadline - time.monotonic(), hops=limits.hops - len(earlier))
-        leg = await trace(
-            url, settings.PLAINLINK_FETCH, limits=left, stop_at=lambda hop: bool(our_name_at(hop))
-        )
+        leg = await trace(url, settings.PLAINLINK_FETCH, limits=left, stop_at=stop_at)
         hops = [
             *earlier,
             replace(leg.hops[0], via="redirect" if earlier else "start"),

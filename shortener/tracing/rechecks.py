@@ -16,8 +16,8 @@ from shortener.identity.actors import AUTOMATIC
 from shortener.links import audit
 from shortener.links.destinations import site_name
 from shortener.links.judging.chain_changes import record_chain, traced_hops
-from shortener.links.models import Link, Trace
-from shortener.links.postponing import trace_suspects_now
+from shortener.links.models import Link, Postponement, Trace
+from shortener.links.postponing import spares_one_time, trace_suspects_now
 from shortener.links.writing import writing_links
 from shortener.tracing import schedule
 from shortener.tracing.browser import has_browser
@@ -53,7 +53,8 @@ async def _trace_due_links() -> None:
 
 
 async def _recheck(link: Link) -> None:
-    found = await follow(urlcore.parse(link.url))
+    spares = await query_and_disconnect(spares_one_time, link)
+    found = await follow(urlcore.parse(link.url), spare_one_time=spares)
     # If we were too busy to connect, we learnt nothing. The link is due again when its lease ends.
     if found.reason != "busy":
         await query_and_disconnect(record_trace, link, found)
@@ -66,6 +67,7 @@ def record_trace(link: Link, found: fetcher.Trace) -> None:
         if (link.url, link.trace_due_at) != leased:
             # The link was edited during the trace, or another node has taken the trace over.
             return
+        must_wait = spares_one_time(link) and _stopped_at_one_time(found)
         if hasattr(link, "trace"):
             trace = link.trace
         else:
@@ -84,7 +86,7 @@ def record_trace(link: Link, found: fetcher.Trace) -> None:
         after_plain_trace(link, trace, found)
         trace.save()
         record_chain(link, trace.all_addresses)
-        link.postponement = None
+        link.postponement = Postponement.WAITING if must_wait else None
         link.trace_due_at = trace.checked_at + schedule.pause_after_trace(link, trace.failing_since)
 
 
@@ -99,6 +101,11 @@ def addresses_after(link: Link, found: fetcher.Trace, known: list[str]) -> list[
 def is_whole(found: fetcher.Trace) -> bool:
     arrived = found.outcome == fetcher.Outcome.ARRIVED
     return arrived and not found.obstacle and (found.hops[-1].status or 0) < 400
+
+
+def _stopped_at_one_time(found: fetcher.Trace) -> bool:
+    has_stopped = found.outcome == fetcher.Outcome.NOT_FOLLOWED
+    return has_stopped and urlcore.looks_one_time(urlcore.parse(found.final_url))
 
 
 def _compare(link: Link, trace: Trace, found: fetcher.Trace) -> None:

@@ -87,3 +87,16 @@ def test_an_address_inside_another_counts(outer, inner, expected):
 
 def test_what_we_never_open_cannot_be_used_up():
     assert not looks_one_time(parse(f"mailto:kim@example.org?subject=unsubscribe&token={SECRET}"))
+
+
+@pytest.mark.parametrize(
+    ("address", "is_one_time"),
+    [
+        ("https://example.org/oauth2/auth?client_id=1&nonce=Ab3dEf6hIj9kLm2", False),
+        ("https://example.org/login?next=/x&csrf_token=Ab3dEf6hIj9kLm2", False),
+        ("https://example.org/login?client_id=1&token=Ab3dEf6hIj9kLm2", True),
+        ("https://example.org/unsubscribe?nonce=Ab3dEf6hIj9kLm2", True),
+    ],
+)
+def test_the_guards_of_a_sign_in_form_are_no_secrets(address, is_one_time):
+    assert looks_one_time(parse(address)) is is_one_time

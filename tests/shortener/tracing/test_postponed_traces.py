@@ -1,10 +1,8 @@
 """We do not use up an address that works only once, and that hides nothing from visitors."""
 
 from datetime import timedelta
-from importlib import import_module
 
 import pytest
-from django.apps import apps
 from django.core.management import call_command
 from django.utils import timezone
 
@@ -159,16 +157,30 @@ def test_the_fast_lane_leaves_the_first_visit_to_django(live, make_link, member)
     assert "works only once" not in server.request(f"/{link.slug}+").text
 
 
-def test_an_upgrade_postpones_the_links_that_no_one_has_opened(
-    address, client, make_link, web, requested, only_the_writer_writes_links
-):
-    make_link(address, slug="unopened")
-    make_link(web.page("/how-to-reset", ""), slug="ordinary")
-    make_link(f"{address}2", slug="clicked")
+def test_an_untraced_link_of_an_earlier_release_waits_too(address, client, make_link, requested):
+    make_link(address, by=OPERATOR, slug="x")
     Link.objects.update(postponement=None)
-    client.get("/clicked")
-    import_module("shortener.migrations.0029_postponed_links").postpone_unopened(apps, None)
-    # A migration writes links by itself.
-    only_the_writer_writes_links.clear()
     assert not requested()
-    assert sorted(web.targets) == ["/how-to-reset", f"{RESET}2"]
+    client.get("/x")
+    assert requested()
+
+
+def test_a_trace_stops_before_a_one_time_address_that_it_is_sent_to(
+    address, client, make_link, requested, web
+):
+    make_link(web.redirect("/click", address), by=Actor(), slug="x")
+    assert not requested()
+    assert not requested()
+    assert web.targets == ["/click"]
+    assert "our visit could use it up" in client.get("/x").text
+    client.get("/-/go/x", headers=OURS)
+    assert requested()
+    assert client.get("/x").status_code == 302
+
+
+def test_a_redirect_to_a_one_time_address_does_not_shield_a_reported_link(
+    address, make_link, requested, web
+):
+    link = make_link(web.redirect("/click", address))
+    reports.report({link.pk}, "phishing", "", by=Actor())
+    assert requested()
