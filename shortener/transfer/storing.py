@@ -13,9 +13,10 @@ from shortener.database.bulk import insert_all
 from shortener.identity.actors import Actor
 from shortener.links import audit
 from shortener.links.create import name_link, store_links
-from shortener.links.destinations import point_at
+from shortener.links.destinations import point_at, policy
 from shortener.links.judging.chain_changes import move_link
-from shortener.links.judging.chains import screen_links
+from shortener.links.judging.chains import chain_through, screen_links
+from shortener.links.judging.dangers import imitations_in, programs_in
 from shortener.links.models import Link, ReviewReason, Trace, links_by_id
 from shortener.links.naming import slugs
 from shortener.links.writing import writing_links
@@ -140,6 +141,8 @@ def _apply(step: Step, link: Link, record: ImportedLink) -> None:
     if "approved_at" in fields:
         # An approval covers only the dangers that it saw.
         found, seen = set(link.dangers.split()), set(row.dangers.split())
+        if fields["approved_at"]:
+            seen |= _shown_to_moderators(link, is_anonymous=bool(fields.get("made_anonymously")))
         if not found <= seen:
             fields["approved_at"] = None
         link.dangers = " ".join(sorted(found | seen))
@@ -148,6 +151,13 @@ def _apply(step: Step, link: Link, record: ImportedLink) -> None:
     record.fingerprint = "" if step.refusal else step.entry.fingerprint
     record.domain = record.domain or row.domain
     record.unknown_owner, record.unknown_group = row.owner, row.group
+
+
+def _shown_to_moderators(link: Link, *, is_anonymous: bool) -> set[str]:
+    """Release 0.2 showed imitations and programs in the queue, but left them out of `dangers`."""
+    chain = chain_through([link.url])
+    programs = programs_in(chain, []) if is_anonymous else []
+    return {danger for danger, _url in (*imitations_in(chain, policy()), *programs)}
 
 
 def _is_traced(link: Link) -> bool:

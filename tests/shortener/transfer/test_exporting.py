@@ -74,6 +74,24 @@ def test_export_then_import_loses_nothing(every_kind, importlinks, format):
     assert (stored(), exported()) == before
 
 
+@pytest.mark.parametrize(
+    ("url", "status"),
+    [
+        ("https://paypal-login.com/", "active"),
+        ("https://www.google.com/url?q=https://paypal.com.secure-login.example.net/", "active"),
+        ("https://example.org/setup.exe", "active"),
+        ("https://раураl.com/", "warned"),
+    ],
+)
+def test_an_approval_from_0_2_0_covers_what_that_release_only_showed(importlinks, url, status):
+    importlinks(
+        "slug,url,made_anonymously,dangers,approved_at\n"
+        f"approved,{url},true,,2020-01-01\nother,{url},true,,\n"
+    )
+    statuses = {link.slug: link.status for link in Link.objects.all()}
+    assert statuses == {"approved": status, "other": "warned"}
+
+
 def test_a_link_that_a_rule_blocked_stays_blocked_without_the_rule(make_link, importlinks):
     Link.objects.filter(pk=make_link().pk).update(rule_verdict="block")
     Link.objects.filter(pk=make_link().pk).update(rule_verdict="review")
