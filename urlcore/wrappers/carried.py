@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator
+from functools import lru_cache
 
 from urlcore.parsing import try_parse, without_line_breaks
 from urlcore.policy import MAX_LENGTH
@@ -48,6 +49,12 @@ def carried_addresses(url: Url, limit: int | None = MAX_CARRIED) -> list[Url]:
     """
     if not any(map(_HINT.search, (url.path, url.query, url.fragment))):
         return []
+    return list(_all_carried(url)[:limit])
+
+
+# The checks and the rules each ask about every link of a message, and one may carry a thousand.
+@lru_cache(maxsize=32)
+def _all_carried(url: Url) -> tuple[Url, ...]:
     found: dict[Url, None] = {}
     waiting, characters = deque(_held_by(url, with_wrapped=False)), 0
     while waiting:
@@ -56,12 +63,13 @@ def carried_addresses(url: Url, limit: int | None = MAX_CARRIED) -> list[Url]:
         found[inner] = None
         if (characters := characters + len(inner.href)) <= MAX_CHARACTERS:
             waiting += _held_by(inner, with_wrapped=True)
-    others = [inner for inner in found if _owner(inner) != _owner(url)]
-    if len(others) > MAX_CARRIED:
-        # Many addresses of one site must not crowd out another site.
-        first_of_site = {_owner(inner): inner for inner in reversed(others)}
-        others.sort(key=lambda inner: first_of_site[_owner(inner)] is not inner)
-    return others[:limit]
+    own = _owner(url)
+    others = {inner: owner for inner in found if (owner := _owner(inner)) != own}
+    if len(others) <= MAX_CARRIED:
+        return tuple(others)
+    # Many addresses of one site must not crowd out another site.
+    first_of_site = {owner: inner for inner, owner in reversed(others.items())}
+    return tuple(sorted(others, key=lambda inner: first_of_site[others[inner]] is not inner))
 
 
 def _owner(url: Url) -> str:
