@@ -1,9 +1,12 @@
 """What release 0.2 only flagged decides a link's status as soon as `migrate` has run."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 
+from shortener import migrations
 from tests.support.server import Server
 from tests.upgrades.release import ADDRESS, RELEASES
 from tests.upgrades.test_migrating import Site
@@ -12,29 +15,24 @@ from tests.upgrades.test_migrating import Site
 BEFORE_THE_FLAG, AFTER_THE_FLAG = "2001-01-01 00:00:00", "2999-01-01 00:00:00"
 STATUSES = """
 import json
-from shortener.links.judging.rejudging import rejudge_links
 from shortener.models import Link
 
-def statuses():
-    slugs = ["to-blocked", "to-look-alike", "imitation"]
-    return [Link.objects.get(slug=slug).status for slug in slugs]
-
-migrated = statuses()
-rejudge_links()
-print(json.dumps([migrated, statuses()]))
+assert not Link.objects.filter(dangers__contains="?")
+slugs = ["to-blocked", "to-look-alike", "imitation"]
+print(json.dumps([Link.objects.get(slug=slug).status for slug in slugs]))
 """
 
 
 @pytest.mark.parametrize(
-    ("approved_at", "migrated", "rejudged"),
+    ("approved_at", "statuses"),
     [
-        (None, ["blocked", "warned", "active"], ["blocked", "warned", "warned"]),
-        (BEFORE_THE_FLAG, ["blocked", "warned", "active"], ["blocked", "warned", "active"]),
-        (AFTER_THE_FLAG, ["blocked", "active", "active"], ["blocked", "active", "active"]),
+        (None, ["blocked", "warned", "warned"]),
+        (BEFORE_THE_FLAG, ["blocked", "warned", "active"]),
+        (AFTER_THE_FLAG, ["blocked", "active", "active"]),
     ],
 )
 def test_flags_count_unless_a_moderator_approved_them_and_blocks_always_do(
-    empty_database, tmp_path, approved_at, migrated, rejudged
+    empty_database, tmp_path, approved_at, statuses
 ):
     server = Server(tmp_path, DATABASE_URL=empty_database, **ADDRESS)
     RELEASE.load_database(server)
@@ -43,6 +41,13 @@ def test_flags_count_unless_a_moderator_approved_them_and_blocks_always_do(
         database.sql(f"UPDATE shortener_link SET approved_at = '{approved_at}'")
     server.manage("migrate")
     printed = server.manage("shell", "-v0", "-c", STATUSES).stdout
-    assert json.loads(printed) == [migrated, rejudged]
+    assert json.loads(printed) == statuses
     # Nodes of that release go on reading these columns until they are replaced.
     assert database.sql("SELECT excused, flagged_at, trace_rules FROM shortener_link")
+
+
+def test_no_migration_since_that_release_imports_code_that_may_change():
+    files = sorted(Path(migrations.__file__).parent.glob("0*.py"))[21:]
+    text = "".join(file.read_text() for file in files)
+    ours = re.findall(r"^\s*(?:from|import) ((?:shortener|urlcore)\S*)", text, re.MULTILINE)
+    assert set(ours) == {"shortener.core.migrating"}

@@ -15,6 +15,9 @@ from shortener.screening.rulebook import Rulebook, carried_by, with_wrapped
 from urlcore import Url
 
 ReadRules = Callable[[Iterable[AddressKey]], Rulebook]
+# A migration writes this in place of a danger's host, so that `migrate` judges the link before it
+# ends. That one time, the link's approval covers every finding of the kind.
+ANY_HOST = "?"
 # All that `judge` reads of a link.
 JUDGED_FIELDS = (
     *("rule_verdict", "dangers", "new_dangers", "approved_at"),
@@ -97,19 +100,25 @@ def judge(links: Sequence[Link], chains: Sequence[Chain], read_rules: ReadRules 
     """
     carried = (AddressKey.of(url) for chain in chains for url in chain.carried)
     book = read_rules([*(key for chain in chains for key in chain.keys), *carried])
+    checks = policy()
     for link, chain in zip(links, chains, strict=True):
         link.rule_verdict = book.verdict(chain.keys)
         approved = set(link.dangers.split()) - link.unapproved_dangers
-        found = dangers.dangers_in(chain.urls, policy()) | _traced_elsewhere(link, chain)
+        found = dangers.dangers_in(chain.urls, checks) | _traced_elsewhere(link, chain)
         found |= dangers.blocked_among(chain.carried, book.blocks)
-        doubts = list(dangers.imitations_in(chain.urls, policy()))
+        doubts = list(dangers.imitations_in(chain.urls, checks))
         if link.has_anonymous_destination:
             doubts += dangers.programs_in(chain.urls, link.known_downloads)
+        approved = _covered([*found, *(danger for danger, _url in doubts)], approved)
         # An approved finding stays on record under an allow rule, so that the approval still
         # covers it if the rule is removed.
         found |= {danger for danger, url in doubts if danger in approved or not book.allows(url)}
         link.dangers = " ".join(sorted(found))
         link.new_dangers = " ".join(sorted(found - approved)) if link.approved_at else ""
+
+
+def _covered(found: Iterable[str], approved: set[str]) -> set[str]:
+    return {each for each in found if {each, f"{each.partition(':')[0]}:{ANY_HOST}"} & approved}
 
 
 def _traced_elsewhere(link: Link, chain: Chain) -> set[str]:
@@ -120,8 +129,8 @@ def _traced_elsewhere(link: Link, chain: Chain) -> set[str]:
     return {
         f"{code}:{host}"
         for code, _colon, host in (danger.partition(":") for danger in link.dangers.split())
-        if code == dangers.PROGRAM_IN_TRACE
-        or (host not in known and code != dangers.CARRIES_BLOCKED)
+        if host != ANY_HOST and code != dangers.CARRIES_BLOCKED
+        if code == dangers.PROGRAM_IN_TRACE or host not in known
     }
 
 

@@ -1,39 +1,59 @@
 """Applying changed checks to the links that exist, so that old and new links are judged alike."""
 
 import hashlib
+import math
+import time
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
 import urlcore
 from shortener import screening
+from shortener.database.bulk import batches
 from shortener.identity.actors import AUTOMATIC
 from shortener.links.destinations import policy
 from shortener.links.judging import dangers
 from shortener.links.judging.chain_changes import judge_again
-from shortener.links.judging.chains import Chain, chain_through, judge, stored_chains
+from shortener.links.judging.chains import ANY_HOST, Chain, chain_through, judge, stored_chains
 from shortener.links.models import Link, Rejudging, links_by_id
 from shortener.links.writing import writing_links
 
 LINKS_AT_ONCE = 500
+# A node does not start before `migrate` has ended, so a large site cannot wait for the whole pass.
+SECONDS_IN_MIGRATE = 15
 
 
-def rejudge_links() -> None:
-    """Go through all links once after each change of the checks. A restart resumes the pass."""
+def rejudge_after_migrating() -> None:
+    """Judge the links that a migration has marked, and begin a new pass if one is due."""
+    marked = Link.objects.exclude(dangers="").filter(dangers__contains=f":{ANY_HOST}")
+    for ids in batches(list(marked.values_list("pk", flat=True)), LINKS_AT_ONCE):
+        _rejudge(ids)
+    if not Rejudging.objects.filter(checks=_hash_of_checks(policy().protected_sites)).exists():
+        rejudge_links(SECONDS_IN_MIGRATE)
+
+
+def rejudge_links(seconds: float = math.inf) -> None:
+    """Go through all links once after each change of the checks. The next call resumes the pass."""
+    deadline = time.monotonic() + seconds
     checks = _hash_of_checks(policy().protected_sites)
     Rejudging.objects.get_or_create(pk=1)
     Rejudging.objects.exclude(checks=checks).update(checks=checks, done_up_to=0)
     under_way = Rejudging.objects.filter(checks=checks, done_up_to__isnull=False)
-    while progress := under_way.first():
+    while time.monotonic() < deadline and (progress := under_way.first()):
         later = Link.objects.filter(pk__gt=progress.done_up_to or 0).order_by("pk")
         links = list(
             later.select_related("trace").prefetch_related("carried_hosts")[:LINKS_AT_ONCE]
         )
         if outdated := _outdated(links):
-            with writing_links(AUTOMATIC, "rejudge") as writer:
-                # Read them again under their locks, since they may have been edited meanwhile.
-                for link in writer.edit_all(links_by_id(outdated)):
-                    judge_again(link)
+            _rejudge(outdated)
         under_way.update(done_up_to=links[-1].pk if links else None)
+
+
+def _rejudge(ids: Collection[int]) -> None:
+    with writing_links(AUTOMATIC, "rejudge") as writer:
+        # Read them again under their locks, since they may have been edited meanwhile.
+        for link in writer.edit_all(links_by_id(ids)):
+            judge_again(link)
 
 
 def _outdated(links: list[Link]) -> list[int]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management.commands import migrate
 from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
 from psycopg.errors import LockNotAvailable
 
 from shortener.accounts.sign_in.factor_secrets import encrypt_stored_factors
@@ -13,6 +14,7 @@ from shortener.database.migration_lock import (
     require_database,
     schema_transaction,
 )
+from shortener.links.judging.rejudging import rejudge_after_migrating
 from shortener.management.base import one_line_errors
 from shortener.site.secret_key.check import record_key, require_right_key
 from shortener.site.secret_key.models import SecretKeyRecord
@@ -32,7 +34,7 @@ class Command(migrate.Command):
     # `trust_key` is for the commands that are about to replace the database's secret key.
     stealth_options = ("trust_key",)
 
-    def execute(self, *args: Any, trust_key: bool = False, **options: Any) -> Any:
+    def execute(self, *args: Any, trust_key: bool = False, **options: Any) -> None:
         with one_line_errors():
             require_database()
             self.gives_way = connection.vendor == "postgresql" and not connection.in_atomic_block
@@ -40,7 +42,10 @@ class Command(migrate.Command):
                 if not trust_key:
                     # Another node may have set the database up while we waited for the lock.
                     require_right_key()
-                return self.execute_when_unlocked(*args, **options)
+                self.execute_when_unlocked(*args, **options)
+                # Outside the schema's transaction, so that running nodes can go on writing.
+                if not (options["plan"] or options["check_unapplied"]) and _is_up_to_date():
+                    rejudge_after_migrating()
 
     def handle(self, *args: Any, **options: Any) -> None:
         super().handle(*args, **options)
@@ -89,3 +94,9 @@ class Command(migrate.Command):
 
     def commit(self) -> None:
         self.transaction.close()
+
+
+def _is_up_to_date() -> bool:
+    """The operator may have named an earlier migration, whose tables today's code cannot read."""
+    executor = MigrationExecutor(connection)
+    return not executor.migration_plan(executor.loader.graph.leaf_nodes())

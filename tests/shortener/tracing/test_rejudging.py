@@ -4,7 +4,7 @@ import pytest
 
 from shortener.identity.actors import OPERATOR
 from shortener.links.judging import rejudging
-from shortener.links.judging.rejudging import rejudge_links
+from shortener.links.judging.rejudging import rejudge_after_migrating, rejudge_links
 from shortener.links.models import CarriedHost, Link, Rejudging, Stop
 from shortener.moderation import decisions, queue
 from shortener.moderation.undo import undo
@@ -65,6 +65,7 @@ def test_rules_reach_what_an_earlier_release_did_not_store(make_link):
     links = [make_link(form(address)) for address in (bad, good) for form in (wrapped, carrying)]
     Stop.objects.all().delete()
     CarriedHost.objects.all().delete()
+    Rejudging.objects.all().delete()
     Link.objects.update(final_site="")
     add_rule("bad.example")
     rejudge_links()
@@ -80,3 +81,20 @@ def test_imported_danger_lasts_until_our_own_trace(make_link, protect):
     protect()
     assert status(link) == "warned"
     assert traced(link).status == "active"
+
+
+def test_large_site_has_its_marked_links_judged_by_migrate_and_the_rest_later(
+    make_link, monkeypatch
+):
+    monkeypatch.setattr(rejudging, "SECONDS_IN_MIGRATE", 0)
+    links = [make_link("https://paypal-login.com/") for _ in range(3)]
+    decisions.approve(only(links[0]), by=OPERATOR)
+    for link, marks in zip(links, ["imitated-brand:?", "flagged:?", ""], strict=True):
+        only(link).update(dangers=marks)
+    Rejudging.objects.all().delete()
+    rejudge_after_migrating()
+    assert [status(link) for link in links] == ["active", "warned", "active"]
+    rejudge_links()
+    assert [status(link) for link in links] == ["active", "warned", "warned"]
+    assert set(Link.objects.values_list("dangers")) == {("imitated-brand:paypal-login.com",)}
+    assert traced(links[0], "https://mircosoft.com/").status == "warned"
