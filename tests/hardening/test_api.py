@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import pytest
 
-from tests.hardening.conftest import ROLES
 from tests.hardening.discovery import explore, path_for, routes
 from tests.hardening.sender import Request
 from tests.hardening.values import CHARSETS, JSON_SUFFIXES, JSON_VALUES, spoilt
@@ -18,6 +17,10 @@ REQUIRED = {
     "reason": "spam",
 }
 METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE"]
+# A member's calls already take every value to the database.
+OTHER_ROLES = [
+    pytest.param(role, marks=pytest.mark.database_independent) for role in ("visitor", "admin")
+]
 
 
 def operations(sender):
@@ -47,7 +50,7 @@ def bodies(schema):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("role", ROLES)
+@pytest.mark.parametrize("role", ["member", *OTHER_ROLES])
 def test_no_value_breaks_a_call_or_the_pages_that_show_it(world, role):
     sender = world.sender(role)
     for call, names, schema in operations(sender):

@@ -78,6 +78,7 @@ BROKEN_MULTIPART = [
 
 @pytest.mark.slow
 @pytest.mark.parametrize("role", ROLES)
+@pytest.mark.database_independent
 def test_no_charset_breaks_a_form(world, role):
     sender = world.sender(role)
     found = [request for request, _response, _places in explore(sender, world)]
