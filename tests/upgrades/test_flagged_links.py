@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from shortener import migrations
-from tests.support.server import Server
+from tests.support.server import PreloadedServer
 from tests.upgrades.release import ADDRESS, RELEASES
 from tests.upgrades.test_migrating import Site
 
@@ -34,7 +34,7 @@ print(json.dumps([Link.objects.get(slug=slug).status for slug in slugs]))
 def test_flags_count_unless_a_moderator_approved_them_and_blocks_always_do(
     empty_database, tmp_path, approved_at, statuses
 ):
-    server = Server(tmp_path, DATABASE_URL=empty_database, **ADDRESS)
+    server = PreloadedServer(tmp_path, DATABASE_URL=empty_database, **ADDRESS)
     RELEASE.load_database(server)
     database = Site(tmp_path, empty_database)
     if approved_at:
