@@ -121,7 +121,8 @@ async def request(
         force_close=True,
     )
     allowance = 2 * body_bytes + SPARE_WIRE_BYTES
-    # aiohttp has no public way to count the bytes that arrive before or between parts of a body.
+    # We promise a limit on the bytes received for one hop. aiohttp's public hooks see only the
+    # body, and counting in the socket would fail under uvloop, which reads the descriptor itself.
     require_internals("aiohttp", connector, "_factory")
     connector._factory = partial(_MeteredProtocol, allowance)  # type: ignore[assignment]
 

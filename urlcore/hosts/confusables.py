@@ -21,6 +21,9 @@ def _prototypes() -> dict[int, str]:
 
     The library lists each pair in both directions. A prototype is the side that several
     characters point to; of a lone pair it is the longer side, else the lower code point.
+
+    We read its data file, because its `is_confusable` misses a sixth of these characters, and
+    stored keys must not change.
     """
     source = files("confusable_homoglyphs").joinpath("confusables.json").read_bytes()
     table = json.loads(source)

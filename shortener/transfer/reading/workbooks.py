@@ -78,7 +78,10 @@ def read_workbook(file: IO[bytes], leftovers: Leftovers) -> Iterator[Record]:
 
 
 def sheet_path(sheet: Any) -> str:
-    """Where a sheet lies in the archive."""
+    """Where a sheet lies in the archive, so that we can read its hyperlinks ourselves.
+
+    openpyxl's public way to them loads the whole workbook, which takes six times the memory.
+    """
     return str(vars(sheet)["_worksheet_path"])
 
 
