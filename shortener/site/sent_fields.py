@@ -1,30 +1,26 @@
 """What a form has sent, in the words that the person saw on its page."""
 
+import inspect
 from collections.abc import Iterable
+from urllib.parse import unquote, urlsplit
 
 from django import forms
 from django.forms.utils import pretty_name
+from django.urls import get_script_prefix, resolve
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from shortener.accounts.account_pages import DeletionForm
-from shortener.accounts.tokens_page import TokenForm
-from shortener.links.pages.forms import EditForm, ShortenForm, option_fields
-from shortener.links.pages.recipient_form import RecipientForm
+from shortener.links.pages.forms import option_fields
 from shortener.my_links.selections.actions import ACTIONS
-from shortener.transfer.sheets.forms import UploadForm
 
 _ACTION_NAMES = {name: action.title for name, action in ACTIONS.items()} | {
     "hand-over": _("Hand over"),
     "delete": _("Delete"),
     "claim": _("Claim this link"),
 }
-_FORMS: list[type[forms.Form]] = [
-    *(action.form for action in ACTIONS.values()),
-    *(DeletionForm, RecipientForm, TokenForm, UploadForm, EditForm, ShortenForm),
-]
-# Where two forms use one name, the later entry gives the label.
-_FIELDS = {name: field for form in _FORMS for name, field in form.base_fields.items()} | {
+# These fields are added to a form at run time, or written by hand in a template.
+_OTHER_FIELDS = {
+    **{name: field for each in ACTIONS.values() for name, field in each.form.base_fields.items()},
     **option_fields(),
     "action": forms.ChoiceField(label=_("Action"), choices=_ACTION_NAMES.items()),
     "do": forms.CharField(label="Decision"),
@@ -44,13 +40,25 @@ _TECHNICAL = frozenset(
 )
 
 
-def in_words(sent: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+def in_words(path: str, sent: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
     """A label and a value for each field that the person filled in."""
     filled = [(name, text) for name, text in sent if text and not _is_technical(name)]
     # The list of zones always has one selected, which matters only beside a time.
     if not any(name in ("starts_at", "expires_at") for name, _text in filled):
         filled = [(name, text) for name, text in filled if name != "time_zone"]
-    return [_worded(name, text) for name, text in filled]
+    fields = _fields_of_page(path) | _OTHER_FIELDS
+    return [_worded(name, text, fields.get(name)) for name, text in filled]
+
+
+def _fields_of_page(path: str) -> dict[str, forms.Field]:
+    """The fields of the forms that the module of the page's view defines or imports."""
+    route = unquote(urlsplit(path).path).removeprefix(get_script_prefix().rstrip("/"))
+    if route.startswith("/admin/"):
+        # The choices in the admin's forms may name things that the sender must not see.
+        return {}
+    classes = inspect.getmembers(inspect.getmodule(resolve(route).func), inspect.isclass)
+    found = [each for _name, each in classes if issubclass(each, forms.Form)]
+    return {name: field for form in found for name, field in form.base_fields.items()}
 
 
 def _is_technical(name: str) -> bool:
@@ -58,8 +66,8 @@ def _is_technical(name: str) -> bool:
     return name in _TECHNICAL or "initial-" in name or name[:1] == "_" or name.endswith("_FORMS")
 
 
-def _worded(name: str, text: str) -> tuple[str, str]:
-    if (field := _FIELDS.get(name)) is None:
+def _worded(name: str, text: str, field: forms.Field | None) -> tuple[str, str]:
+    if field is None or not field.label:
         # The admin is in English, and Django derives its labels in the same way.
         return pretty_name(name), text
     if isinstance(field, forms.BooleanField):

@@ -48,7 +48,9 @@ def keep_form_during_sign_in(get_response: View) -> View:
         if request.method != "POST" or not _asks_to_sign_in(response):
             return response
         is_complete = _is_complete(request)
-        if request.user.is_authenticated or not (is_complete or in_words(_fields(request))):
+        if request.user.is_authenticated or not (
+            is_complete or in_words(_path(request), _fields(request))
+        ):
             return response
         try:
             # Anyone can send such a form, so limit how many we store.
@@ -83,7 +85,7 @@ def _offer(
     context = {
         "path": path,
         "fields": fields,
-        "shown": in_words(fields),
+        "shown": in_words(path, fields),
         "can_send": can_send,
         "is_expired": is_expired,
     }

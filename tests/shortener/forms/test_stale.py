@@ -3,6 +3,7 @@ import re
 import pytest
 from django.forms.utils import pretty_name
 from django.test import Client
+from django.test.utils import override_script_prefix
 
 from shortener.identity.actors import Actor
 from shortener.links.models import Link
@@ -90,6 +91,13 @@ def test_what_was_sent_is_listed_in_the_words_of_the_form(person):
     page = person.post("/", sent | {"starts_at": "2040-01-02T03:04"}, HTTP_ACCEPT_LANGUAGE="de")
     assert {"2040-01-02 03:04", "UTC", "ja"} < set(listed(page).values())
     assert not {"Starts", "Starts at", "starts_at", "time_zone"} & listed(page).keys()
+
+
+@pytest.mark.parametrize("prefix", ["", "/go"])
+def test_a_name_that_two_forms_share_gets_the_label_of_its_own_page(person, prefix):
+    with override_script_prefix(prefix or "/"):
+        page = person.post("/-/links/1?from=list", {"url": "example.org"}, SCRIPT_NAME=prefix)
+    assert listed(page) == {"Destination": "example.org"}
 
 
 @pytest.mark.parametrize(
