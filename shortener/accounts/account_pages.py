@@ -13,7 +13,13 @@ from shortener.accounts.deletion import delete_account
 from shortener.core.refusals import Refusal
 from shortener.forms.fields import LITERAL_INPUT, RawText, show_refusal
 from shortener.identity.actors import Actor
-from shortener.identity.members import has_second_factor, is_provider_only, signed_in, teams_of
+from shortener.identity.members import (
+    has_second_factor,
+    is_provider_only,
+    signed_in,
+    teams_of,
+    uses_provider,
+)
 
 
 class DeletionForm(forms.Form):
@@ -36,6 +42,7 @@ def account(request: HttpRequest) -> HttpResponse:
     context = {
         "teams": teams_of(user),
         "has_second_factor": has_second_factor(user),
+        "uses_provider": uses_provider(user),
         "is_provider_only": is_provider_only(user),
     }
     return render(request, "accounts/account.html", context)

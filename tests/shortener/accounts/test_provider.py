@@ -38,7 +38,9 @@ def test_closed_sign_up_admits_only_connected_members(client, provider, settings
     settings.PLAINLINK_SIGNUP = "closed"
     assert "Sign-up is closed" in provider.sign_in(client).text
     client.force_login(member)
+    assert "Connect Campus" in client.get("/-/account/").text
     provider.sign_in(client, f"{START}?process=connect")
+    assert "Connect Campus" not in client.get("/-/account/").text
     client.logout()
     provider.sign_in(client)
     assert client.get("/-/links").context["user"] == User.objects.get() == member
