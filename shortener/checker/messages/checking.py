@@ -6,17 +6,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
+from pathlib import PurePath
 
 from django.core.files import File
 from django.utils.translation import gettext as _
 
 import urlcore
 from shortener.checker.messages import remarks
-from shortener.checker.messages.html_links import HtmlLinks
+from shortener.checker.messages.html_links import HtmlLinks, labelled
 from shortener.checker.messages.link_text import Mismatch, link_text_mismatch
-from shortener.checker.messages.parts import MAX_CHARACTERS, Kind, Part
+from shortener.checker.messages.parts import MAX_CHARACTERS, READABLE, Kind, Part
 from shortener.checker.messages.text_links import Mention, links_in_text
-from shortener.checker.messages.unpacking import format_of, is_plain_text, unpack
+from shortener.checker.messages.unpacking import Sent, is_plain_text, unpack
 from shortener.core.concurrency import Semaphore, release_connection
 from shortener.core.refusals import Refusal
 from shortener.core.text import storable
@@ -34,7 +35,6 @@ MAX_MENTIONS = 2000
 MAX_TOTAL_LENGTH = 400_000
 # The most ways of writing one address that we look at for disguises.
 MAX_SPELLINGS = 3
-READABLE = (Kind.TEXT, Kind.HTML, Kind.QR_CODE)
 LEVELS = ("none", *Level)
 
 _checks = Semaphore(at_once=1, waiting=8)
@@ -85,23 +85,38 @@ def throttled_check(by: Actor) -> Iterator[None]:
 
 def parts_of_text(text: str, format: str = "text") -> list[Part]:
     if format != "text" or not is_plain_text(text):
-        return _unless_unread(unpack(text.encode(errors="replace"), format, "text"), "message")
+        sent = Sent(text.encode(errors="replace"), format=format, source="text")
+        return _unless_unread(unpack(sent), "message")
     is_short = len(text) <= MAX_CHARACTERS
     return _unless_unread([Part(Kind.TEXT, text) if is_short else Part(Kind.OVER_LIMIT)], "message")
 
 
 def parts_of_json_string(literal: memoryview, format: str) -> list[Part]:
     """For a text so long that the worker should not hold it decoded."""
-    return _unless_unread(unpack(literal, format, "json-string"), "message")
+    return _unless_unread(unpack(Sent(literal, format=format, source="json-string")), "message")
 
 
 def parts_of_file(file: "File[bytes]", format: str = "") -> list[Part]:
-    data = file.read(MAX_MESSAGE_BYTES + 1)
-    if len(data) > MAX_MESSAGE_BYTES:
-        message = _("This file is too large. The limit is %(max)d MiB.")
-        message %= {"max": MAX_MESSAGE_BYTES // 2**20}
-        raise Refusal("too-large", message, field="file", status=413)
-    return _unless_unread(unpack(data, format or format_of(file.name or "")), "file")
+    return parts_of_files([file], format)
+
+
+def parts_of_files(files: Sequence["File[bytes]"], format: str = "") -> list[Part]:
+    """They count as one message, also for the limits."""
+    sent, room = [], MAX_MESSAGE_BYTES
+    for file in files:
+        data = file.read(room + 1)
+        room -= len(data)
+        if room < 0:
+            message = _("This file is too large. The limit is %(max)d MiB.")
+            message %= {"max": MAX_MESSAGE_BYTES // 2**20}
+            raise Refusal("too-large", message, field="file", status=413)
+        if not data:
+            message = _("The file “%(name)s” is empty.") % {
+                "name": remarks.quoted(file.name or "-")
+            }
+            raise Refusal("unreadable-message", message, field="file")
+        sent.append(Sent(data, PurePath(file.name or "").name, format))
+    return _unless_unread(unpack(*sent), "file")
 
 
 def _unless_unread(parts: list[Part], field: str) -> list[Part]:
@@ -148,13 +163,15 @@ def _mentions(parts: Sequence[Part], findings: list[Finding]) -> Iterator[Mentio
         for part in parts
         if part.kind not in READABLE
     )
-    has_attachments = any(part.kind not in (Kind.TEXT, Kind.HTML) for part in parts)
-    for kind, content in parts:
+    has_attachments = any(part.kind not in (Kind.TEXT, Kind.HTML, Kind.FACTS) for part in parts)
+    for kind, content, facts in parts:
         if kind == Kind.TEXT:
             yield from links_in_text(content)
         elif kind == Kind.HTML:
             yield from (page := HtmlLinks(content, has_attachments=has_attachments))
             findings += remarks.about_html(page)
+        elif kind == Kind.LINK:
+            yield labelled(content, [facts["text"]] if facts else [])
         elif kind == Kind.QR_CODE:
             yield from (found := list(links_in_text(content)))
             if not found:

@@ -47,13 +47,14 @@ def why_unread(kind: Kind) -> str:
             "The message is too long or too intricate. We read at most %(characters)s characters "
             "of text, %(tags)s HTML tags and %(parts)d parts, for at most %(seconds)d seconds."
         ),
-        Kind.DAMAGED_PICTURE: _("The picture is damaged."),
+        Kind.DAMAGED: _("The file is damaged."),
+        Kind.ENCRYPTED: _("It is encrypted."),
+        Kind.SCRIPT: _("It holds a script or a macro, which we did not run."),
+        Kind.UNREADABLE_CODE: _("It seems to show a QR code that we could not decode."),
         Kind.TOO_MANY_PIXELS: _(
             "The picture is too large. The limit is %(max)d megapixels, or %(webp)d for WebP."
         ),
-        Kind.HEIC: _("We cannot read HEIC or AVIF pictures. Send it as a JPEG or a screenshot."),
-        Kind.OUTLOOK: _("We cannot read .msg files. Save the mail as .eml, or paste its text."),
-        Kind.UNKNOWN: _("We read only text, HTML, mails (.eml), JPEG, PNG, WebP and GIF."),
+        Kind.UNKNOWN: _("We do not read this kind of file."),
     }
     return reasons[kind] % {
         "characters": number_format(MAX_CHARACTERS, force_grouping=True),

@@ -12,7 +12,6 @@ from tests.shortener.checker.messages.answers import levels, urls
 from tests.support.qr_pictures import code, photo, saved
 
 LINK = "https://example.org/a"
-HEIC = b"\0\0\0\x18ftypheic\0\0\0\0mif1heic"
 
 
 def mail(text="Hello", subject="Hello", **options):
@@ -75,12 +74,11 @@ def test_unread_attachment_is_named_and_is_no_all_clear(check_file):
 @pytest.mark.parametrize(
     ("data", "name", "reason"),
     [
-        (HEIC, "a.jpg", "Send it as a JPEG"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0", "a.msg", "Save the mail as .eml"),
-        slow(b"PK\x03\x04\0\0", "a.docx", "We read only"),
+        (b"", "a.eml", "“a.eml” is empty"),
+        (b"7z\xbc\xaf\x27\x1c\0\4", "a.7z", "this kind of file"),
         slow(saved(code(LINK))[:100], "a.png", "damaged"),
     ],
-    ids=["heic", "msg", "zip", "damaged"],
+    ids=["empty", "archive", "damaged"],
 )
 def test_file_that_we_cannot_read_is_refused_with_the_reason(check_file, data, name, reason):
     with pytest.raises(Refusal, match=reason):

@@ -1,17 +1,23 @@
 """Reading the QR codes in a picture. Only the unpacking process imports this."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from io import BytesIO
 
 import zxingcpp
 from PIL import Image
 
+from shortener.checker.messages.files import File
 from shortener.checker.messages.parts import MAX_MEGAPIXELS, MAX_WEBP_MEGAPIXELS, Kind, Part
 
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
 QR_CODES = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
 SMALL_SIDE = 400
 MID_GREY = 128
+
+
+def read(file: File) -> Iterator[Part]:
+    yield from codes_in(file.data, file.label)
 
 
 def codes_in(data: bytes, name: str) -> list[Part]:
@@ -26,7 +32,7 @@ def codes_in(data: bytes, name: str) -> list[Part]:
     except (Image.DecompressionBombError, MemoryError):
         return [Part(Kind.TOO_MANY_PIXELS, name)]
     except (OSError, SyntaxError, ValueError):
-        return [Part(Kind.DAMAGED_PICTURE, name)]
+        return [Part(Kind.DAMAGED, name)]
     return [Part(Kind.QR_CODE, code.text) for code in codes] or [Part(Kind.NO_CODE, name)]
 
 

@@ -1,0 +1,52 @@
+"""Which reader reads which kind of file.
+
+A reader is a module whose `read(file)` yields parts, and the files that it finds inside. It must
+yield a part that says so for whatever it does not understand. It may simply raise on damaged data.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from importlib import import_module
+
+from shortener.checker.messages.files import File
+from shortener.checker.messages.parts import MAX_DEPTH, Kind, Part
+from shortener.checker.messages.readers import html, mail, text
+
+Test = Callable[[File], object]
+
+
+def _signed(*endings: str) -> Test:
+    """Some signatures are so short that a text can begin with one."""
+    return lambda file: file.is_binary and file.signatures.intersection(endings)
+
+
+def _begins(pattern: bytes) -> Test:
+    return lambda file: re.match(pattern, file.data, re.DOTALL)
+
+
+# The first that fits reads the file. A reader with a heavy library is imported only then.
+READERS: dict[str, Test] = {
+    "pictures": _signed("jpg", "jpeg", "jfif", "png", "gif", "webp"),
+    "unknown": _begins(rb"\s*%PDF-|\{\\rtf|-----BEGIN PGP MESSAGE"),
+    "mail": mail.fits,
+    "html": html.fits,
+    "text": text.fits,
+}
+
+
+def parts_of(file: File, depth: int = 0) -> Iterator[Part]:
+    if depth > MAX_DEPTH:
+        yield file.unread(Kind.OVER_LIMIT)
+        return
+    try:
+        name = next((name for name, fits in READERS.items() if fits(file)), "unknown")
+        for found in import_module(f"{__package__}.{name}").read(file):
+            if isinstance(found, File):
+                yield from parts_of(found, depth + 1)
+            else:
+                yield found
+    except (MemoryError, RecursionError):
+        yield file.unread(Kind.OVER_LIMIT)
+    except Exception:
+        # Parsers raise errors of every class on damaged data, and the other files still count.
+        yield file.unread(Kind.DAMAGED)
