@@ -4,7 +4,7 @@ from urlcore.analysis import Analysis, analyze
 from urlcore.characters import visible
 from urlcore.checks.content import executable_download, executable_file
 from urlcore.checks.hosts import has_many_publishers, is_shared_host
-from urlcore.checks.shorteners import shortener_host
+from urlcore.checks.shorteners import counts_clicks, shortener_host
 from urlcore.errors import InvalidUrl
 from urlcore.findings import Finding, FindingKind, Level, without_quotes
 from urlcore.forms import UrlField, UrlValidator
@@ -41,6 +41,7 @@ __all__ = [
     "anatomy",
     "belongs_to_a_brand",
     "carried_addresses",
+    "counts_clicks",
     "executable_download",
     "executable_file",
     "has_many_publishers",

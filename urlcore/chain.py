@@ -14,7 +14,14 @@ from urlcore.i18n import gettext_noop
 from urlcore.policy import DANGEROUS_SCHEMES, MAX_LENGTH, Policy
 from urlcore.typed import refusals
 from urlcore.url import Url
-from urlcore.wrappers import broken_wrapper, carried_addresses, shows_copy, unwrap, unwrap_all
+from urlcore.wrappers import (
+    broken_wrapper,
+    carried_addresses,
+    is_gateway,
+    shows_copy,
+    unwrap,
+    unwrap_all,
+)
 
 # Each hop of a hostile chain could carry ten more addresses.
 MAX_CARRIED = 20
@@ -84,7 +91,7 @@ class ChainFindings:
         """Check the wrapped addresses too, so that a trusted wrapper cannot hide a bad one."""
         if not (wrapped := unwrap_all(url) if len(url.href) <= MAX_LENGTH else []):
             return
-        self.add([_wrapping(url, wrapped[-1])], wording)
+        self.add([_wrapping(url, wrapped)], wording)
         for inner in wrapped:
             self.addresses.append(inner)
             self.add(self._findings_at(inner), _("About the address inside this link: %(finding)s"))
@@ -127,7 +134,8 @@ WRAPPED_LINK = FindingKind(
 )
 
 
-def _wrapping(wrapper: Url, innermost: Url) -> Finding:
+def _wrapping(wrapper: Url, wrapped: list[Url]) -> Finding:
+    *between, innermost = wrapped
     if unwrap(innermost):
         message = _("It is wrapped in so many other links that its destination stays hidden.")
         return WRAPPED_LINK.finding(message, Level.DANGER)
@@ -136,7 +144,8 @@ def _wrapping(wrapper: Url, innermost: Url) -> Finding:
         message = _("%(wrapper)s only shows a copy of another page. That page is at %(site)s.")
     site = excerpt(innermost.display_site or innermost.display)
     details = {"wrapper": wrapper.display_site, "site": site}
-    return WRAPPED_LINK.finding(message % details)
+    is_routine = all(map(is_gateway, [wrapper, *between]))
+    return WRAPPED_LINK.finding(message % details, Level.NOTE if is_routine else None)
 
 
 CARRIED_ADDRESS = FindingKind(

@@ -14,9 +14,9 @@ def _entries(name: str) -> frozenset[str]:
     return frozenset(word for row in data_rows(name) for word in row)
 
 
-def _paths_by_host(entries: frozenset[str]) -> dict[str, list[str]]:
+def _paths_by_host(*names: str) -> dict[str, list[str]]:
     paths = defaultdict(list)
-    for entry in entries:
+    for entry in frozenset[str]().union(*map(_entries, names)):
         host, slash, path = entry.partition("/")
         paths[host].append(slash + path)
     return dict(paths)
@@ -24,7 +24,9 @@ def _paths_by_host(entries: frozenset[str]) -> dict[str, list[str]]:
 
 SHARED_HOSTS = _entries("shared_hosts.txt")
 # For each host, the paths that its short links start with. An empty one stands for the whole host.
-SHORTENERS = _paths_by_host(_entries("shorteners.txt"))
+SHORTENERS = _paths_by_host("shorteners.txt", "click_counters.txt", "closed_shorteners.txt")
+CLICK_COUNTERS = _paths_by_host("click_counters.txt")
+CLOSED_SHORTENERS = _paths_by_host("closed_shorteners.txt")
 
 
 def bare_host(url: Url) -> str:

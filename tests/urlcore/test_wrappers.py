@@ -165,3 +165,36 @@ def test_variants_of_a_format_are_read(link, inner):
 def test_a_translation_is_told_from_a_redirect():
     assert shows_copy(parse("https://example-org.translate.goog/"))
     assert not shows_copy(parse(through_google(PAGE)))
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        "v1/url?u=https://example.org/?a%3D1%26amp;b%3D2%26copy%3D3&k=A",
+        "v2/url?u=https-3A__example.org_-3Fa-3D1-26amp-3Bb-3D2-26copy-3D3&d=A",
+    ],
+)
+def test_proofpoint_address_loses_the_escapes_of_the_mails_html(wrapped):
+    inner = unwrap(f"https://urldefense.proofpoint.com/{wrapped}")
+    assert inner.href == "https://example.org/?a=1&b=2&copy=3"
+
+
+def safe_link(address):
+    return f"https://eur01.safelinks.protection.outlook.com/?url={quote(address, safe='')}&data=05"
+
+
+@pytest.mark.parametrize(
+    ("address", "level"),
+    [
+        (safe_link("https://example.org/"), "note"),
+        (safe_link("https://urldefense.com/v3/__https://example.org/__;!!A!b$"), "note"),
+        (safe_link("https://aka.ms/LearnAboutSenderIdentification"), "note"),
+        (safe_link("https://bit.ly/a"), "warning"),
+        (safe_link("https://www.google.com/url?q=https://example.org/"), "warning"),
+        (safe_link("https://example.org/") + "&url=https://example.net/", "warning"),
+        (safe_link("https://example.org/").removesuffix("g%2F&data=05"), "warning"),
+        (safe_link("https://p\u0430ypal.com/"), "danger"),
+    ],
+)
+def test_mail_gateway_is_a_note_and_hides_nothing_worse(address, level):
+    assert analyze(address).findings[0].level == level

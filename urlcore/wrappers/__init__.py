@@ -5,6 +5,7 @@ from urlcore.wrappers.damage import broken_wrapper
 from urlcore.wrappers.unwrapping import (
     MAX_WRAPPERS,
     hides_address,
+    is_gateway,
     other_destinations,
     shows_copy,
     unwrap,
@@ -16,6 +17,7 @@ __all__ = [
     "broken_wrapper",
     "carried_addresses",
     "hides_address",
+    "is_gateway",
     "other_destinations",
     "shows_copy",
     "unwrap",

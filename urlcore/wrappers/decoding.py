@@ -11,6 +11,7 @@ from urlcore.url import Url
 
 _ASCII = bytes(range(128))
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]*")
+_AMPERSAND = re.compile(r"&(?:amp|#0*38|#x0*26);", re.IGNORECASE)
 _V2_ALPHABET = str.maketrans("-_", "%/")
 _V3_PLACEHOLDER = re.compile(r"\*(?:\*([A-Za-z0-9_-]))?")
 _V3_RUN_LENGTHS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "-_"
@@ -46,8 +47,13 @@ def _check_point(text: str, _url: Url) -> str:
     return re.sub(r"\*(?=[0-9A-Fa-f]{2})", "%", path) + mark + query
 
 
-def _proofpoint_v2(text: str, _url: Url) -> str:
-    return unescape(text.translate(_V2_ALPHABET))
+def _proofpoint_v1(text: str, _url: Url) -> str:
+    """The address is as it stood in the mail's HTML. `html.unescape` would damage `&copy=1`."""
+    return _AMPERSAND.sub("&", text)
+
+
+def _proofpoint_v2(text: str, url: Url) -> str:
+    return _proofpoint_v1(unescape(text.translate(_V2_ALPHABET)), url)
 
 
 def _proofpoint_v3(text: str, _url: Url) -> str:
@@ -115,6 +121,7 @@ DECODERS: dict[str, Callable[[str, Url], str]] = {
     "bing": _bing,
     "check-point": _check_point,
     "google-translate": _google_translate,
+    "proofpoint-v1": _proofpoint_v1,
     "proofpoint-v2": _proofpoint_v2,
     "proofpoint-v3": _proofpoint_v3,
 }

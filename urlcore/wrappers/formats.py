@@ -27,6 +27,7 @@ class Format:
     may_lack_scheme: bool = False
     may_hide: bool = False
     shows_copy: bool = False
+    is_gateway: bool = False
 
 
 def _by_host(formats: list[Format], endings: dict[str, str]) -> dict[str, list[Format]]:

@@ -103,6 +103,12 @@ def hides_address(url: Url) -> bool:
     return wrapper is not None and wrapper.may_hide and not contents(url, wrapper)
 
 
+def is_gateway(url: Url) -> bool:
+    """Whether a mail system wrapped this, and it is plain which address it will lead to."""
+    wrapper = format_of(url)
+    return bool(wrapper and wrapper.is_gateway and unwrap(url) and not other_destinations(url))
+
+
 def shows_copy(url: Url) -> bool:
     """Whether this wrapper shows the wrapped page itself, as a translation does."""
     wrapper = format_of(url)

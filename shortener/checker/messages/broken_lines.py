@@ -32,7 +32,9 @@ _ORDINARY = re.compile(
     )[.,;:!?)\]"'*]*+""",
     re.VERBOSE,
 )
-_POSTCODE_AND_TOWN = re.compile(r"\d{5} [A-ZÄÖÜ]")
+# A parcel's, an order's or a telephone's number, or a postcode.
+NUMBER = re.compile(r"[+#(]?\d[\d./()-]*+[,;:!]?")
+_CUT_IP_ADDRESS = re.compile(r"://(?:\d++\.){1,3}$")
 _GOES_ON = re.compile(r"[/&?.][\w%]|[^=%]*+(?:=\S|%[0-9A-F]{2})")
 _FILE_NAME = re.compile(r"\.(?:html?|php|aspx?|pdf|exe)\b")
 
@@ -67,7 +69,7 @@ def _continues(link: str, is_bracketed: bool, previous: str, words: list[str]) -
         return "?" in link and previous.upper().endswith(("URL=", "?Q=", "?U=", "%2F"))
     if is_bracketed and "<" not in word and (">" in word or len(words) == 1):
         return True
-    if _NO_PIECE.match(word) or _POSTCODE_AND_TOWN.match(" ".join(words[:2])):
+    if _NO_PIECE.match(word) or (NUMBER.fullmatch(word) and not _CUT_IP_ADDRESS.search(link)):
         return False
     host = link.split("://", 1)[-1]
     if not re.search("[/?#]", host):

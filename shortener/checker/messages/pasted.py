@@ -4,6 +4,8 @@ import re
 from itertools import islice
 
 import urlcore
+from shortener.checker.messages.bbcode import without_bbcode
+from shortener.checker.messages.broken_lines import NUMBER
 from shortener.checker.messages.text_links import links_in_text
 
 _SPACED_MARK = re.compile(r" ?([\[({]) ?(\.|dot|:|://|@|at) ?([\])}]) ?", re.IGNORECASE)
@@ -24,6 +26,9 @@ def is_one_address(text: str) -> bool:
     url, problem = analysis.url, analysis.error and analysis.error.code
     mentions = list(islice(links_in_text(text), 2))
     found = [each.address for each in mentions]
+    # Inside one whole address, such as `https://example.org/a[b]`, brackets are no tags.
+    if found and without_bbcode(text) != text and ("[/" in text or not (url and url.host)):
+        return False
     if len(words) == 1:
         is_list = problem == "several-urls" and len(found) > 1
         # Examples are `bank.com<https://evil.example>` and `Pay:https://evil.example`.
@@ -45,7 +50,8 @@ def is_one_address(text: str) -> bool:
         is_broken = all(line and " " not in line for line in lines)
         # After `=`, a second address is the one that the first wraps.
         is_list = len(found) > 1 and not any(line.endswith("=") for line in lines[:-1])
-        return is_broken and not is_list and not any(map(_GREETING.fullmatch, lines))
+        has_text = any(map(_GREETING.fullmatch, lines)) or any(map(NUMBER.fullmatch, lines[1:]))
+        return is_broken and not is_list and not has_text
     # A browser takes `https://bank.com @evil.example` for one address, and goes to the second site.
     if url.username and len(words) == 2 and (words[1].startswith("@") or "/" in words[1]):
         return True

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import regex
 
 import urlcore
+from shortener.checker.messages.bbcode import without_bbcode
 from shortener.checker.messages.broken_lines import with_links_joined
 
 # Endings of files that are also top-level domains.
@@ -29,7 +30,14 @@ _DEFANGED_DOT = re.compile(r" ?[\[({] ?(?:\.|dot) ?[\])}] ?", re.IGNORECASE)
 _DEFANGED_MARK = re.compile(r"[\[({](://|:|/|//|@)[\])}]")
 _DEFANGED_SCHEME = re.compile(r"h(?:xx|\*\*|__|\[tt\]|\[xx\])(?=ps?:)", re.IGNORECASE)
 
-_IN_LINK = r"""(?: (?!\]\() [^\s<>"“”„«»‹›，、；！？（）「」【】。] | 。(?=[a-z]) )"""
+# Outlook writes a picture as its address in brackets, with no blank before the next word.
+_BRACKETED = re.compile(r"\[https?://[^\s\[\]]++\](?=\w)")
+
+# The stops, commas, brackets and quotation marks of every script, such as `،`, `।` and `》`. Those
+# of ASCII, apostrophes and single dashes also occur inside addresses.
+_PUNCTUATION = r"(?![\x00-\x7f‘’]) [\p{Terminal_Punctuation}\p{Ps}\p{Pe}\p{Pi}\p{Pf}…¡¿՝｜] | ——"
+# Browsers read `。`, `．` and `｡` in a host name as dots.
+_IN_LINK = rf"""(?: (?! \]\( | {_PUNCTUATION} ) [^\s<>"] | [。．｡](?=[a-z]) )"""
 # Chinese, Japanese and Korean put no blank between a word and an address.
 _IN_NAME = r"(?:[^\W\u3040-\u9fff\uac00-\ud7af]|[@%+-]|\ufffd(?=\w))"
 # Unlike `re`, `regex` counts combining accents and vowel signs as parts of a word.
@@ -86,7 +94,8 @@ def addresses_in(text: str) -> Iterator[str]:
 def _tidied(text: str) -> str:
     """Undo defanging, except that `[.]` stays as a sign that its writer meant an address."""
     text = _DEFANGED_DOT.sub("[.]", _INVISIBLE.sub("", text))
-    return _DEFANGED_SCHEME.sub("htt", _DEFANGED_MARK.sub(r"\1", text))
+    text = _DEFANGED_SCHEME.sub("htt", _DEFANGED_MARK.sub(r"\1", text))
+    return _BRACKETED.sub(r"\g<0> ", without_bbcode(text))
 
 
 def _addresses(text: str) -> Iterator[tuple[int, int, str]]:

@@ -32,6 +32,18 @@ def found(text):
         ("https://a.org/?x=3D1&y=\n=3D2 ok", ["https://a.org/?x=1&y=2"]),
         ("Amazon.De or Netflix-Billing.Top", ["Amazon.De", "Netflix-Billing.Top"]),
         ("👉https://a.org👈🏽 ›b.org/x‹ c.org/🎉", ["https://a.org", "b.org/x", "c.org/🎉"]),
+        ("[url]https://a.org/x[/url][br]www.b.org/y[BR]Bye", ["https://a.org/x", "www.b.org/y"]),
+        ('[URL="https://a.org/?x[]=1"]see\nthis[/URL]', ["https://a.org/?x[]=1"]),
+        ("[b]a.org/x[/b][img]https://b.org/y.png[/img]", ["a.org/x", "https://b.org/y.png"]),
+        (
+            "[*]https://a.org/x[*]https://b.org/y[color=red]!",
+            ["https://a.org/x", "https://b.org/y"],
+        ),
+        ("see https://a.org/?f[color]=1&g[b][0]=2", ["https://a.org/?f[color]=1&g[b][0]=2"]),
+        ("see https://bank.com[b]@evil.org/", ["https://bank.com[b]@evil.org/"]),
+        ("[https://a.org/logo.png]Welcome", ["https://a.org/logo.png"]),
+        ("see https://a.org/Rock’n’Roll_1–2・l·l", ["https://a.org/Rock’n’Roll_1–2・l·l"]),
+        ("see https://bank.com．evil｡org/", ["https://bank.com．evil｡org/"]),
         ("Dr.med. Meier, Müller GmbH & Co.KG", []),
         ("report.pdf setup.py a.zip README.md v1.2.3 10.0.19041.1 1.2.3.4 e.g. 3.50", []),
         ("ann.de@example.org, <bo@mail.example.com>, mailto:cy@example.org", []),
@@ -66,7 +78,8 @@ def test_broken_link_is_joined(text, expected):
     "line",
     ["Thanks", "and more", "Grüße,", "and/or", "24/7 help", "12.03.2026", "-- ", "a@b.org", "NOW"]
     + ["© 2026", "• Two", "👉 Now", "„Danke“", "$25 off", "+49 30 1234", "20457 Hamburg", "MfG"]
-    + ["PayPal Service", "iPhone", "Kundennummer:4711", "-----Original Message-----", "[cid:a1]"],
+    + ["PayPal Service", "iPhone", "Kundennummer:4711", "-----Original Message-----", "[cid:a1]"]
+    + ["00340434161094042557", "123456 is your code", "302-1234567-7654321", "#47110", "471100."],
 )
 def test_ordinary_next_line_is_not_joined(link, line):
     assert found(f"{link}\n{line}") == [link]
@@ -126,6 +139,8 @@ def test_one_address_is_no_message(text):
         "https://a.org/ https://b.org/",
         "https://a.org/,https://b.org/",
         "请访问https://a.org/x",
+        "[url=https://a.org/x]more[/url]",
+        "https://a.org/x\n00340434161094042557",
         '<a href="https://example.org/">x</a>',
     ],
 )
@@ -138,3 +153,18 @@ def test_every_address_that_we_would_shorten_is_one_address():
     accepted = [case["input"] for case in cases if case.get("url")]
     assert accepted
     assert [text for text in accepted if not is_one_address(text)] == []
+
+
+@pytest.mark.parametrize("mark", [*"،؛؟۔।॥։።፣၊။។།：．｡､》』〉〕］｝…", "——"])
+@pytest.mark.parametrize("link", ["https://a.org", "https://a.org/x?y=1", "a.org/x"])
+def test_address_ends_at_the_punctuation_of_any_script(link, mark):
+    assert found(f"{link}{mark}شكرا") == [link]
+
+
+def test_forum_link_keeps_the_site_that_its_text_names():
+    text = "[url=https://a.org/x][b]paypal.com[/b][/url] b.org[url=https://c.org/][/url]"
+    assert list(links_in_text(text)) == [
+        ("https://a.org/x", ("paypal.com",)),
+        ("b.org", ()),
+        ("https://c.org/", ()),
+    ]
