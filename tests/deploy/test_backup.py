@@ -94,7 +94,7 @@ def test_running_site_moves_from_sqlite_to_postgresql(new_database, tmp_path):
         old.visit("kept")
         shell(
             old,
-            "from shortener.accounts.actors import OPERATOR\n"
+            "from shortener.identity.actors import OPERATOR\n"
             "from shortener.links.change import delete_link\n"
             "from shortener.links.models import Link\n"
             "delete_link(Link.objects.get(slug='retired'), by=OPERATOR)",
