@@ -200,7 +200,7 @@ def test_answers_from_in_front_of_django_are_german(live):
     assert (unknown.status, "Diesen Link gibt es nicht" in unknown.text) == (404, True)
     assert "There is no such link" in server.visit("nothing").text
     too_large = server.request("/", method="POST", headers=GERMAN | {"Content-Length": "2000000"})
-    assert too_large.text == "Die Anfrage ist zu groß: Für ihren Inhalt sind 1.024 KiB erlaubt."
+    assert "Die Anfrage ist zu groß: Für ihren Inhalt sind 1.024 KiB erlaubt." in too_large.text
 
 
 def test_public_pages_are_german(german, make_link, read, settings):

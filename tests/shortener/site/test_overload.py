@@ -73,13 +73,13 @@ def test_request_that_waits_lets_the_next_one_start(monkeypatch):
 
 
 def test_one_waits_for_its_turn_and_the_next_is_refused():
-    turns, worked = Semaphore(at_once=1, waiting=1), threading.Event()
+    semaphore, worked = Semaphore(at_once=1, waiting=1), threading.Event()
 
     def work():
-        with turns.take():
+        with semaphore.hold():
             worked.set()
 
-    with ThreadPoolExecutor(2) as pool, turns.take():
+    with ThreadPoolExecutor(2) as pool, semaphore.hold():
         [refused], [waiting] = wait([pool.submit(work), pool.submit(work)], 30, FIRST_COMPLETED)
         assert not worked.is_set()
     assert (refused.exception().status, refused.exception().retry_after) == (503, 2)
@@ -88,10 +88,10 @@ def test_one_waits_for_its_turn_and_the_next_is_refused():
 
 
 def test_failed_work_gives_its_turn_back():
-    turns = Semaphore(at_once=1, waiting=0)
-    with pytest.raises(Refusal), turns.take(), turns.take():
+    semaphore = Semaphore(at_once=1, waiting=0)
+    with pytest.raises(Refusal), semaphore.hold(), semaphore.hold():
         pass
-    with turns.take():
+    with semaphore.hold():
         pass
 
 
