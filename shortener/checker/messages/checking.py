@@ -9,11 +9,13 @@ from itertools import islice
 from pathlib import PurePath
 
 from django.core.files import File
+from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 import urlcore
 from shortener.checker.messages import remarks
-from shortener.checker.messages.html_links import HtmlLinks, labelled
+from shortener.checker.messages.code_links import links_in_code
+from shortener.checker.messages.html_links import HtmlLinks
 from shortener.checker.messages.link_text import Mismatch, link_text_mismatch
 from shortener.checker.messages.parts import MAX_CHARACTERS, READABLE, Kind, Part
 from shortener.checker.messages.text_links import Mention, links_in_text
@@ -35,6 +37,7 @@ MAX_MENTIONS = 2000
 MAX_TOTAL_LENGTH = 400_000
 # The most ways of writing one address that we look at for disguises.
 MAX_SPELLINGS = 3
+REFUSED = (Kind.UNKNOWN, Kind.DAMAGED, Kind.ENCRYPTED, Kind.TOO_MANY_PIXELS, Kind.OVER_LIMIT)
 LEVELS = ("none", *Level)
 
 _checks = Semaphore(at_once=1, waiting=8)
@@ -115,13 +118,13 @@ def parts_of_files(files: Sequence["File[bytes]"], format: str = "") -> list[Par
                 "name": remarks.quoted(file.name or "-")
             }
             raise Refusal("unreadable-message", message, field="file")
-        sent.append(Sent(data, PurePath(file.name or "").name, format))
-    return _unless_unread(unpack(*sent), "file")
+        sent.append(Sent(data, PurePath(file.name or "").name[-255:], format))
+    return _unless_unread(unpack(*sent), "file", sent[0].name)
 
 
-def _unless_unread(parts: list[Part], field: str) -> list[Part]:
-    """Refuse what we could not even begin to read. Any part of a mail would have a name."""
-    if len(parts) != 1 or parts[0].content or parts[0].kind in (*READABLE, Kind.NO_CODE):
+def _unless_unread(parts: list[Part], field: str, name: str = "") -> list[Part]:
+    """Refuse what we could not even begin to read. A part of it would have another name."""
+    if len(parts) != 1 or parts[0].content not in ("", name) or parts[0].kind not in REFUSED:
         return parts
     kind = parts[0].kind
     if kind in (Kind.OVER_LIMIT, Kind.TOO_MANY_PIXELS):
@@ -158,8 +161,9 @@ def check_message(parts: Sequence[Part]) -> MessageAssessment:
 
 def _mentions(parts: Sequence[Part], findings: list[Finding]) -> Iterator[Mention]:
     """Adds what there is to say about the parts to `findings`."""
+    only_pictures = all(part.kind == Kind.NO_CODE for part in parts)
     findings += (
-        remarks.about_unread(part, is_alone=len(parts) == 1)
+        remarks.about_unread(part, is_alone=only_pictures)
         for part in parts
         if part.kind not in READABLE
     )
@@ -167,13 +171,15 @@ def _mentions(parts: Sequence[Part], findings: list[Finding]) -> Iterator[Mentio
     for kind, content, facts in parts:
         if kind == Kind.TEXT:
             yield from links_in_text(content)
-        elif kind == Kind.HTML:
+        elif kind in (Kind.HTML, Kind.LINK):
+            if kind == Kind.LINK:
+                content = format_html(
+                    '<a href="{}">{}</a>', content, facts["text"] if facts else ""
+                )
             yield from (page := HtmlLinks(content, has_attachments=has_attachments))
             findings += remarks.about_html(page)
-        elif kind == Kind.LINK:
-            yield labelled(content, [facts["text"]] if facts else [])
         elif kind == Kind.QR_CODE:
-            yield from (found := list(links_in_text(content)))
+            yield from (found := links_in_code(content))
             if not found:
                 findings.append(remarks.about_code_without_link(content))
 

@@ -20,8 +20,6 @@ class File:
     is_decoded: bool = False
     # `eml`, `html` or `plain`, if its sender said so.
     stated_format: str = ""
-    # This is all that was sent, so an answer need not name it.
-    is_alone: bool = False
 
     @property
     def ending(self) -> str:
@@ -57,7 +55,7 @@ class File:
 
     @property
     def label(self) -> str:
-        return "" if self.is_alone else self.name or self.media_type
+        return self.name or self.media_type
 
     def unread(self, why: Kind) -> Part:
         return Part(why, self.label)

@@ -48,7 +48,7 @@ class HtmlLinks:
             name, attributes = element.name.removeprefix("svg:"), element.attributes
             self._notice(name, attributes)
             if name in ("a", "/a") and target:
-                yield labelled(target, label)
+                yield _labelled(target, label)
                 target, label = "", []
             for written in _targets_of(name, element):
                 if not (address := self._resolved(written, base)):
@@ -57,7 +57,7 @@ class HtmlLinks:
                     target = address
                     running.append(" ")
                 else:
-                    yield labelled(address, [attributes.get("alt", "")])
+                    yield _labelled(address, [attributes.get("alt", "")])
             if name in ("#text", "textarea", "xmp", "plaintext", "noembed", "noframes"):
                 (label if target else running).append(element.text)
             elif _BLOCKS.fullmatch(name):
@@ -67,7 +67,7 @@ class HtmlLinks:
             elif name == "script" and "json" not in attributes.get("type", ""):
                 yield from (Mention(each) for each in _quoted_addresses(element.text))
         if target:
-            yield labelled(target, label)
+            yield _labelled(target, label)
         yield from links_in_text("".join(running))
 
     def _notice(self, name: str, attributes: dict[str, str]) -> None:
@@ -118,5 +118,5 @@ def _quoted_addresses(script: str) -> Iterator[str]:
     return (found[0] for found in re.finditer(r"(?<=['\"`])https?://[^\s'\"`]++", script))
 
 
-def labelled(address: str, label: list[str]) -> Mention:
+def _labelled(address: str, label: list[str]) -> Mention:
     return Mention(address, tuple(islice(addresses_in("".join(label)), MAX_SHOWN)))

@@ -8,6 +8,9 @@ MAX_TAGS = 50_000
 MAX_PARTS = 200
 # How deep files may lie inside other files.
 MAX_DEPTH = 10
+# Of a PDF, and the frames of a picture.
+MAX_PAGES = 500
+MAX_SEARCHED_PAGES = 50
 MAX_MEGAPIXELS = 65
 # Decoding WebP takes four times as much memory for each pixel as decoding PNG.
 MAX_WEBP_MEGAPIXELS = 25
@@ -30,6 +33,8 @@ class Kind(StrEnum):
     ENCRYPTED = "encrypted"
     SCRIPT = "script"
     TOO_MANY_PIXELS = "too-many-pixels"
+    COMPUTED_LINK = "computed-link"
+    TOO_MANY_PAGES = "too-many-pages"
     UNKNOWN = "unknown"
     OVER_LIMIT = "over-limit"
 

@@ -10,7 +10,9 @@ from shortener.checker.messages.html_links import HtmlLinks
 from shortener.checker.messages.parts import (
     MAX_CHARACTERS,
     MAX_MEGAPIXELS,
+    MAX_PAGES,
     MAX_PARTS,
+    MAX_SEARCHED_PAGES,
     MAX_SECONDS,
     MAX_TAGS,
     MAX_WEBP_MEGAPIXELS,
@@ -23,7 +25,7 @@ MAX_QUOTED_LENGTH = 120
 
 
 def about_unread(part: Part, *, is_alone: bool) -> Finding:
-    """`is_alone` means that this part is all that was sent."""
+    """`is_alone` means that such pictures are all that was sent."""
     if part.kind == Kind.NO_CODE:
         if is_alone:
             message = _(
@@ -35,9 +37,9 @@ def about_unread(part: Part, *, is_alone: bool) -> Finding:
         return Finding("no-qr-code", Level.NOTE, message)
     opening = _("We could not read a part of it, so we have not checked any links there.")
     if part.content:
-        opening = _("We could not read “%(name)s”, so we have not checked any links in it.")
+        opening = _("We could not read all of “%(name)s”, so we may have missed links in it.")
         opening %= {"name": quoted(part.content)}
-    code = "message-cut" if part.kind == Kind.OVER_LIMIT else "unread-part"
+    code = "message-cut" if part.kind in (Kind.OVER_LIMIT, Kind.TOO_MANY_PAGES) else "unread-part"
     return Finding(code, Level.WARNING, f"{opening} {why_unread(part.kind)}")
 
 
@@ -48,9 +50,14 @@ def why_unread(kind: Kind) -> str:
             "of text, %(tags)s HTML tags and %(parts)d parts, for at most %(seconds)d seconds."
         ),
         Kind.DAMAGED: _("The file is damaged."),
-        Kind.ENCRYPTED: _("It is encrypted."),
+        Kind.ENCRYPTED: _("The file is encrypted."),
         Kind.SCRIPT: _("It holds a script or a macro, which we did not run."),
         Kind.UNREADABLE_CODE: _("It seems to show a QR code that we could not decode."),
+        Kind.COMPUTED_LINK: _("It puts a link together with a formula, which we did not run."),
+        Kind.TOO_MANY_PAGES: _(
+            "We search only the first %(searched)d pages or frames for QR codes, and read the "
+            "text and links of only the first %(pages)d pages."
+        ),
         Kind.TOO_MANY_PIXELS: _(
             "The picture is too large. The limit is %(max)d megapixels, or %(webp)d for WebP."
         ),
@@ -60,6 +67,8 @@ def why_unread(kind: Kind) -> str:
         "characters": number_format(MAX_CHARACTERS, force_grouping=True),
         "tags": number_format(MAX_TAGS, force_grouping=True),
         "parts": MAX_PARTS,
+        "pages": MAX_PAGES,
+        "searched": MAX_SEARCHED_PAGES,
         "seconds": MAX_SECONDS,
         "max": MAX_MEGAPIXELS,
         "webp": MAX_WEBP_MEGAPIXELS,

@@ -7,24 +7,23 @@ decoder or the mail parser need a great deal of both. It imports no Django, so t
 import json
 import logging
 import os
-import resource
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain
 from typing import Literal, NamedTuple
 
+from shortener.checker.messages.confinement import confine
 from shortener.checker.messages.files import File
 from shortener.checker.messages.parts import (
     MAX_CHARACTERS,
-    MAX_MEMORY_BYTES,
     MAX_PARTS,
     MAX_SECONDS,
     MAX_TAGS,
     Kind,
     Part,
 )
+from shortener.checker.messages.readers.drawings import has_blocks
 from shortener.checker.messages.readers.html import MARKUP
 from shortener.checker.messages.readers.mail import is_mail
 from shortener.checker.messages.readers.table import parts_of
@@ -46,7 +45,7 @@ class Sent(NamedTuple):
 def unpack(*sent: Sent) -> list[Part]:
     """The limits count for all of them together."""
     # A file's name must not be an argument, since those show in the list of processes and our log.
-    listing = [(len(each.data), each.name[-255:], each.format, each.source) for each in sent]
+    listing = [(len(each.data), each.name, each.format, each.source) for each in sent]
     try:
         output = subprocess.run(
             [sys.executable, "-P", "-m", __name__],
@@ -67,22 +66,22 @@ def unpack(*sent: Sent) -> list[Part]:
 
 
 def is_plain_text(text: str) -> bool:
-    return not (is_mail(text) or MARKUP.search(text))
+    return not (is_mail(text) or MARKUP.search(text) or has_blocks(text))
 
 
 def within_limits(parts: Iterator[Part]) -> Iterator[Part]:
     """A part that is too long is left out, and later ones are still read."""
     count = characters = tags = 0
     for part in parts:
-        # A document can have far more links than a mail has parts.
-        count += part.kind != Kind.LINK
+        # A document can have far more links and pictures than a mail has parts.
+        count += part.kind not in (Kind.LINK, Kind.NO_CODE)
         if count > MAX_PARTS:
             yield Part(Kind.OVER_LIMIT)
             return
         length = len(part.content) + (len(json.dumps(part.facts)) if part.facts else 0)
         more_tags = part.content.count("<") if part.kind == Kind.HTML else 0
         if characters + length > MAX_CHARACTERS or tags + more_tags > MAX_TAGS:
-            count += part.kind == Kind.LINK
+            count += part.kind in (Kind.LINK, Kind.NO_CODE)
             yield Part(Kind.OVER_LIMIT)
         else:
             characters, tags = characters + length, tags + more_tags
@@ -90,8 +89,7 @@ def within_limits(parts: Iterator[Part]) -> Iterator[Part]:
 
 
 def _received() -> Iterator[File]:
-    listing = json.loads(os.environ["FILES"])
-    for size, name, format, source in listing:
+    for size, name, format, source in json.loads(os.environ["FILES"]):
         data = sys.stdin.buffer.read(size)
         if source == "json-string":
             data = json.loads(data.decode(errors="replace")).encode(errors="replace")
@@ -100,17 +98,12 @@ def _received() -> Iterator[File]:
             name,
             is_decoded=source != "file",
             stated_format="" if format == "text" else format,
-            is_alone=len(listing) == 1,
         )
 
 
 def _main() -> None:
     """Prints each part as soon as it is known, so that those before a crash still count."""
-    # macOS refuses to limit memory.
-    with suppress(ValueError):
-        resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
-    resource.setrlimit(resource.RLIMIT_CPU, (MAX_SECONDS, MAX_SECONDS))
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    confine()
     for part in within_limits(chain.from_iterable(map(parts_of, _received()))):
         print(json.dumps(part), flush=True)
 

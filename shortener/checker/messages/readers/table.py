@@ -10,9 +10,11 @@ from importlib import import_module
 
 from shortener.checker.messages.files import File
 from shortener.checker.messages.parts import MAX_DEPTH, Kind, Part
-from shortener.checker.messages.readers import html, mail, text
+from shortener.checker.messages.readers import drawings, html, mail, text
 
 Test = Callable[[File], object]
+
+_PICTURES = ("jpg", "jfif", "png", "gif", "webp", "tif", "tiff", "bmp", "heic", "heif", "avif")
 
 
 def _signed(*endings: str) -> Test:
@@ -26,7 +28,7 @@ def _begins(pattern: bytes) -> Test:
 
 # The first that fits reads the file. A reader with a heavy library is imported only then.
 READERS: dict[str, Test] = {
-    "pictures": _signed("jpg", "jpeg", "jfif", "png", "gif", "webp"),
+    "pictures": _signed(*_PICTURES),
     "unknown": _begins(rb"\s*%PDF-|\{\\rtf|-----BEGIN PGP MESSAGE"),
     "mail": mail.fits,
     "html": html.fits,
@@ -45,6 +47,7 @@ def parts_of(file: File, depth: int = 0) -> Iterator[Part]:
                 yield from parts_of(found, depth + 1)
             else:
                 yield found
+                yield from drawings.codes_drawn_in(found, file.label)
     except (MemoryError, RecursionError):
         yield file.unread(Kind.OVER_LIMIT)
     except Exception:

@@ -68,7 +68,7 @@ def test_unread_attachment_is_named_and_is_no_all_clear(check_file):
     message.add_attachment(b"%PDF-1.7", "application", "pdf", filename="Rechnung März.pdf")
     answer = check_file(bytes(message))
     assert (answer["level"], answer["complete"], urls(answer)) == ("warning", False, {LINK})
-    assert "could not read “Rechnung März.pdf”" in answer["summary"]
+    assert "could not read all of “Rechnung März.pdf”" in answer["summary"]
 
 
 @pytest.mark.parametrize(
