@@ -2,8 +2,8 @@
 
 from django import forms
 from django.conf import settings
-from django.core.exceptions import RequestDataTooBig
-from django.http import HttpRequest, HttpResponse
+from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
@@ -12,25 +12,31 @@ from django.views.decorators.csrf import csrf_exempt
 
 import urlcore
 from shortener.checker.expansion import expand, may_use_browser
+from shortener.checker.following_all import follow_all
+from shortener.checker.messages import carrying
 from shortener.checker.messages.checking import (
+    MessageAssessment,
     check_message,
-    parts_of_file,
+    parts_of_files,
     parts_of_text,
     throttled_check,
 )
+from shortener.checker.messages.followed import WEB_SCHEMES, left_out, to_follow
 from shortener.checker.messages.link_text import MAX_NAMED, Mismatch, link_text_mismatch
 from shortener.checker.messages.pasted import is_one_address
-from shortener.checker.messages.text_links import FILE_ENDINGS
-from shortener.checker.summary import conclusion, headline, message_summary, summary
+from shortener.checker.messages.text_links import FILE_ENDINGS, addresses_in
+from shortener.checker.summary import conclusion, headline, message_summary, progress, summary
 from shortener.core.refusals import Refusal
 from shortener.forms.fields import LITERAL_INPUT, RawText, show_refusal
 from shortener.identity.actors import Actor
 from shortener.links.destinations import policy
+from shortener.links.domains.known import known_domains
 from shortener.links.naming.lookup import find_link, name_at
 from shortener.preview.assessment import assess
 from shortener.preview.link_pages import link_page
 from shortener.web.errors import mark_refused
 from shortener.web.gateway import MAX_MESSAGE_BYTES
+from shortener.web.origins import comes_from_another_site
 
 EXAMPLES = [
     (
@@ -48,7 +54,9 @@ EXAMPLES = [
     (_("A relative reference"), "../images/sun.jpg", "https://example.org/news/today.html"),
 ]
 
-WEB_SCHEMES = ("http", "https")
+
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
 
 
 class ExpandForm(forms.Form):
@@ -66,7 +74,7 @@ class ExpandForm(forms.Form):
             max=MAX_MESSAGE_BYTES // 2**20,
         ),
         required=False,
-        widget=forms.FileInput,
+        widget=FilesInput({"data-takes-drops": True}),
     )
     base = RawText(
         label=_("Address of the page it stands on"),
@@ -75,18 +83,25 @@ class ExpandForm(forms.Form):
     )
 
 
-# A check changes nothing, so the form needs no CSRF token and the page sets no cookie.
+# A check changes nothing, so the form needs no CSRF token and the page sets no cookie. A phone's
+# share sheet could not send one either. Only `_require_own_page` guards the requests that we make.
 @csrf_exempt
 # Without a stored copy, going Back to the response to a POST shows the browser's error page.
 @cache_control(private=True, max_age=0)
 def expand_page(request: HttpRequest) -> HttpResponse:
     try:
-        form = ExpandForm(request.POST or request.GET or None)
+        form = ExpandForm(_with_shared_text(request.POST) or request.GET or None)
     except RequestDataTooBig:
         message = _("This is too much to paste. Save it as a file, go back and choose that file.")
         raise Refusal("too-large", str(message), status=413) from None
+    except TooManyFilesSent:
+        message = _("These are too many files. Go back and choose at most %(max)d.")
+        limit = {"max": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
+        raise Refusal("too-large", str(message) % limit, status=413) from None
+    if "follow-all" in request.POST:
+        return _followed_message_page(request)
     if "file" in request.FILES:
-        return _message_page(request, ExpandForm(request.POST))
+        return _message_page(request, ExpandForm(form.data))
     if not form.is_valid() or "url" not in form.data:
         return render(request, "checker/expand.html", {"form": form, "examples": EXAMPLES})
     text, base = form.cleaned_data["url"], form.cleaned_data["base"].strip()
@@ -97,6 +112,30 @@ def expand_page(request: HttpRequest) -> HttpResponse:
     return _message_page(request, form)
 
 
+def _with_shared_text(sent: QueryDict) -> QueryDict:
+    """A share sheet sends `title`, `text` and `url`, and any of them may hold the link."""
+    title, text, url = (sent.get(name, "").strip() for name in ("title", "text", "url"))
+    if not (title or text):
+        return sent
+    # Beside a link, a title is mostly just the name of its page.
+    if (text or url) and not any(addresses_in(title[: urlcore.MAX_LENGTH])):
+        title = ""
+    data = sent.copy()
+    data["url"] = "\n\n".join(filter(None, dict.fromkeys([title, text, url])))
+    return data
+
+
+def _require_own_page(request: HttpRequest) -> None:
+    """Another site must not make its visitors' browsers start our traces."""
+    short_domains = [urlcore.parse(each).origin for each in known_domains().addresses.values()]
+    if comes_from_another_site(request) and request.headers.get("Origin") not in short_domains:
+        message = _(
+            "We followed nothing, because the request did not come from a page at this service's "
+            "own address."
+        )
+        raise Refusal("forbidden", str(message), status=403)
+
+
 def _message_page(request: HttpRequest, form: ExpandForm) -> HttpResponse:
     is_left_over = "file" in request.FILES and "url" not in form.changed_data
     text = "" if is_left_over else form.data.get("url", "")
@@ -104,21 +143,43 @@ def _message_page(request: HttpRequest, form: ExpandForm) -> HttpResponse:
         with throttled_check(Actor.of(request)):
             parts = parts_of_text(text) if text.strip() else []
             if "file" in request.FILES:
-                parts += parts_of_file(request.FILES.getlist("file")[-1])
-            checked = check_message(parts)
-            context = {
-                "form": ExpandForm(),
-                "checked": checked,
-                "headline": headline(checked),
-                "conclusion": conclusion(checked),
-                "summary": message_summary(checked),
-                "can_follow": not settings.PLAINLINK_FETCH.is_off,
-                "web_schemes": WEB_SCHEMES,
-            }
-            return render(request, "checker/expand.html", context)
+                parts += parts_of_files(request.FILES.getlist("file"))
+            return _answer(request, check_message(parts))
     except Refusal as refusal:
         show_refusal(form, refusal)
         return mark_refused(render(request, "checker/expand.html", {"form": form}), refusal)
+
+
+def _followed_message_page(request: HttpRequest) -> HttpResponse:
+    _require_own_page(request)
+    with throttled_check(Actor.of(request)):
+        checked = carrying.from_field(request.POST.get("checked", ""))
+    checked, refusal = follow_all(checked, Actor.visitor(request))
+    response = _answer(request, checked, refusal)
+    return mark_refused(response, refusal) if refusal else response
+
+
+def _answer(
+    request: HttpRequest, checked: MessageAssessment, refusal: Refusal | None = None
+) -> HttpResponse:
+    can_follow = not settings.PLAINLINK_FETCH.is_off
+    waiting = len(to_follow(checked)) if can_follow else 0
+    context = {
+        "form": ExpandForm(),
+        "checked": checked,
+        "headline": headline(checked),
+        "conclusion": conclusion(checked),
+        "summary": message_summary(checked),
+        "can_follow": can_follow,
+        "web_schemes": WEB_SCHEMES,
+        "has_followed": any(link.assessment.trace for link in checked.links),
+        "progress": progress(checked),
+        "refusal": refusal,
+        "left_out": left_out(checked),
+        "waiting": waiting,
+        "carried": carrying.as_field(checked) if waiting else "",
+    }
+    return render(request, "checker/expand.html", context)
 
 
 def _address_page(request: HttpRequest, form: ExpandForm, text: str, base: str) -> HttpResponse:
@@ -135,6 +196,8 @@ def _address_page(request: HttpRequest, form: ExpandForm, text: str, base: str) 
     visitor = Actor.visitor(request)
     try:
         follow, browser = "follow" in request.POST, "browser" in request.POST
+        if follow or browser:
+            _require_own_page(request)
         by = Actor.of(request) if browser else visitor
         assessment = expand(text, by=by, base=base, follow=follow, browser=browser)
     except Refusal as refusal:

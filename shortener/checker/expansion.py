@@ -23,7 +23,7 @@ from shortener.tracing.shown_traces import ShownTrace
 from urlcore import Finding, Url
 
 # Each trace keeps one of the worker's threads for up to ten seconds, or a minute in the browser.
-_traces = Semaphore(at_once=MAX_WAITING, waiting=0)
+running_traces = Semaphore(at_once=MAX_WAITING, waiting=0)
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def expand(
         return assess(text, base)
     ratelimits.spend(ratelimits.FOLLOW, by)
     release_connection()
-    with _traces.hold():
+    with running_traces.hold():
         if not browser:
             return assess(text, base, ShownTrace(async_to_sync(following.follow)(url)))
         plain, result = async_to_sync(_follow_both_ways)(url)

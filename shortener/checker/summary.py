@@ -9,6 +9,7 @@ from django.utils.translation import ngettext
 import urlcore
 from shortener.checker.defanging import defanged
 from shortener.checker.messages.checking import MessageAssessment
+from shortener.checker.messages.followed import left_out, to_follow
 from shortener.preview.assessment import Assessment
 from shortener.tracing.shown_traces import ShownTrace
 from urlcore import Finding, Url
@@ -29,7 +30,9 @@ def message_summary(message: MessageAssessment) -> str:
         if link.assessment.start is None:
             lines.append(_("Address: %(address)s") % {"address": link.excerpt})
         lines += _lines(link.assessment)
-    lines += ["", *(_trace_lines(None) if message.links else []), _time_line()]
+        if link.assessment.trace:
+            lines += _trace_lines(link.assessment.trace)
+    lines += ["", *([progress(message)] if message.links else []), _time_line()]
     known = [url for link in message.links for url in link.assessment.addresses]
     return defanged("\n".join(map(urlcore.visible, lines)), known)
 
@@ -55,6 +58,21 @@ def conclusion(message: MessageAssessment) -> str:
     if not message.complete:
         return _("We could not check all of this message, so there may be other links.")
     return _("No address gave cause for a warning. That says nothing about the pages behind them.")
+
+
+def progress(message: MessageAssessment) -> str:
+    counts = {
+        "followed": sum(link.assessment.trace is not None for link in message.links),
+        "spared": len(left_out(message)),
+        "waiting": len(to_follow(message)),
+    }
+    if not counts["followed"]:
+        return _("Redirects were not followed.")
+    text = _(
+        "Links followed: %(followed)d. Still to follow: %(waiting)d. Addresses left out because "
+        "they may work only once: %(spared)d."
+    )
+    return text % counts
 
 
 def _lines(assessment: Assessment) -> Iterator[str]:

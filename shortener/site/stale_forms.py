@@ -6,7 +6,6 @@ We show what was entered and let the person send it again. Nothing is ever sent 
 import secrets
 from urllib.parse import urlsplit
 
-from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -20,6 +19,7 @@ from shortener.identity.actors import Actor
 from shortener.screening import ratelimits
 from shortener.site.sent_fields import in_words
 from shortener.web import errors
+from shortener.web.origins import comes_from_another_site
 from shortener.web.views import View
 
 Fields = list[tuple[str, str]]
@@ -30,7 +30,7 @@ SIGN_IN_PAGES = ("account_login", "account_signup", "mfa_authenticate", "admin:l
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     is_form = request.method == "POST" and not request.path_info.startswith("/api/")
-    if not is_form or _comes_from_another_site(request):
+    if not is_form or comes_from_another_site(request):
         return errors.stale_form(request)
     if request.user.is_authenticated and request.path in map(reverse, SIGN_IN_PAGES):
         # An earlier tap has signed the member in. The page itself checks `next` and leads on.
@@ -90,13 +90,6 @@ def _offer(
         "is_expired": is_expired,
     }
     return render(request, "site/send_again.html", context, status=403 if is_expired else 200)
-
-
-def _comes_from_another_site(request: HttpRequest) -> bool:
-    """Browsers name the origin of every form that one site sends to another."""
-    if (origin := request.headers.get("Origin")) is not None:
-        return origin not in settings.CSRF_TRUSTED_ORIGINS
-    return request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin"
 
 
 def _asks_to_sign_in(response: HttpResponse) -> bool:

@@ -65,3 +65,27 @@ for (const box of document.querySelectorAll("textarea[data-enter-sends]")) {
     }
   });
 }
+
+// Files that are dropped or pasted anywhere on the page join those in the form. They are not sent
+// before a click, since a clipboard may hold something private by mistake.
+for (const input of document.querySelectorAll("input[data-takes-drops]")) {
+  const take = (event, { files }) => {
+    if (!files.length) return;
+    event.preventDefault();
+    const all = new Map([...input.files, ...files].map((file) => [`${file.size} ${file.name}`, file]));
+    const chosen = new DataTransfer();
+    for (const file of all.values()) chosen.items.add(file);
+    input.files = chosen.files;
+    input.form.querySelector("button").focus();
+  };
+  document.addEventListener("dragover", (event) => {
+    if (event.dataTransfer.types.includes("Files")) event.preventDefault();
+  });
+  document.addEventListener("drop", (event) => take(event, event.dataTransfer));
+  document.addEventListener("paste", (event) => {
+    // Office programs copy a picture of the selected text along with it.
+    const isText = ["text/plain", "text/html"].every((type) => event.clipboardData.getData(type));
+    if (!isText) take(event, event.clipboardData);
+  });
+  document.getElementById("drop-hint").hidden = !matchMedia("(pointer: fine)").matches;
+}
