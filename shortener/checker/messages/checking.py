@@ -50,6 +50,10 @@ class CheckedLink:
     # Its finding is among those of the assessment.
     mismatch: Mismatch | None = None
 
+    def rank(self) -> tuple[bool, int]:
+        """Sorts blocked links first, and then the worst."""
+        return not self.assessment.block_notice, -LEVELS.index(self.assessment.level)
+
     @property
     def excerpt(self) -> str:
         return remarks.quoted(self.written)
@@ -152,9 +156,7 @@ def check_message(parts: Sequence[Part]) -> MessageAssessment:
             texts = dict.fromkeys(text for each in by_target[target] for text in each.shown)
             shown = filter(None, map(url_of, texts))
             links.append(_checked([each.address for each in by_target[target]], shown))
-    links.sort(
-        key=lambda link: (not link.assessment.block_notice, -LEVELS.index(link.assessment.level))
-    )
+    links.sort(key=CheckedLink.rank)
     findings = sorted(dict.fromkeys(findings), key=lambda each: -each.level.severity)
     return MessageAssessment(links, findings)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from django.utils.translation import gettext as _
 
 import urlcore
-from shortener.checker.messages.checking import LEVELS, CheckedLink, MessageAssessment
+from shortener.checker.messages.checking import CheckedLink, MessageAssessment
 from shortener.fetcher import Outcome, Trace
 from shortener.preview.assessment import Assessment, assess
 from shortener.tracing.shown_traces import ShownTrace
@@ -35,9 +35,7 @@ def with_traces(message: MessageAssessment, traces: Mapping[int, Trace]) -> Mess
         _with_one_time_note(with_trace(link, traces.get(place)))
         for place, link in enumerate(message.links)
     ]
-    links.sort(
-        key=lambda link: (not link.assessment.block_notice, -LEVELS.index(link.assessment.level))
-    )
+    links.sort(key=CheckedLink.rank)
     return replace(message, links=links)
 
 
