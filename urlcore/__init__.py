@@ -14,6 +14,8 @@ from urlcore.hosts.confusables import look_key
 from urlcore.hosts.sites import is_public_suffix, is_top_level_domain, site_of
 from urlcore.lessons.anatomy import Anatomy, anatomy
 from urlcore.one_time import looks_one_time
+from urlcore.pages.checks import asks_for_secret, imitated_page
+from urlcore.pages.facts import Clue, PageFacts, Secret, Source
 from urlcore.parsing import parse
 from urlcore.policy import DANGEROUS_SCHEMES, MAX_LENGTH, Policy
 from urlcore.tracking import tracking_parameters, without_tracking
@@ -27,24 +29,30 @@ __all__ = [
     "MAX_LENGTH",
     "Analysis",
     "Anatomy",
+    "Clue",
     "Finding",
     "FindingKind",
     "InvalidUrl",
     "Level",
+    "PageFacts",
     "Part",
     "Policy",
+    "Secret",
+    "Source",
     "Step",
     "Url",
     "UrlField",
     "UrlValidator",
     "analyze",
     "anatomy",
+    "asks_for_secret",
     "belongs_to_a_brand",
     "carried_addresses",
     "counts_clicks",
     "executable_download",
     "executable_file",
     "has_many_publishers",
+    "imitated_page",
     "is_public_address",
     "is_public_suffix",
     "is_shared_host",

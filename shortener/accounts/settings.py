@@ -102,11 +102,11 @@ def _secure_issuer(text: str) -> str:
     return address
 
 
-_issuer = env.read("PLAINLINK_OIDC_ISSUER", _secure_issuer)
+PLAINLINK_OIDC_ISSUER = env.read("PLAINLINK_OIDC_ISSUER", _secure_issuer)
 PLAINLINK_OIDC_NAME = env.read("PLAINLINK_OIDC_NAME", str, "OpenID Connect")
 PLAINLINK_OIDC_GROUPS_CLAIM = env.read("PLAINLINK_OIDC_GROUPS_CLAIM", str)
 PLAINLINK_OIDC_TOKEN_DAYS = env.read(
-    "PLAINLINK_OIDC_TOKEN_DAYS", _token_days, "90" if _issuer else "off"
+    "PLAINLINK_OIDC_TOKEN_DAYS", _token_days, "90" if PLAINLINK_OIDC_ISSUER else "off"
 )
 
 
@@ -134,4 +134,4 @@ def _provider(issuer: str) -> list[dict[str, Any]]:
 
 SOCIALACCOUNT_ADAPTER = "shortener.accounts.sign_in.adapters.ProviderAdapter"
 SOCIALACCOUNT_FORMS = {"signup": "shortener.accounts.directory.sign_up.SeparateAccountForm"}
-SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": _provider(_issuer)}}
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": _provider(PLAINLINK_OIDC_ISSUER)}}

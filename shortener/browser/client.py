@@ -7,7 +7,14 @@ import urlcore
 from shortener.core.text import storable
 from shortener.fetcher import Download, Hop, Trace
 
-from .protocol import MAX_RESPONSE_BYTES, PATH, PICTURE_SIZE, PageRequest, PageResponse
+from .protocol import (
+    MAX_RESPONSE_BYTES,
+    PATH,
+    PICTURE_SIZE,
+    PageRequest,
+    PageResponse,
+    ResponseFacts,
+)
 
 
 class BrowserUnavailable(Exception):
@@ -59,8 +66,14 @@ def _result_in(page: PageResponse, start: str) -> BrowserResult:
     file = page.download
     download = Download(urlcore.visible(file.name), urlcore.visible(file.type)) if file else None
     title = storable(page.title)
-    trace = Trace(hops, page.outcome, page.reason, title, page.obstacle, download)
+    facts = _facts_in(page.page) if page.page else None
+    trace = Trace(hops, page.outcome, page.reason, title, page.obstacle, download, facts)
     return BrowserResult(trace, page.picture if _is_small_jpeg(page.picture) else b"")
+
+
+def _facts_in(page: ResponseFacts) -> urlcore.PageFacts:
+    clues = tuple(urlcore.Clue(source, storable(value)) for source, value in page.clues)
+    return urlcore.PageFacts(page.secret, storable(page.receiver), clues, page.is_article)
 
 
 def _is_small_jpeg(picture: bytes) -> bool:

@@ -1,11 +1,12 @@
 """What a node asks the browser program, and the most that the program may answer."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from shortener.fetcher import Limits, Outcome
-from urlcore import MAX_LENGTH
+from shortener.fetcher.page_facts import MAX_CLUE_LENGTH, MAX_CLUES_OF_A_SOURCE
+from urlcore import MAX_LENGTH, Secret, Source
 
 PATH = "/trace"
 PICTURE_SIZE = (640, 400)
@@ -38,6 +39,15 @@ class ResponseFile(Message):
     type: str = Field(max_length=MAX_TEXT_LENGTH)
 
 
+class ResponseFacts(Message):
+    secret: Secret
+    receiver: str = Field(max_length=MAX_TEXT_LENGTH)
+    clues: list[tuple[Source, Annotated[str, Field(max_length=MAX_CLUE_LENGTH)]]] = Field(
+        max_length=MAX_CLUES_OF_A_SOURCE * len(Source)
+    )
+    is_article: bool
+
+
 class PageResponse(Message):
     hops: list[ResponseHop] = Field(min_length=1, max_length=Limits().hops)
     outcome: Outcome
@@ -45,5 +55,6 @@ class PageResponse(Message):
     obstacle: str = Field(default="", pattern="^[a-z-]{0,40}$")
     title: str = Field(default="", max_length=MAX_TEXT_LENGTH)
     download: ResponseFile | None = None
+    page: ResponseFacts | None = None
     # A JPEG of the last page; empty if there is none.
     picture: bytes = Field(default=b"", max_length=MAX_PICTURE_BYTES)

@@ -11,12 +11,13 @@ from playwright.async_api import Error as PlaywrightError
 import urlcore
 from shortener.fetcher import Limits, Outcome, Reach
 from shortener.fetcher.files import offered_download
-from shortener.fetcher.pages import Page, read_page
+from shortener.fetcher.pages import Page, read_facts, read_page
 from shortener.fetcher.results import Halt
 from shortener.fetcher.tracing import obstacle_at
 from shortener.fetcher.walls import BOT_WALL_HEADERS
 
 from .chromium import Chromium, fresh_chromium
+from .identity import chrome_on_windows
 from .navigations import Event, Navigations
 from .protocol import (
     MAX_PICTURE_BYTES,
@@ -24,6 +25,7 @@ from .protocol import (
     PICTURE_SIZE,
     PageRequest,
     PageResponse,
+    ResponseFacts,
     ResponseFile,
 )
 from .proxy import Proxy, is_under
@@ -32,11 +34,8 @@ MAX_MEMORY_BYTES = 1024**3
 POLL_SECONDS = 0.1
 PICTURE_SECONDS = 2
 WIDTH, HEIGHT = 1280, 800
-# A page that hides from checkers should take us for a visitor.
-USER_AGENT = (
-    "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) "
-    "Chrome/{}.0.0.0 Safari/537.36"
-)
+# Embedded pictures and styles can push a form beyond the part of a page that we read.
+_CUT_LONG_VALUES = """.replace(/[^<>"]+/g, run => run.slice(0, 500))"""
 
 
 @dataclass(frozen=True)
@@ -109,14 +108,16 @@ async def _keep_away(browser: Browser, addresses: list[str]) -> None:
 
 
 async def _open_tab(browser: Browser, proxy: Proxy, way: Navigations) -> CDPSession:
+    identity = chrome_on_windows(browser.version)
     context = await browser.new_context(
         proxy={"server": f"socks5://127.0.0.1:{proxy.port}", "bypass": "<-loopback>"},
         accept_downloads=False,
-        user_agent=USER_AGENT.format(browser.version.partition(".")[0]),
+        user_agent=identity["userAgent"],
         viewport={"width": WIDTH, "height": HEIGHT},
     )
     # Playwright dismisses dialogs by itself.
     tab = await context.new_cdp_session(await context.new_page())
+    await tab.send("Emulation.setUserAgentOverride", identity)
     way.frame_id = (await tab.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
     tab.on("Page.frameRequestedNavigation", way.on_navigation_wanted)
     tab.on("Page.domContentEventFired", way.on_content_loaded)
@@ -169,6 +170,7 @@ async def _describe(tab: CDPSession, way: Navigations, proxy: Proxy) -> PageResp
         obstacle=obstacle_at(url, status, has_wall_header, page.obstacle),
         title=page.title[:MAX_TEXT_LENGTH],
         download=ResponseFile(**asdict(file)) if file and status == 200 else None,
+        page=ResponseFacts(**asdict(page.facts)) if page.facts else None,
         picture=await _picture_if_shown(tab, way),
     )
 
@@ -187,13 +189,7 @@ def _failure(way: Navigations, proxy: Proxy) -> Halt:
 
 
 async def _read_page(tab: CDPSession, way: Navigations) -> Page:
-    """Read the page as its scripts have left it, from a context that they cannot tamper with."""
-    world = await tab.send("Page.createIsolatedWorld", {"frameId": way.frame_id})
-    expression = f"document.documentElement?.outerHTML.slice(0, {Limits().page_bytes})"
-    found = await tab.send(
-        "Runtime.evaluate", {"expression": expression, "contextId": world["executionContextId"]}
-    )
-    markup = found["result"].get("value", "").encode(errors="replace")
+    markup = await _markup(tab, way)
     refresh = way.headers.get("refresh", "")
     page = read_page(markup, "text/html; charset=utf-8", way.url, True, refresh)
     obstacle = page.obstacle
@@ -202,7 +198,22 @@ async def _read_page(tab: CDPSession, way: Navigations) -> Page:
     elif obstacle == "script":
         # Its scripts have run. One that names `location` may still lead on later, or for others.
         obstacle = "refresh" if b"location" in markup else ""
-    return Page(title=page.title, obstacle=obstacle)
+    facts = page.facts
+    if len(markup) >= Limits().page_bytes:
+        shorter = await _markup(tab, way, _CUT_LONG_VALUES)
+        facts = read_facts(shorter.decode(), way.url) or facts
+    return Page(title=page.title, obstacle=obstacle, facts=facts)
+
+
+async def _markup(tab: CDPSession, way: Navigations, change: str = "") -> bytes:
+    """The page as its scripts have left it, from a context that they cannot tamper with."""
+    world = await tab.send("Page.createIsolatedWorld", {"frameId": way.frame_id})
+    expression = f"document.documentElement?.outerHTML{change}.slice(0, {Limits().page_bytes})"
+    found = await tab.send(
+        "Runtime.evaluate", {"expression": expression, "contextId": world["executionContextId"]}
+    )
+    markup: str = found["result"].get("value", "")
+    return markup.encode(errors="replace")
 
 
 async def _picture_if_shown(tab: CDPSession, way: Navigations) -> bytes:

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from webencodings import Encoding
 
 from shortener.core.decoding import decode
-from urlcore import InvalidUrl, Url, parse, visible
+from urlcore import InvalidUrl, PageFacts, Url, parse, visible
 
 from .files import header_parameters
 from .frames import read_frames
 from .markup import Element, elements_of
+from .page_facts import page_facts
 from .scripts import read_scripts
 from .targets import leaves, refresh_delay, refresh_target, with_escaped_query
 from .walls import wall
@@ -27,6 +28,7 @@ MAX_REFRESH_ELEMENTS = 100
 _SHORT_WAIT = 10
 _LONG_WAIT = 30
 _FIELDS = ("input", "textarea")
+_INPUT = re.compile("<input", re.IGNORECASE)
 
 # Amounts of text are in UTF-8 bytes, which is fairer than letters to a script such as Chinese.
 _CAPTION = 80
@@ -45,6 +47,7 @@ class Page:
     via: str = ""
     obstacle: str = ""
     asks_for_reload: bool = False  # It has next to nothing on it but a refresh to itself.
+    facts: PageFacts | None = None
 
 
 class _Refresh(NamedTuple):
@@ -56,13 +59,26 @@ class _Refresh(NamedTuple):
 def read_page(
     body: bytes, content_type: str | None, url: Url, whole: bool = True, refresh_header: str = ""
 ) -> Page:
-    """Read a page. Unless `body` is the `whole` of it, we cannot tell that it is near-empty.
-
-    A page has a target only if its visitors go there. Otherwise a phishing page could name a bank
-    that nobody is sent to, and be judged as that bank.
-    """
+    """Read a page. Unless `body` is the `whole` of it, we cannot tell that it is near-empty."""
     html, encoding = decode(body, header_parameters(content_type or "").get("charset", ""))
-    elements = list(elements_of(html))
+    page = _read_way_on(list(elements_of(html)), encoding, url, whole, refresh_header)
+    return replace(page, facts=read_facts(html, url))
+
+
+def read_facts(html: str, url: Url) -> PageFacts | None:
+    if not _INPUT.search(html):
+        return None
+    shown = [each for each in elements_of(html, with_end_tags=True) if not each.in_noscript]
+    return page_facts(shown, url, _first_base(shown, url))
+
+
+def _read_way_on(
+    elements: list[Element], encoding: Encoding, url: Url, whole: bool, refresh_header: str
+) -> Page:
+    """A page has a target only if its visitors go there.
+
+    Otherwise a phishing page could name a bank that nobody is sent to, and be judged as that bank.
+    """
     title = _tidy(next((element.text for element in elements if element.name == "title"), ""))
     # Most visitors run scripts and never see <noscript>, so whatever is outside it wins.
     shown = [element for element in elements if not element.in_noscript]
@@ -132,10 +148,9 @@ def _resolve(
 ) -> Url | None:
     if address is None:
         return None
-    bases = (each.attributes.get("href") for each in elements if each.name == "base")
     address = with_escaped_query(address, encoding)
     try:
-        return parse(address, _base(next(filter(None, bases), ""), url).href)
+        return parse(address, _first_base(elements, url).href)
     except InvalidUrl:
         return None
 
@@ -160,6 +175,11 @@ def _refresh(elements: list[Element], url: Url, encoding: Encoding) -> _Refresh 
 def _read_refresh(content: str, url: Url, base: Url, via: str) -> _Refresh | None:
     target = refresh_target(content, url, base)
     return _Refresh(target, refresh_delay(content), via) if target else None
+
+
+def _first_base(elements: Sequence[Element], url: Url) -> Url:
+    bases = (each.attributes.get("href") for each in elements if each.name == "base")
+    return _base(next(filter(None, bases), ""), url)
 
 
 def _base(href: str, url: Url) -> Url:

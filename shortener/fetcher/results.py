@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from django.utils.translation import gettext_lazy as _
 
+from urlcore import PageFacts
+
 
 class Outcome(StrEnum):
     ARRIVED = "arrived"
@@ -38,6 +40,7 @@ class Trace:
     title: str = ""
     obstacle: str = ""  # Why we could not see beyond the page at which we arrived.
     download: Download | None = None
+    page: PageFacts | None = None  # Only if the last page asks for a secret.
 
     @property
     def final_url(self) -> str:

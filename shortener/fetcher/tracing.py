@@ -80,6 +80,7 @@ async def _visit(follower: RedirectFollower, page_bytes: int) -> Trace | None:
         title=page.title,
         obstacle=obstacle_at(url, response.status, has_wall_header, page.obstacle),
         download=download if 200 <= response.status < 300 and not is_empty else None,
+        page=page.facts,
     )
 
 

@@ -11,7 +11,7 @@ import urlcore
 from shortener.core.refusals import Refusal
 from shortener.core.text import storable
 from shortener.links.domains.known import known_domains
-from shortener.links.judging.dangers import warning_causes
+from shortener.links.judging.dangers import imitated_page, warning_causes
 from shortener.links.models import Link, Postponement
 from shortener.links.naming.lookup import name_at
 from shortener.screening.address_keys import host_key
@@ -87,6 +87,15 @@ def analyze(text: str, base: str = "", hops: Iterable[Url] = ()) -> urlcore.Anal
 
 def findings_for(href: str) -> list[Finding]:
     return list(analyze(href).findings)
+
+
+def page_findings(pages: Sequence[tuple[Url, urlcore.PageFacts]]) -> list[Finding]:
+    """About pages that ask for a secret. The worst come last, so that `worst_first` keeps them."""
+    findings = [urlcore.asks_for_secret(url, facts) for url, facts in pages]
+    for url, facts in pages:
+        if (imitation := imitated_page(url, facts, policy())) and not is_allowed(url):
+            findings.append(imitation)
+    return sorted(findings, key=lambda each: each.level.severity)
 
 
 def link_findings(link: Link) -> list[Finding]:

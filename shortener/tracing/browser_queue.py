@@ -51,7 +51,11 @@ def after_plain_trace(link: Link, trace: Trace, found: fetcher.Trace) -> None:
         age = timezone.now() - datetime.fromisoformat(browser["checked_at"])
         trace.browser = None if age > LONGEST_PAUSE else browser
     # What only the browser found, only the browser can confirm or clear.
-    knows_more = browser and (browser["saw_more"] or trace.all_addresses != trace.known_addresses)
+    knows_more = browser and (
+        browser["saw_more"]
+        or trace.all_addresses != trace.known_addresses
+        or (browser["found"].get("page") and not found.page)
+    )
     is_no_page = found.outcome == fetcher.Outcome.NOT_FOLLOWED or found.reason == "scheme"
     if found.was_off:
         is_no_page = not found.final_url.startswith(("http:", "https:"))

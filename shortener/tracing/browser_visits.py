@@ -48,7 +48,9 @@ def record_result(visit: BrowserVisit, result: BrowserResult) -> None:
         if _take_in(link, trace, result):
             pictured_at = timezone.now() if result.picture else None
             row.update(picture=result.picture, pictured_at=pictured_at)
-        trace.save(update_fields=["browser", "known_addresses", "earlier_downloads"])
+        trace.save(
+            update_fields=["browser", "known_addresses", "earlier_downloads", "earlier_pages"]
+        )
         record_chain(link, trace.all_addresses)
 
 
@@ -72,7 +74,7 @@ def _take_in(link: Link, trace: Trace, result: BrowserResult) -> bool:
             # Where the plain trace ends there too, it has reported the change already.
             if new != old and (plain.was_off or new != trace.final_site):
                 note_site_change(link, old, new)
-    trace.keep_downloads(is_whole=is_whole(found))
+    trace.keep_earlier(is_whole=is_whole(found))
     trace.browser = BrowserFindings(
         found=asdict(found),
         checked_at=timezone.now().isoformat(),

@@ -77,11 +77,12 @@ def record_trace(link: Link, found: fetcher.Trace) -> None:
         before = copy(trace)
         _compare(link, trace, found)
         trace.known_addresses = addresses_after(link, found, trace.known_addresses)
-        trace.keep_downloads(is_whole=is_whole(found))
+        trace.keep_earlier(is_whole=is_whole(found))
         trace.checked_at = timezone.now()
         trace.hops = [asdict(hop) for hop in found.hops]
         trace.outcome, trace.reason, trace.obstacle = found.outcome, found.reason, found.obstacle
         trace.title, trace.download = found.title, found.download and asdict(found.download)
+        trace.page = found.page and asdict(found.page)
         judge_health(link, trace, before)
         after_plain_trace(link, trace, found)
         trace.save()

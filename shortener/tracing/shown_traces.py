@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 import urlcore
 from shortener import fetcher
-from shortener.links.destinations import site_name
+from shortener.links.destinations import page_findings, site_name
 from urlcore import Finding, FindingKind, Level, Url
 
 VIA_LABELS = {
@@ -44,6 +44,8 @@ def trace_from(stored: Mapping[str, Any]) -> fetcher.Trace:
         title=stored["title"],
         obstacle=stored["obstacle"],
         download=stored["download"] and fetcher.Download(**stored["download"]),
+        # Browser traces of earlier releases have no such key.
+        page=urlcore.PageFacts.from_dict(stored["page"]) if stored.get("page") else None,
     )
 
 
@@ -105,7 +107,10 @@ class ShownTrace:
     def findings(self) -> list[Finding]:
         """What the trace shows beyond its addresses."""
         plain_download = self.plain.download_finding if self.plain else None
-        return list(filter(None, [self.download_finding, plain_download, self._ends_elsewhere]))
+        others = filter(None, [self.download_finding, plain_download, self._ends_elsewhere])
+        traces = filter(None, [self.plain, self])
+        pages = [(each.hops[-1].url, each.found.page) for each in traces if each.found.page]
+        return [*others, *page_findings(pages)]
 
     @property
     def end(self) -> Url:
@@ -113,10 +118,11 @@ class ShownTrace:
 
     @property
     def saw_more(self) -> bool:
-        """Whether the browser's trace says more about where visitors end than the plain one."""
+        """Whether the browser's trace says more about the last page than the plain one."""
         if self.plain is None or self._stopped_short:
             return False
-        return not (self.plain.found.complete and self.plain.end == self.end)
+        has_other_form = self.found.page not in (None, self.plain.found.page)
+        return has_other_form or not (self.plain.found.complete and self.plain.end == self.end)
 
     @property
     def _stopped_short(self) -> bool:

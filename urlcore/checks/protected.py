@@ -38,6 +38,11 @@ def is_protected(url: Url, policy: Policy) -> bool:
     return bool(policy.protected_sites) and not policy.protected_sites.isdisjoint(_parents(url))
 
 
+def protected_domains(entries: frozenset[str]) -> frozenset[str]:
+    """The domains that the owners of these protected sites hold."""
+    return _index(entries)[2]
+
+
 PROTECTED_LOOKALIKE = FindingKind(
     "protected-lookalike", Level.DANGER, gettext_noop("The site’s name imitates a protected site.")
 )

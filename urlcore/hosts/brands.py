@@ -33,18 +33,18 @@ def _owners() -> Iterator[list[str]]:
 
 
 @cache
-def _read() -> tuple[dict[str, Brand], frozenset[str]]:
-    by_name, real_domains = {}, set()
+def _read() -> tuple[dict[str, Brand], dict[str, str]]:
+    by_name, homes = {}, {}
     for row in _owners():
         first = row[0].rstrip("!?")
         domains = [first + word if word[0] == "." else word for word in row if "." in word]
-        real_domains.update(domains)
+        homes.update(dict.fromkeys(domains, domains[0]))
         for word in row:
             if "." not in word and word != "*":
                 name = word.rstrip("!?")
                 brand = Brand(name, domains[0], "?" in word, "!" in word, "*" in row)
                 by_name[name.replace("-", "")] = brand
-    return by_name, frozenset(real_domains)
+    return by_name, homes
 
 
 def brands() -> dict[str, Brand]:
@@ -53,13 +53,22 @@ def brands() -> dict[str, Brand]:
 
 
 def belongs_to_a_brand(host: str) -> bool:
+    return home_of(host) is not None
+
+
+def home_of(host: str) -> str | None:
+    """The `Brand.home` of the owner of this host, if that is a listed one."""
+    by_name, homes = _read()
     domain = registered_domain(host) or ""
     name, _dot, ending = domain.partition(".")
-    brand = brands().get(name.replace("-", ""))
-    if brand and brand.is_international and ending in endings("usual"):
-        # `deutschebank.it` is the bank's, but `pay-pal.com` is not PayPal's.
-        return name in (brand.name, brand.name.replace("-", "")) or domain in _read()[1]
-    return domain in _read()[1] or ending in endings("brand")
+    brand = by_name.get(name.replace("-", ""))
+    is_usual = brand and brand.is_international and ending in endings("usual")
+    # `deutschebank.it` is the bank's, but `pay-pal.com` is not PayPal's.
+    if brand and is_usual and name in (brand.name, brand.name.replace("-", "")):
+        return brand.home
+    if ending in endings("brand"):
+        return by_name[ending].home if ending in by_name else domain
+    return homes.get(domain)
 
 
 @cache

@@ -23,6 +23,7 @@ JUDGED_FIELDS = (
     *("rule_verdict", "dangers", "new_dangers", "approved_at"),
     *("made_anonymously", "owner", "group", "destination_changed_at"),
     *("trace__hops", "trace__download", "trace__earlier_downloads", "trace__browser"),
+    *("trace__page", "trace__earlier_pages"),
 )
 
 
@@ -99,7 +100,9 @@ def judge(links: Sequence[Link], chains: Sequence[Chain], read_rules: ReadRules 
     Old and new links are judged alike, whether the link, a rule or the checks have changed.
     """
     carried = (AddressKey.of(url) for chain in chains for url in chain.carried)
-    book = read_rules([*(key for chain in chains for key in chain.keys), *carried])
+    # After an edit, a page that a trace came to may no longer be in the chain.
+    pages = (AddressKey.of(url) for link in links for url, _facts in link.known_pages)
+    book = read_rules([*(key for chain in chains for key in chain.keys), *carried, *pages])
     checks = policy()
     for link, chain in zip(links, chains, strict=True):
         link.rule_verdict = book.verdict(chain.keys)
@@ -107,6 +110,7 @@ def judge(links: Sequence[Link], chains: Sequence[Chain], read_rules: ReadRules 
         found = dangers.dangers_in(chain.urls, checks) | _traced_elsewhere(link, chain)
         found |= dangers.blocked_among(chain.carried, book.blocks)
         doubts = list(dangers.imitations_in(chain.urls, checks))
+        doubts += dangers.copies_among(link.known_pages, checks)
         if link.has_anonymous_destination:
             doubts += dangers.programs_in(chain.urls, link.known_downloads)
         approved = _covered([*found, *(danger for danger, _url in doubts)], approved)
@@ -130,7 +134,7 @@ def _traced_elsewhere(link: Link, chain: Chain) -> set[str]:
         f"{code}:{host}"
         for code, _colon, host in (danger.partition(":") for danger in link.dangers.split())
         if host != ANY_HOST and code != dangers.CARRIES_BLOCKED
-        if code == dangers.PROGRAM_IN_TRACE or host not in known
+        if code in (dangers.PROGRAM_IN_TRACE, dangers.IMITATED_PAGE) or host not in known
     }
 
 

@@ -3,17 +3,20 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
+from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
 import urlcore
 from shortener.links.models import Link
-from urlcore import Finding, FindingKind, Level, Policy, Url
+from urlcore import Finding, FindingKind, Level, PageFacts, Policy, Url
 
 # Every finding of the level "danger" warns. So do imitations and the following, although the checks
 # call them warnings. Honest addresses get them too, so allow rules lift imitations and programs.
 PROGRAM_IN_ADDRESS = "executable-download"
 PROGRAM_IN_TRACE = "executable-file"
 CARRIES_BLOCKED = "carries-blocked-address"
+# An allow rule lifts this danger too, since an organisation may have its sign-in page hosted.
+IMITATED_PAGE = "imitated-page"
 
 _IMITATES = _("It passes a site whose name imitates another.")
 _DECEIVES = _("It passes an address that looks deceptive.")
@@ -57,6 +60,19 @@ def programs_in(
             yield f"{PROGRAM_IN_TRACE}:{url.site or url.host}", url
 
 
+def imitated_page(url: Url, facts: PageFacts, policy: Policy) -> Finding | None:
+    return urlcore.imitated_page(url, facts, policy, issuer=settings.PLAINLINK_OIDC_ISSUER)
+
+
+def copies_among(
+    pages: Iterable[tuple[Url, PageFacts]], policy: Policy
+) -> Iterator[tuple[str, Url]]:
+    """Each with its address."""
+    for url, facts in pages:
+        if imitated_page(url, facts, policy):
+            yield f"{IMITATED_PAGE}:{url.host}", url
+
+
 def blocked_among(carried: Sequence[Url], is_blocked: Callable[[Url], bool]) -> set[str]:
     return {f"{CARRIES_BLOCKED}:{url.host}" for url in carried if is_blocked(url)}
 
@@ -74,6 +90,8 @@ def warning_causes(link: Link) -> list[Finding]:
             causes.append(Finding(PROGRAM_IN_ADDRESS, Level.WARNING, str(_IS_PROGRAM)))
         elif code == CARRIES_BLOCKED:
             causes.append(carries_blocked_finding())
+        elif code == IMITATED_PAGE:
+            causes += urlcore.without_quotes([Finding(code, Level.DANGER, "")])
         else:
             causes.append(Finding(code, Level.DANGER, str(_DECEIVES)))
     return causes

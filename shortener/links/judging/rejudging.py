@@ -7,6 +7,8 @@ from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
+from django.conf import settings
+
 import urlcore
 from shortener import screening
 from shortener.database.bulk import batches
@@ -28,14 +30,14 @@ def rejudge_after_migrating() -> None:
     marked = Link.objects.exclude(dangers="").filter(dangers__contains=f":{ANY_HOST}")
     for ids in batches(list(marked.values_list("pk", flat=True)), LINKS_AT_ONCE):
         _rejudge(ids)
-    if not Rejudging.objects.filter(checks=_hash_of_checks(policy().protected_sites)).exists():
+    if not Rejudging.objects.filter(checks=_current_checks()).exists():
         rejudge_links(SECONDS_IN_MIGRATE)
 
 
 def rejudge_links(seconds: float = math.inf) -> None:
     """Go through all links once after each change of the checks. The next call resumes the pass."""
     deadline = time.monotonic() + seconds
-    checks = _hash_of_checks(policy().protected_sites)
+    checks = _current_checks()
     Rejudging.objects.get_or_create(pk=1)
     Rejudging.objects.exclude(checks=checks).update(checks=checks, done_up_to=0)
     under_way = Rejudging.objects.filter(checks=checks, done_up_to__isnull=False)
@@ -74,10 +76,14 @@ def _outdated(links: list[Link]) -> list[int]:
     ]
 
 
+def _current_checks() -> str:
+    return _hash_of_checks(policy().protected_sites, settings.PLAINLINK_OIDC_ISSUER)
+
+
 @cache
-def _hash_of_checks(protected_sites: frozenset[str]) -> str:
+def _hash_of_checks(protected_sites: frozenset[str], issuer: str) -> str:
     """It covers the checks' files, so that no one has to remember to raise a version number."""
-    digest = hashlib.blake2b(" ".join(sorted(protected_sites)).encode(), digest_size=16)
+    digest = hashlib.blake2b(" ".join([issuer, *sorted(protected_sites)]).encode(), digest_size=16)
     checks, rules = (Path(package.__file__ or "").parent for package in (urlcore, screening))
     files = [*checks.rglob("*.py"), *checks.glob("data/*.*"), *rules.glob("*.py")]
     for path in [*sorted(files), Path(dangers.__file__)]:

@@ -274,6 +274,11 @@ class Link(models.Model):
         return self.trace.downloads if hasattr(self, "trace") else []
 
     @property
+    def known_pages(self) -> list[tuple[urlcore.Url, urlcore.PageFacts]]:
+        pages = self.trace.pages if hasattr(self, "trace") else []
+        return [(urlcore.parse(page["url"]), urlcore.PageFacts.from_dict(page)) for page in pages]
+
+    @property
     def has_anonymous_destination(self) -> bool:
         """Whether no member has chosen where it leads. Claiming a link does not choose that."""
         is_owned = self.owner_id or self.group_id

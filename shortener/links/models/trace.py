@@ -3,6 +3,7 @@ from typing import Any, TypedDict, cast
 from django.db import models
 
 MAX_EARLIER_DOWNLOADS = 10
+MAX_EARLIER_PAGES = 3
 
 
 class BrowserFindings(TypedDict):
@@ -32,6 +33,10 @@ class Trace(models.Model):
     download = models.JSONField(null=True)
     # The `downloads` of earlier traces, for as long as later ones break off.
     earlier_downloads = models.JSONField(null=True)
+    # The fields of `urlcore.PageFacts`, if the last page asks for a secret.
+    page = models.JSONField(null=True)
+    # The `pages` of earlier traces, for as long as later ones break off.
+    earlier_pages = models.JSONField(null=True)
     title = models.TextField(blank=True)
     # The site at which the latest and the first complete trace ended.
     final_site = models.CharField(max_length=255, blank=True)
@@ -76,8 +81,21 @@ class Trace(models.Model):
         ]
         return [*(each for each in self.earlier_downloads or [] if each not in latest), *latest]
 
-    def keep_downloads(self, *, is_whole: bool) -> None:
-        """Call before storing a trace. Only one that reached its end shows that a file is gone."""
+    @property
+    def pages(self) -> list[dict[str, Any]]:
+        """The `url` and facts of each page that asked either kind of trace for a secret."""
+        browser = self.browser_findings
+        latest = [
+            {"url": found["hops"][-1]["url"], **found["page"]}
+            for found in [vars(self), *([browser["found"]] if browser else [])]
+            if found.get("page")
+        ]
+        seen_again = {page["url"] for page in latest}
+        return [*(old for old in self.earlier_pages or [] if old["url"] not in seen_again), *latest]
+
+    def keep_earlier(self, *, is_whole: bool) -> None:
+        """Call before storing a trace. Only a whole one shows that a file or a form is gone."""
+        self.earlier_pages = None if is_whole else self.pages[-MAX_EARLIER_PAGES:] or None
         kept = [] if is_whole else self.downloads[-MAX_EARLIER_DOWNLOADS:]
         self.earlier_downloads = kept or None
 

@@ -409,3 +409,47 @@ def test_link_that_is_hidden_later_hides_hops_and_picture_of_another(
         assert "secret" not in client.get(link.preview_url).text + expand(link.short_url).text
         assert client.get(picture).status_code == 404
         trace_now(link)
+
+
+def page_with(*clues, **changes):
+    return {"secret": "password", "receiver": "", "clues": clues, "is_article": False} | changes
+
+
+def test_copy_that_only_the_browser_sees_warns_and_outlasts_plain_traces(scripted, link, client):
+    odd = [("icon", "http://["), ("logo", "javascript:1"), ("heading", "<b>\0")]
+    scripted.goes_to(page=page_with(("title", "PayPal"), *odd, receiver="\0"))
+    for work in (open_due_links, lambda: None):
+        force_trace(only(link), by=OPERATOR)
+        trace_due_links()
+        work()
+        assert Link.objects.get(pk=link.pk).status == "warned"
+        assert "Its title is “PayPal”." in client.get(link.preview_url).text
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        page_with(secret="soul"),
+        page_with(("unknown", "x")),
+        page_with(("title", "x" * 201)),
+        page_with(*[("title", "x")] * 200),
+    ],
+)
+def test_facts_beyond_the_protocol_are_not_stored(scripted, link, page):
+    scripted.goes_to(page=page)
+    force_trace(only(link), by=OPERATOR)
+    trace_due_links()
+    open_due_links()
+    assert Link.objects.get(pk=link.pk).trace.browser is None
+
+
+def test_browser_trace_of_an_earlier_release_still_opens(scripted, link, client):
+    force_trace(only(link), by=OPERATOR)
+    trace_due_links()
+    open_due_links()
+    trace = Link.objects.get(pk=link.pk).trace
+    del trace.browser["found"]["page"]
+    trace.save()
+    force_trace(only(link), by=OPERATOR)
+    trace_due_links()
+    assert "elsewhere.example" in client.get(link.preview_url).text

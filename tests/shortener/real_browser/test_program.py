@@ -1,6 +1,7 @@
 """`plainlink browser` as an operator starts it."""
 
 import asyncio
+import json
 import os
 import re
 import subprocess
@@ -213,3 +214,32 @@ def test_nodes_never_import_playwright(tmp_path):
     )
     command = [sys.executable, ROOT / "manage.py", "shell", "-c", code]
     subprocess.run(command, cwd=tmp_path, env={"PLAINLINK_FETCH": "off"}, check=True)
+
+
+def test_form_that_a_script_writes_below_a_huge_picture_is_reported(program, web):
+    write = "document.body.innerHTML += '<in' + 'put type=password>'; document.title = 'PayPal'"
+    html = f"<body><img src='data:,{'x' * 300_000}'><script>{write}</script>"
+    facts = see(program, web.page("/", html)).trace.page
+    assert (facts.secret, facts.clues) == ("password", (("title", "PayPal"),))
+
+
+def test_user_agent_client_hints_and_navigator_agree(program, web):
+    script = """navigator.userAgentData.getHighEntropyValues(['fullVersionList']).then(values => {
+        const {userAgent, platform} = navigator;
+        fetch('/told', {method: 'POST', body: JSON.stringify({values, userAgent, platform})});
+    })"""
+    html = f"<iframe src={web.url('/frame', 'localhost')}></iframe><script>{script}</script>"
+    headers = {"Content-Type": "text/html", "Accept-CH": "Sec-CH-UA-Full-Version-List"}
+    web.page("/frame", "<img src=/picture>")
+    see(program, web.route("/", Reply(200, headers, html)))
+    [told] = [json.loads(each.body) for each in web.requests if each.target == "/told"]
+    version = re.search(r"Windows NT.* Chrome/(\d+)", told["userAgent"])[1]
+    assert (told["platform"], told["values"]["platform"]) == ("Win32", "Windows")
+    assert {"brand": "Google Chrome", "version": version} in told["values"]["brands"]
+    assert "Headless" not in str(told)
+    assert "/picture" in web.targets
+    for request in web.requests:
+        assert request.headers["User-Agent"] == told["userAgent"]
+        assert request.headers["Sec-CH-UA-Platform"] == '"Windows"'
+        assert f'"Google Chrome";v="{version}"' in request.headers["Sec-CH-UA"]
+        assert "Headless" not in str(request.headers)

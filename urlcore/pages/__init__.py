@@ -1,0 +1,1 @@
+"""Compares who a page claims to be with where it is. The caller fetches the page."""
