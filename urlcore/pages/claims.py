@@ -159,8 +159,9 @@ def _brand_claims(page: _Page) -> Iterator[Claim | None]:
 
 
 def _weight_at_brand(clue: Clue, address: Url) -> int:
+    last_segment = address.path.rstrip("/").rpartition("/")[2].partition(".")[0]
     # Some sites give their profile on a social network as their own address.
-    is_profile = clue.source == Source.CANONICAL and not Text(address.path).is_plain
+    is_profile = clue.source == Source.CANONICAL and not Text(last_segment).is_plain
     return _ADDRESSES[clue.source][0] - is_profile
 
 
