@@ -52,6 +52,7 @@ _OFFER = re.compile(
     re.IGNORECASE,
 )
 _GREETING = re.compile(r"\s*(?:welcome to|willkommen|(?:sign|log) ?(?:in|on) to) .{1,50}", re.I)
+_SIGN_IN_TITLE = re.compile(r"(?:^|[|–—·:-] )(?:(?:sign|log)[ -]?(?:in|on)|anmeld)", re.I)
 _NEARBY = 4
 _FEWEST_LINKS_IN_MENU = 8
 # An article has at least this many letters in paragraphs of at least that length.
@@ -78,7 +79,10 @@ def page_facts(elements: Sequence[Element], url: Url, base: Url) -> PageFacts | 
     for clue in dict.fromkeys([*texts, *addresses]):
         by_source[clue.source].append(clue)
     clues = tuple(clue for same in by_source.values() for clue in same[:MAX_CLUES_OF_A_SOURCE])
-    return PageFacts(field.secret, receiver, clues, _is_article(elements, fields[0]))
+    # Small print does not make an article of a page that calls itself "Sign in".
+    is_named = any(_SIGN_IN_TITLE.search(each.value) for each in by_source[Source.TITLE])
+    is_article = not is_named and _is_article(elements, fields[0])
+    return PageFacts(field.secret, receiver, clues, is_article)
 
 
 def _most_telling(fields: list[SecretField], url: Url, origin: str) -> tuple[SecretField, str]:

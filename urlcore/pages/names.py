@@ -16,7 +16,7 @@ _SEPARATOR = re.compile(r"\s[-/~.]+\s|[|–—·•»«›>:,()\[\]]|\.\s")
 _IGNORED = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Mark}®™℠]")
 _WORD = re.compile(r"[^\W_]+")
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "&": " und "})
-_MAX_WORDS_IN_NAME = 6
+_MAX_WORDS, _MAX_WORDS_IN_NAME, _MAX_PARTS = 20, 6, 10
 _SHORTEST_ABBREVIATION, _TELLING_LENGTH = 3, 7
 
 
@@ -42,7 +42,7 @@ def name_key(name: str) -> str:
 
 def _words(text: str) -> list[str]:
     plain = _IGNORED.sub("", unicodedata.normalize("NFKD", _IGNORED.sub("", text)))
-    return [look_key(word) for word in _WORD.findall(plain)]
+    return [look_key(word) for word in _WORD.findall(plain)[:_MAX_WORDS]]
 
 
 @cache
@@ -60,7 +60,7 @@ class Text:
         # Each part that says more than "Sign in", as words.
         self._parts: list[list[str]] = []
         for spelling in dict.fromkeys((text, text.lower().translate(_SPELT_OUT))):
-            parts = [_words(part) for part in _SEPARATOR.split(spelling)]
+            parts = [_words(part) for part in _SEPARATOR.split(spelling, _MAX_PARTS)]
             telling = [part for part in parts if not _is_plain(part)]
             self._parts += telling
             for part in parts:
