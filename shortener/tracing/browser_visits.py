@@ -66,7 +66,7 @@ def _take_in(link: Link, trace: Trace, result: BrowserResult) -> bool:
     if earlier and earlier["found"]["hops"][0]["url"] == link.url:
         before = trace_from(earlier["found"])
         got_further = is_whole(before) or before.final_url != found.final_url
-        if got_further and not is_whole(found) and found.final_url in known:
+        if got_further and not (is_whole(found) or found.page) and found.final_url in known:
             earlier["known_addresses"] = addresses
             return False
         if is_whole(found) and is_whole(before):

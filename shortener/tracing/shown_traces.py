@@ -131,7 +131,8 @@ class ShownTrace:
             return False
         last = self.found.hops[-1]
         statuses = {hop.url: hop.status for hop in self.plain.found.hops}
-        if last.url not in statuses or self.found.complete or self.found.obstacle == "sign-in":
+        asks = self.found.page or self.found.obstacle == "sign-in"
+        if last.url not in statuses or self.found.complete or asks:
             return False
         # A page for the browser, where the plain trace got a redirect or an error, is news too.
         return last.status != 200 or statuses[last.url] == 200

@@ -426,6 +426,16 @@ def test_copy_that_only_the_browser_sees_warns_and_outlasts_plain_traces(scripte
         assert "Its title is “PayPal”." in client.get(link.preview_url).text
 
 
+@pytest.mark.parametrize("obstacle", ["sign-in", "refresh"])
+def test_page_that_turns_into_a_copy_after_a_harmless_visit_warns(scripted, link, client, obstacle):
+    for changes in ({}, {"page": page_with(("title", "PayPal")), "obstacle": obstacle}):
+        scripted.goes_to(**changes)
+        force_trace(only(link), by=OPERATOR)
+        trace_due_links()
+        open_due_links()
+    assert "Its title is “PayPal”." in client.get(link.short_url).text
+
+
 @pytest.mark.parametrize(
     "page",
     [
