@@ -7,16 +7,27 @@ make a code of, although a phone's camera may do better.
 
 import re
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 from math import dist
 from typing import NamedTuple
 
 from PIL import Image, ImageOps
 
-_RUNS = re.compile(rb"(?<!\0)(?=(\0++)(\xff++)(\0{4,}+)(\xff++)(\0++))")
-# Noise and fine patterns have far more runs than we have time for.
-_MAX_RUNS = 150_000
-_MAX_MARKS = 60
+
+def _runs_of(square: float) -> bytes:
+    """A pattern for the five runs of a mark whose squares are about this many pixels wide."""
+    one = b"{%d,%d}+" % (max(1, square * 0.55), square * 1.6)
+    three = b"{%d,%d}+" % (square * 2.4 + 0.9, square * 3.7)
+    return rb"\0%s\xff%s\0%s\xff%s\0%s\xff" % (one, one, three, one, one)
+
+
+# Comparing the widths of all runs in Python would take five times as long as drawing a page.
+_MARK = re.compile(
+    rb"\xff\0(?<=(?=(%s)).)" % b"|".join(_runs_of(2 * 1.25**power) for power in range(18))
+)
+# Noise and fine patterns have far more runs that fit than we have time for.
+_MAX_TRIES = 20_000
+_MAX_MARKS = 200
 
 
 class _Mark(NamedTuple):
@@ -31,50 +42,40 @@ def shows_corner_marks(grey: Image.Image) -> bool:
     # A code with a transparent background stands on mid grey, and may be dark or light.
     for dark in (range(110), range(146, 256)):
         picture = stretched.point([0 if shade in dark else 255 for shade in range(256)])
-        marks = list(_marks(picture))
+        marks = list(islice(dict.fromkeys(_marks(picture)), _MAX_MARKS))
         if any(_belong_together(picture, *pair) for pair in combinations(marks, 2)):
             return True
     return False
 
 
 def _marks(picture: Image.Image) -> Iterator[_Mark]:
-    (width, height), pixels = picture.size, picture.tobytes()
-    found: list[_Mark] = []
-    budget = _MAX_RUNS
-    for y in range(0, height, 4):
-        for runs in _RUNS.finditer(pixels[y * width : (y + 1) * width]):
-            budget -= 1
-            if budget < 0 or len(found) == _MAX_MARKS:
-                return
-            if not _has_proportions(runs):
-                continue
-            size, x = runs.end(5) - runs.start(), (runs.start(3) + runs.end(3)) // 2
-            if any(dist(mark[:2], (x, y)) < mark.width for mark in found):
-                continue
-            middle = _middle_along(pixels, y * width + x, width, size)
-            if middle and all(
-                _middle_along(pixels, middle, step, size) for step in (width - 1, width + 1)
-            ):
-                found.append(_Mark(x, middle // width, size))
-                yield found[-1]
+    width, pixels = picture.width, picture.tobytes()
+    crossings = (
+        (runs.start(1) + len(runs[1]) // 2, len(runs[1]))
+        for row in range(0, len(pixels), 4 * width)
+        for runs in _MARK.finditer(pixels, row, row + width)
+    )
+    for start, size in islice(crossings, _MAX_TRIES):
+        middle = _middle_along(pixels, start, width, size)
+        if middle is None:
+            continue
+        # Both diagonals must fit too, and so must the lines beside the middle, or noise would.
+        aside = max(1, size // 12)
+        lines = [(0, width - 1), (0, width + 1), (aside, width), (-aside, width)]
+        lines += [(aside * width, 1), (-aside * width, 1)]
+        if all(_middle_along(pixels, middle + shift, step, size) for shift, step in lines):
+            yield _Mark(middle % width, middle // width, size)
 
 
 def _middle_along(pixels: bytes, start: int, step: int, size: int) -> int | None:
     """Follow a line through a pixel, and find the middle of the mark in which that pixel lies."""
-    before = min(2 * size, start // step)
+    before = min(size, start // step)
     first = start - before * step
-    for runs in _RUNS.finditer(pixels[first : start + 2 * size * step : step]):
-        is_as_large = size / 2 <= runs.end(5) - runs.start() <= size * 2
-        if runs.start(3) <= before < runs.end(3) and is_as_large and _has_proportions(runs):
-            return first + (runs.start(3) + runs.end(3)) // 2 * step
+    for runs in _MARK.finditer(pixels[first : start + size * step : step]):
+        middle = runs.start(1) + len(runs[1]) // 2
+        if abs(middle - before) <= size / 4 and len(runs[1]) >= size / 2:
+            return first + middle * step
     return None
-
-
-def _has_proportions(runs: re.Match[bytes]) -> bool:
-    unit = (runs.end(5) - runs.start()) / 7
-    if not 2.3 * unit <= len(runs[3]) <= 3.8 * unit:
-        return False
-    return all(0.45 * unit <= len(runs[group]) <= 1.6 * unit for group in (1, 2, 4, 5))
 
 
 def _belong_together(picture: Image.Image, one: _Mark, other: _Mark) -> bool:

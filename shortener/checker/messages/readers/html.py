@@ -3,6 +3,8 @@
 import binascii
 import re
 from collections.abc import Iterator
+from html import unescape
+from urllib.parse import unquote
 
 from shortener.checker.messages.files import File
 from shortener.checker.messages.parts import Kind, Part
@@ -11,7 +13,16 @@ MARKUP = re.compile(
     r"<(?:!doctype|html|body|meta|form|script|iframe|svg|img|area|div|table|p|br)[\s>]|<a[\s/]",
     re.IGNORECASE,
 )
-_INLINE_PICTURE = re.compile(r"(data:(image/(?!svg)[a-z]{3,4});base64,)([\w+/=\r\n]++)", re.I)
+_INLINE_PICTURE = re.compile(
+    r"(data:(image/[\w+.-]++)(?:;(?!base64)[\w=-]++)*+;base64,)((?:[\w+/=%\r\n]|&#1[03];)++)", re.I
+)
+_SVG_ADDRESS = re.compile(
+    r"data:image/svg\+xml(?:;(?!base64)[\w=-]++)*+,((?:(?!data:).)*?(?:/|%2f)svg(?:>|%3e))",
+    re.IGNORECASE | re.DOTALL,
+)
+_SVG_ELEMENT = re.compile(r"<svg[\s>](?:(?!<svg[\s>]).)*?</svg>", re.IGNORECASE | re.DOTALL)
+# It takes more characters than this to draw a QR code, so we need not draw every icon.
+_SHORTEST_DRAWING = 700
 # With any other ending, such as `.hta` or `.js`, it is no page that a browser shows.
 _ENDINGS = {"", "html", "htm", "xhtml", "shtml", "txt", "eml", "md"}
 
@@ -28,6 +39,24 @@ def read(file: File) -> Iterator[Part | File]:
         yield file.unread(Kind.UNKNOWN)
     for inline in _INLINE_PICTURE.finditer(file.text):
         try:
-            yield File(binascii.a2b_base64(f"{inline[3]}=="), media_type=inline[2])
+            yield File(
+                binascii.a2b_base64(f"{unquote(unescape(inline[3]))}=="), media_type=inline[2]
+            )
         except ValueError:
             yield Part(Kind.DAMAGED, inline[2])
+    addresses = (unquote(unescape(each)) for each in _SVG_ADDRESS.findall(file.text))
+    for drawing in dict.fromkeys([*addresses, *map(_as_xml, _SVG_ELEMENT.findall(file.text))]):
+        if len(drawing) >= _SHORTEST_DRAWING:
+            yield File(
+                drawing.encode(errors="replace"), media_type="image/svg+xml", is_decoded=True
+            )
+
+
+def _as_xml(drawing: str) -> str:
+    """HTML needs no namespaces or quotation marks, and knows more entities than XML."""
+    quoted = re.sub(r"""("[^"<]*+"|'[^'<]*+')|(?<==)([\w#.%-]++)(?=[\s>])""", _in_quotes, drawing)
+    return re.sub(r"&(?![lg]t;|amp;|#)", "&amp;", f"<svg{quoted[4:-6]}</svg>".replace("xlink:", ""))
+
+
+def _in_quotes(value: re.Match[str]) -> str:
+    return value[1] or f'"{value[2]}"'

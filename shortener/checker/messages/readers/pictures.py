@@ -18,8 +18,7 @@ from shortener.checker.messages.parts import (
 from shortener.checker.messages.readers.corner_marks import shows_corner_marks
 
 FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "TIFF", "BMP", "AVIF"]
-# The camera of a phone opens these too.
-CODES = zxingcpp.barcode_formats_from_str("QRCode,Aztec,DataMatrix")
+QR_CODES = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
 SMALL_SIDE = 400
 # We try harder on a copy with sides of at most this many pixels.
 RETRY_SIDE = 2400
@@ -50,7 +49,7 @@ def _codes_in_frames(picture: Image.Image, name: str) -> Iterator[Part]:
         picture.seek(frame)
         if picture.width * picture.height > limit * 1_000_000:
             raise Image.DecompressionBombError
-        grey = _in_grey(picture)
+        grey = in_grey(picture)
         if frames == 1:
             picture.close()
         for part in codes_in(grey, name):
@@ -100,7 +99,7 @@ def codes_in_grid(rows: Sequence[bytearray], name: str) -> list[Part]:
 
 def _decoded(grey: Image.Image) -> tuple[list[str], Image.Image]:
     """The texts of the codes, and a copy of the picture without those codes."""
-    codes = zxingcpp.read_barcodes(grey, CODES, text_mode=zxingcpp.TextMode.Plain)
+    codes = zxingcpp.read_barcodes(grey, QR_CODES, text_mode=zxingcpp.TextMode.Plain)
     factor = -(-max(grey.size) // RETRY_SIDE)
     rest = grey.reduce(factor)
     for code in codes:
@@ -111,7 +110,7 @@ def _decoded(grey: Image.Image) -> tuple[list[str], Image.Image]:
     return [code.text for code in codes], rest
 
 
-def _in_grey(picture: Image.Image) -> Image.Image:
+def in_grey(picture: Image.Image) -> Image.Image:
     # A JPEG is then decoded straight to grey, in a quarter of the memory.
     picture.draft("L", None)
     if picture.mode.startswith("I"):

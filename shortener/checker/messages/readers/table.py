@@ -14,6 +14,8 @@ from shortener.checker.messages.readers import drawings, html, mail, text
 
 Test = Callable[[File], object]
 
+_BEFORE_ROOT = r"(?>\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*+(?:\[.*?\]\s*+)?>)*+"
+_SVG = re.compile(rf"{_BEFORE_ROOT}<(?:\w++:)?svg[\s>]", re.DOTALL)
 _PICTURES = ("jpg", "jfif", "png", "gif", "webp", "tif", "tiff", "bmp", "heic", "heif", "avif")
 
 
@@ -26,10 +28,24 @@ def _begins(pattern: bytes) -> Test:
     return lambda file: re.match(pattern, file.data, re.DOTALL)
 
 
+def _is_pdf(file: File) -> bool:
+    """Viewers skip up to a kilobyte before the signature."""
+    is_meant = file.ending == "pdf" or file.media_type == "application/pdf"
+    start = file.data[:1024]
+    return (
+        b"%PDF-" in start
+        if is_meant
+        else start.lstrip().startswith(b"%PDF-") and file.format != "html"
+    )
+
+
 # The first that fits reads the file. A reader with a heavy library is imported only then.
 READERS: dict[str, Test] = {
     "pictures": _signed(*_PICTURES),
-    "unknown": _begins(rb"\s*%PDF-|\{\\rtf|-----BEGIN PGP MESSAGE"),
+    "pdf": _is_pdf,
+    "office": _signed("zip", "docx", "xlsx", "pptx"),
+    "svg": lambda file: file.format != "html" and _SVG.match(file.text),
+    "unknown": _begins(rb"\{\\rtf|-----BEGIN PGP MESSAGE"),
     "mail": mail.fits,
     "html": html.fits,
     "text": text.fits,

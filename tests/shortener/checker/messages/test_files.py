@@ -65,10 +65,10 @@ def test_picture_inside_html_is_read(check_file):
 
 def test_unread_attachment_is_named_and_is_no_all_clear(check_file):
     message = mail(LINK)
-    message.add_attachment(b"%PDF-1.7", "application", "pdf", filename="Rechnung März.pdf")
+    message.add_attachment(b"7z\0\4", "application", "x-7z", filename="Rechnung März.7z")
     answer = check_file(bytes(message))
     assert (answer["level"], answer["complete"], urls(answer)) == ("warning", False, {LINK})
-    assert "could not read all of “Rechnung März.pdf”" in answer["summary"]
+    assert "could not read all of “Rechnung März.7z”" in answer["summary"]
 
 
 @pytest.mark.parametrize(
