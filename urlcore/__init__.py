@@ -3,6 +3,7 @@
 from urlcore.analysis import Analysis, analyze
 from urlcore.characters import visible
 from urlcore.checks.content import executable_download, executable_file
+from urlcore.checks.display_names import claimed_site
 from urlcore.checks.hosts import has_many_publishers, is_shared_host
 from urlcore.checks.shorteners import counts_clicks, shortener_host
 from urlcore.errors import InvalidUrl
@@ -48,6 +49,7 @@ __all__ = [
     "asks_for_secret",
     "belongs_to_a_brand",
     "carried_addresses",
+    "claimed_site",
     "counts_clicks",
     "executable_download",
     "executable_file",

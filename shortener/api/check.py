@@ -37,14 +37,37 @@ class MessageIn(Body):
     format: Literal["text", "html", "eml"] = "text"
 
 
+class SenderOut(Schema):
+    name: str
+    address: str
+
+
+class MailOut(Schema):
+    role: Literal["mail", "attached", "quoted"]
+    senders: list[SenderOut]
+    subject: str
+    date: str = Field(description="In ISO 8601 if we could read it, and otherwise as written.")
+    reply_to: list[str]
+
+
+class AttachmentOut(Schema):
+    name: str
+    type: str
+    size: int = Field(description="In bytes.")
+    sha256: str
+    is_program: bool
+
+
 class CheckOut(Schema):
     level: Literal["none", "note", "warning", "danger"] = Field(
-        description="The worst of any link, and at least `warning` unless `complete`."
+        description="The worst of any link, and of the warnings and dangers in `findings`."
     )
     summary: str = Field(description="Plain text for a ticket, with every address defanged.")
     links: list[ExpansionOut] = Field(description="Each distinct link, the worst first.")
     complete: bool = Field(description="No part was left unread, and the list was not cut.")
     findings: list[FindingOut] = Field(description="About the message as a whole.")
+    mails: list[MailOut] = Field(description="What each mail says about itself.")
+    attachments: list[AttachmentOut]
 
 
 def _reading_large_body(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:

@@ -105,6 +105,17 @@ def message_as_json(assessment: MessageAssessment) -> dict[str, object]:
         "links": [as_json(link.assessment) for link in assessment.links],
         "complete": assessment.complete,
         "findings": _findings_json(assessment.findings),
+        "mails": [
+            {
+                "role": mail.role,
+                "senders": [{"name": name, "address": address} for name, address in mail.senders],
+                "subject": mail.subject,
+                "date": mail.date,
+                "reply_to": mail.reply_to,
+            }
+            for mail in assessment.envelope.origins
+        ],
+        "attachments": [asdict(file) for file in assessment.envelope.attachments],
     }
 
 

@@ -12,7 +12,7 @@ from shortener.checker.messages.checking import MessageAssessment
 from shortener.checker.messages.followed import left_out, to_follow
 from shortener.preview.assessment import Assessment
 from shortener.tracing.shown_traces import ShownTrace
-from urlcore import Finding, Url
+from urlcore import Finding, Level, Url
 
 
 def summary(assessment: Assessment, *, defang: bool) -> str:
@@ -25,6 +25,8 @@ def summary(assessment: Assessment, *, defang: bool) -> str:
 def message_summary(message: MessageAssessment) -> str:
     """Always defanged."""
     lines = [f"{headline(message)}.", conclusion(message), *map(_finding_line, message.findings)]
+    for heading, rows in message.envelope.sections:
+        lines += ["", heading, *(f"{label}: {value}" for label, value in rows)]
     for number, link in enumerate(message.links, 1):
         lines += ["", _("Link %(number)d") % {"number": number}]
         if link.assessment.start is None:
@@ -34,6 +36,7 @@ def message_summary(message: MessageAssessment) -> str:
             lines += _trace_lines(link.assessment.trace)
     lines += ["", *([progress(message)] if message.links else []), _time_line()]
     known = [url for link in message.links for url in link.assessment.addresses]
+    known += message.envelope.domains
     return defanged("\n".join(map(urlcore.visible, lines)), known)
 
 
@@ -47,6 +50,13 @@ def headline(message: MessageAssessment) -> str:
 
 
 def conclusion(message: MessageAssessment) -> str:
+    if any(each.level != Level.NOTE for each in message.envelope.findings):
+        warning = _("Its sender or an attachment gives cause for a warning.")
+        return f"{warning} {_about_links(message)}" if message.links else warning
+    return _about_links(message)
+
+
+def _about_links(message: MessageAssessment) -> str:
     if not message.links:
         if message.complete:
             return _("That says nothing about what it asks you to do.")

@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 import urlcore
 from shortener.checker.messages import remarks
 from shortener.checker.messages.code_links import links_in_code
+from shortener.checker.messages.envelope import Envelope, envelope_of
 from shortener.checker.messages.html_links import HtmlLinks
 from shortener.checker.messages.link_text import Mismatch, link_text_mismatch
 from shortener.checker.messages.parts import MAX_CHARACTERS, READABLE, Kind, Part
@@ -68,17 +69,25 @@ class CheckedLink:
 class MessageAssessment:
     # The worst first, and otherwise in the order of the message.
     links: list[CheckedLink]
-    # About the message as a whole. A warning here means that we did not see all of it.
-    findings: list[Finding]
+    # About what we could read. A warning here means that we did not see all of the message.
+    remarks: list[Finding]
+    envelope: Envelope
+
+    @property
+    def findings(self) -> list[Finding]:
+        """About the message as a whole, the worst first."""
+        found = dict.fromkeys([*self.envelope.findings, *self.remarks])
+        return sorted(found, key=lambda each: -each.level.severity)
 
     @property
     def complete(self) -> bool:
-        return all(finding.level == Level.NOTE for finding in self.findings)
+        return all(finding.level == Level.NOTE for finding in self.remarks)
 
     @property
     def level(self) -> str:
         levels = [link.assessment.level for link in self.links]
-        return max([*levels, "none" if self.complete else Level.WARNING], key=LEVELS.index)
+        levels += (each.level for each in self.findings if each.level != Level.NOTE)
+        return max(["none", *levels], key=LEVELS.index)
 
 
 @contextmanager
@@ -157,8 +166,7 @@ def check_message(parts: Sequence[Part]) -> MessageAssessment:
             shown = filter(None, map(url_of, texts))
             links.append(_checked([each.address for each in by_target[target]], shown))
     links.sort(key=CheckedLink.rank)
-    findings = sorted(dict.fromkeys(findings), key=lambda each: -each.level.severity)
-    return MessageAssessment(links, findings)
+    return MessageAssessment(links, findings, envelope_of(parts))
 
 
 def _mentions(parts: Sequence[Part], findings: list[Finding]) -> Iterator[Mention]:

@@ -31,6 +31,7 @@ class Kind(StrEnum):
     UNREADABLE_CODE = "unreadable-code"
     DAMAGED = "damaged"
     ENCRYPTED = "encrypted"
+    ELSEWHERE = "elsewhere"
     SCRIPT = "script"
     TOO_MANY_PIXELS = "too-many-pixels"
     COMPUTED_LINK = "computed-link"

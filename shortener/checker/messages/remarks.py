@@ -51,6 +51,7 @@ def why_unread(kind: Kind) -> str:
         ),
         Kind.DAMAGED: _("The file is damaged."),
         Kind.ENCRYPTED: _("The file is encrypted."),
+        Kind.ELSEWHERE: _("The mail only names this file, and does not hold it."),
         Kind.SCRIPT: _("It holds a script or a macro, which we did not run."),
         Kind.UNREADABLE_CODE: _("It seems to show a QR code that we could not decode."),
         Kind.COMPUTED_LINK: _("It puts a link together with a formula, which we did not run."),

@@ -66,7 +66,7 @@ def unpack(*sent: Sent) -> list[Part]:
 
 
 def is_plain_text(text: str) -> bool:
-    return not (is_mail(text) or MARKUP.search(text) or has_blocks(text))
+    return not (is_mail(text) or "BEGIN:V" in text[:100] or MARKUP.search(text) or has_blocks(text))
 
 
 def within_limits(parts: Iterator[Part]) -> Iterator[Part]:

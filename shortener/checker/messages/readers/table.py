@@ -10,7 +10,7 @@ from importlib import import_module
 
 from shortener.checker.messages.files import File
 from shortener.checker.messages.parts import MAX_DEPTH, Kind, Part
-from shortener.checker.messages.readers import drawings, html, mail, text
+from shortener.checker.messages.readers import drawings, emlx, html, mail, mbox, signed, text
 
 Test = Callable[[File], object]
 
@@ -39,13 +39,24 @@ def _is_pdf(file: File) -> bool:
     )
 
 
+def _is_invitation(file: File) -> object:
+    is_shown_as_it_is = file.format in ("plain", "html")
+    return not is_shown_as_it_is and re.match(r"(?i)\s*+BEGIN:V(?:CALENDAR|CARD)", file.text)
+
+
 # The first that fits reads the file. A reader with a heavy library is imported only then.
 READERS: dict[str, Test] = {
+    "outlook": _begins(rb"\xd0\xcf\x11\xe0"),
+    "tnef": _begins(rb"\x78\x9f\x3e\x22"),
+    "rtf": _begins(rb"\{\\rtf"),
     "pictures": _signed(*_PICTURES),
     "pdf": _is_pdf,
     "office": _signed("zip", "docx", "xlsx", "pptx"),
     "svg": lambda file: file.format != "html" and _SVG.match(file.text),
-    "unknown": _begins(rb"\{\\rtf|-----BEGIN PGP MESSAGE"),
+    "signed": signed.fits,
+    "invitation": _is_invitation,
+    "mbox": mbox.fits,
+    "emlx": emlx.fits,
     "mail": mail.fits,
     "html": html.fits,
     "text": text.fits,

@@ -16,10 +16,6 @@ def fits(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Part]:
-    text = file.text
-    if text.startswith(("BEGIN:VCALENDAR", "BEGIN:VCARD")):
-        # These formats fold long lines, and write a line break as \n (RFC 5545, 3.1 and 3.3.11).
-        text = re.sub(r"\r?\n[ \t]|\\(?=[,;])", "", text).replace("\\n", "\n")
-    yield Part(Kind.TEXT, text)
+    yield Part(Kind.TEXT, file.text)
     if not (file.ending in _ENDINGS if file.ending else _TYPES.fullmatch(file.media_type)):
         yield file.unread(Kind.UNKNOWN)

@@ -141,7 +141,7 @@ def test_link_that_we_could_not_decode_is_no_all_clear(check_file):
 @pytest.mark.parametrize(
     "data",
     [
-        b"Content-Type: message/rfc822\n\n" * 5000,
+        b"".join(b"Content-Type:multipart/a;boundary=%d\n\n--%d\n" % (n, n) for n in range(2000)),
         slow(b"word " * 300_000),
         slow(b"<p>" * 50_001),
     ],
