@@ -21,9 +21,10 @@ _SOFT_BREAKS = re.compile(r"^[^:\n]{0,200}QUOTED-PRINTABLE(?:.*=\r?\n)++", re.I 
 
 def read(file: File) -> Iterator[Part | File]:
     """Line by line, since a calendar program also shows an invitation that has a faulty one."""
-    source = _SOFT_BREAKS.sub(lambda lines: re.sub(r"=\r?\n", "", lines[0]), file.text)
+    text = re.sub(r"\r\n?", "\n", file.text)
+    source = _SOFT_BREAKS.sub(lambda lines: re.sub(r"=\r?\n", "", lines[0]), text)
     texts = []
-    for line in Contentlines.from_ical(source):
+    for line in Contentlines.from_ical(source):  # type: ignore[no-untyped-call]
         for found in _contents(line):
             if isinstance(found, str):
                 texts.append(found)

@@ -14,6 +14,7 @@ from shortener.checker.messages.parts import Kind, Part
 from shortener.checker.messages.readers.html import MARKUP
 from shortener.checker.messages.readers.mail_facts import attached, decoded_words, origin_of, told
 
+_OLD_MAC_LINE = re.compile(r"[^\r\n]++\r[^\r\n]")
 _FIELD = r"[!-9;-~]++[ \t]*+:"
 _HEAD = re.compile(rf"(?:From .*+\n)?{_FIELD}(?!//).*+\n(?:[^\r\n].*+\n)*+")
 # People also paste the From and Subject that a mail program shows, so those prove nothing.
@@ -59,6 +60,7 @@ def fits(file: File) -> bool:
 
 def is_mail(text: str, format: str = "") -> bool:
     """Whether it is a mail's source, or has one further down that would hide its links."""
+    text = text.replace("\r", "\n") if _OLD_MAC_LINE.match(text) else text
     return _begins_as_mail(text, format) or bool(_ENCODED_BODY.search(text))
 
 
@@ -72,6 +74,9 @@ def _begins_as_mail(text: str, format: str) -> bool:
 
 
 def read(file: File) -> Iterator[Part | File]:
+    if _OLD_MAC_LINE.match(file.text) and file.format != "plain":
+        yield replace(file, data=file.text.replace("\r", "\n").encode(), is_decoded=True)
+        return
     if file.format == "plain" or not _begins_as_mail(file.text, file.format):
         yield from _quoted_source(file)
         return

@@ -178,6 +178,8 @@ def test_part_that_we_could_not_read_is_no_all_clear(data):
     "source",
     [
         f"Subject: a\nbroken line\nContent-Transfer-Encoding: base64\n\n{ENCODED}",
+        f"Subject: a\rContent-Transfer-Encoding: base64\r\r{ENCODED}",
+        "BEGIN:VCALENDAR\rURL:https://exam\r ple.org/a\rEND:VCALENDAR",
         f"Subject : a\nContent-Transfer-Encoding: Base64; \n\n{ENCODED}",
         f"Content-Transfer-Encoding: base64\n\nQUI=\n-- \n{LINK}",
         f"Content-Type: text/plain\n\nSee\nContent-Transfer-Encoding: base64\nSee: {LINK}",
