@@ -68,9 +68,9 @@ class ExpandForm(forms.Form):
     )
     # The file is read from the request, so that an empty or oddly named one is no error.
     file = forms.Field(
-        label=_("Or a saved mail, a page or a picture of a QR code"),
+        label=_("Or a saved mail, a document or a picture of a QR code"),
         help_text=format_lazy(
-            _(".eml, HTML, text, JPEG, PNG, WebP or GIF, up to {max} MiB."),
+            _("Mails, PDF, Word, Excel, PowerPoint, pages or pictures, up to {max} MiB."),
             max=MAX_MESSAGE_BYTES // 2**20,
         ),
         required=False,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html.parser import HTMLParser
 from math import isqrt
 
-from shortener.checker.messages.parts import Kind, Part
+from shortener.checker.messages.parts import MAX_CHARACTERS, Kind, Part
 
 # The smallest QR code has this many squares on each side.
 SMALLEST = 21
@@ -35,14 +35,15 @@ def has_blocks(text: str) -> bool:
 
 def codes_drawn_in(part: Part, name: str) -> Iterator[Part]:
     text, grids = part.content, []
+    if part.kind not in (Kind.TEXT, Kind.HTML) or len(text) > MAX_CHARACTERS:
+        return
     if part.kind == Kind.HTML:
+        # Block characters can also be written as entities.
         has_cells = len(_CELL.findall(text)) >= SMALLEST**2 // 2
         if not (has_cells or has_blocks(text) or text.count("&") >= 100):
             return
         page = _Page(text)
         text, grids = "".join(page.text), page.grids
-    elif part.kind != Kind.TEXT:
-        return
     for grid in [*grids, *_block_grids(text)]:
         from shortener.checker.messages.readers.pictures import codes_in_grid
 

@@ -30,13 +30,9 @@ def _begins(pattern: bytes) -> Test:
 
 def _is_pdf(file: File) -> bool:
     """Viewers skip up to a kilobyte before the signature."""
-    is_meant = file.ending == "pdf" or file.media_type == "application/pdf"
-    start = file.data[:1024]
-    return (
-        b"%PDF-" in start
-        if is_meant
-        else start.lstrip().startswith(b"%PDF-") and file.format != "html"
-    )
+    if file.ending == "pdf" or file.media_type == "application/pdf":
+        return b"%PDF-" in file.data[:1024]
+    return "pdf" in file.signatures and file.format != "html"
 
 
 def _is_invitation(file: File) -> object:

@@ -1,8 +1,8 @@
 """Documents, pictures and drawn codes. Most are read in this process, which is faster."""
 
-import base64
 import json
 import re
+from base64 import b64encode
 from io import BytesIO, StringIO
 from urllib.parse import quote
 
@@ -175,7 +175,7 @@ DRAWINGS = {
     "hidden blocks": "<p>" + drawn("█", '<span style="color:transparent">█</span>', end="<br>"),
     "svg element": f"<p>Scan&nbsp;this {svg()}",
     "svg address": f'<img src="data:image/svg+xml,{quote(svg())}">',
-    "svg in base64": f'<img src="data:image/svg+xml;base64,{base64.b64encode(svg().encode()).decode()}">',
+    "svg in base64": f'<img src="data:image/svg+xml;base64,{b64encode(svg().encode()).decode()}">',
     "white svg": svg(dark="white"),
 }
 
