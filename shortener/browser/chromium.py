@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from playwright.async_api import Browser, async_playwright
 
 from . import launcher
+from .identity import USER_AGENT
 
 START_SECONDS = 20
 # These replace Playwright's own flags, which turn off the sandbox and other protections.
@@ -49,6 +50,8 @@ FLAGS = [
     "--disable-dev-shm-usage",
     # Otherwise `navigator.webdriver` tells a page that no person is looking.
     "--disable-blink-features=AutomationControlled",
+    # Only a flag reaches service workers too. The launcher fills in the version.
+    f"--user-agent={USER_AGENT}",
 ]
 _OWN_MEMORY = re.compile(r"^Rss(?:Anon|Shmem):\s*(\d+) kB", re.MULTILINE)
 

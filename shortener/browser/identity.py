@@ -2,9 +2,9 @@
 
 from typing import Any
 
-_USER_AGENT = (
+USER_AGENT = (
     "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) "
-    "Chrome/{}.0.0.0 Safari/537.36"
+    "Chrome/{major}.0.0.0 Safari/537.36"
 )
 
 
@@ -14,10 +14,9 @@ def chrome_on_windows(version: str) -> dict[str, Any]:
     They set the user agent, the `sec-ch-ua` headers and `navigator` together, since any
     disagreement between those gives a checker away.
     """
-    major = version.partition(".")[0]
     brands = {"Google Chrome": version, "Chromium": version, "Not_A Brand": "24.0.0.0"}
     return {
-        "userAgent": _USER_AGENT.format(major),
+        "userAgent": USER_AGENT.format(major=version.partition(".")[0]),
         "acceptLanguage": "en-US,en",
         "platform": "Win32",
         "userAgentMetadata": {

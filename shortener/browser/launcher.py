@@ -6,6 +6,8 @@ and then becomes Chromium.
 
 import os
 import pwd
+import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -30,7 +32,11 @@ def become_chromium(folder: Path, command: list[str]) -> None:
         os.setuid(user.pw_uid)
     # These two keep all that Chromium writes inside the folder, which is deleted afterwards.
     environment = {"HOME": str(home), "TMPDIR": str(home)}
-    os.execve(command[0], [*command, f"--user-data-dir={home}/profile"], environment)
+    program, *flags = command
+    version = subprocess.check_output([program, "--version"], env=environment, text=True)
+    major = re.findall(r"\d+", version)[0]
+    flags = [flag.replace("{major}", major) for flag in flags]
+    os.execve(program, [program, *flags, f"--user-data-dir={home}/profile"], environment)
 
 
 if __name__ == "__main__":

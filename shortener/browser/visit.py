@@ -108,16 +108,14 @@ async def _keep_away(browser: Browser, addresses: list[str]) -> None:
 
 
 async def _open_tab(browser: Browser, proxy: Proxy, way: Navigations) -> CDPSession:
-    identity = chrome_on_windows(browser.version)
     context = await browser.new_context(
         proxy={"server": f"socks5://127.0.0.1:{proxy.port}", "bypass": "<-loopback>"},
         accept_downloads=False,
-        user_agent=identity["userAgent"],
         viewport={"width": WIDTH, "height": HEIGHT},
     )
     # Playwright dismisses dialogs by itself.
     tab = await context.new_cdp_session(await context.new_page())
-    await tab.send("Emulation.setUserAgentOverride", identity)
+    await tab.send("Emulation.setUserAgentOverride", chrome_on_windows(browser.version))
     way.frame_id = (await tab.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
     tab.on("Page.frameRequestedNavigation", way.on_navigation_wanted)
     tab.on("Page.domContentEventFired", way.on_content_loaded)

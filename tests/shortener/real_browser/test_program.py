@@ -223,6 +223,13 @@ def test_form_that_a_script_writes_below_a_huge_picture_is_reported(program, web
     assert (facts.secret, facts.clues) == ("password", (("title", "PayPal"),))
 
 
+def test_service_worker_has_the_same_user_agent(program, web):
+    web.route("/worker.js", Reply(200, {"Content-Type": "text/javascript"}, ""))
+    see(program, web.page("/", "<script>navigator.serviceWorker.register('/worker.js')</script>"))
+    assert "/worker.js" in web.targets
+    assert len({request.headers["User-Agent"] for request in web.requests}) == 1
+
+
 def test_user_agent_client_hints_and_navigator_agree(program, web):
     script = """navigator.userAgentData.getHighEntropyValues(['fullVersionList']).then(values => {
         const {userAgent, platform} = navigator;
