@@ -14,7 +14,7 @@ from shortener.management.base import PlainlinkCommand
 
 
 class Command(PlainlinkCommand):
-    help = "Check every link in a text, a saved mail, a page or a picture of a QR code."
+    help = "Check every link in a text, a saved mail, a document or a picture of a QR code."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(

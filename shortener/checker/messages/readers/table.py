@@ -20,8 +20,10 @@ _PICTURES = ("jpg", "jfif", "png", "gif", "webp", "tif", "tiff", "bmp", "heic", 
 
 
 def _signed(*endings: str) -> Test:
-    """Some signatures are so short that a text can begin with one."""
-    return lambda file: file.is_binary and file.signatures.intersection(endings)
+    """A text can begin with a short signature, and a browser opens `.html` as a page anyway."""
+    return lambda file: (
+        file.is_binary and file.ending not in ("html", "htm") and file.signatures & {*endings}
+    )
 
 
 def _begins(pattern: bytes) -> Test:

@@ -96,6 +96,11 @@ def test_text_that_begins_like_a_file_is_still_text(read, start):
     assert (urls(answer), answer["complete"]) == ({LINK}, True)
 
 
+def test_page_that_begins_like_a_picture_is_still_a_page(read):
+    page = saved(Image.new("L", (1, 1)), "GIF") + f'<a href="{LINK}">Pay</a>'.encode()
+    assert urls(read(page, "a.html")) == {LINK}
+
+
 @pytest.mark.parametrize(
     ("content", "links"),
     [
