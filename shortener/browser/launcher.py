@@ -33,8 +33,9 @@ def become_chromium(folder: Path, command: list[str]) -> None:
     # These two keep all that Chromium writes inside the folder, which is deleted afterwards.
     environment = {"HOME": str(home), "TMPDIR": str(home)}
     program, *flags = command
-    version = subprocess.check_output([program, "--version"], env=environment, text=True)
-    major = re.findall(r"\d+", version)[0]
+    # If Chromium is broken, this prints nothing, and starting it below says why.
+    version = subprocess.run([program, "--version"], env=environment, capture_output=True)
+    major = re.sub(r"^\D*(\d*).*", r"\1", version.stdout.decode(), flags=re.DOTALL)
     flags = [flag.replace("{major}", major) for flag in flags]
     os.execve(program, [program, *flags, f"--user-data-dir={home}/profile"], environment)
 
