@@ -16,9 +16,10 @@ from shortener.links.domains.models import MAIN
 from shortener.transfer.owners import Owners
 from shortener.transfer.placing import Placing
 from shortener.transfer.planning import Entry, Step, on_two_domains, plan
+from shortener.transfer.reading.columns import Choices
 from shortener.transfer.reading.dates import DateSurvey
 from shortener.transfer.reading.names import source_name, unservable
-from shortener.transfer.reading.records import Leftovers, UnreadableFile, excerpt
+from shortener.transfer.reading.records import Column, Leftovers, UnreadableFile, excerpt
 from shortener.transfer.reading.rows import DATE_COLUMNS, Row, digest, rows_in
 from shortener.transfer.reading.source import read_records
 from shortener.transfer.reading.unread_slugs import SlugSurvey
@@ -49,9 +50,12 @@ class Options:
     encoding: str = "utf-8"
     date_order: str = ""
     random_slugs: bool = False
+    columns: Choices = ()
     wording: Wording = field(default_factory=lambda: FLAGS)
     # The upload that this import belongs to, which can later be undone.
     job_id: int | None = None
+    # It is given the file's columns, even if they then turn out to be unclear.
+    show_columns: Callable[[list[Column]], object] = lambda columns: None
 
 
 def import_links(file: IO[bytes], name: str, options: Options, progress: Progress) -> Report:
@@ -80,12 +84,16 @@ class _Import:
         self.trace_times = pacing.trace_times(timezone.now())
 
     def run(self) -> None:
-        total, date_order = self._first_pass()
+        leftovers = Leftovers(self.options.columns)
+        try:
+            total, date_order = self._first_pass(leftovers)
+        finally:
+            self.options.show_columns(list(leftovers.shown.values()))
         self.progress(0, total)
         batch: list[Entry] = []
         size = 0
         for done, record in enumerate(
-            read_records(self.file, self.options.encoding, Leftovers()), 1
+            read_records(self.file, self.options.encoding, Leftovers(self.options.columns)), 1
         ):
             for row in rows_in(record, date_order):
                 batch += self._entry_for(row)
@@ -105,12 +113,12 @@ class _Import:
             self.report.notes.append(self.slug_doubt.worded(self.options.wording))
         self.progress(total, total)
 
-    def _first_pass(self) -> tuple[int, str]:
+    def _first_pass(self, leftovers: Leftovers) -> tuple[int, str]:
         """Read the file once without storing anything, and return its row count and date order.
 
         This pass also notes which slugs the file has on our own domains.
         """
-        leftovers, dates, slugs, total = Leftovers(), DateSurvey(), SlugSurvey(), 0
+        dates, slugs, total = DateSurvey(), SlugSurvey(), 0
         for total, record in enumerate(
             read_records(self.file, self.options.encoding, leftovers), 1
         ):
@@ -125,6 +133,7 @@ class _Import:
                 self.seen.find_or_add(key, SeenRow(record.place, domain, ""))
             if total % (10 * BATCH_ROWS) == 0:
                 self.progress(total, None)
+        leftovers.check_choices()
         self.report.notes += [*_notes(leftovers, total), *self.placing.notes()]
         self.slug_doubt = None if self.options.random_slugs else slugs.doubt()
         return total, self.options.date_order or dates.order()

@@ -42,6 +42,7 @@ ADVICE = {
     "two-domains": "Two source domains share this slug here. Add them as short domains first.",
     "unread-slug": "A random slug would take the place of the one that these rows may have.",
     "forbidden": "Someone who has the right can import the file again to add these.",
+    "unread-restriction": "An unread column may restrict these links. {choose_restriction}.",
     "unreadable-restriction": "Without the value, a closed link might open.",
 }
 REMARKS = {

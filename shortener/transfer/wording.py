@@ -16,6 +16,12 @@ FLAGS: Wording = {
     "choose_day_or_month": "Choose with --date-order day-first or --date-order month-first",
     "choose_year": "Choose with --date-order year-first, day-first or month-first",
     "allow_random_slugs": "add --random-slugs",
+    "choose_destination": "Choose with --column 'HEADER=url'. If the file has no header, put a "
+    "header above the rows, or use the column's number, as in --column 1=url.",
+    "choose_slug": "Choose with --column 'HEADER=slug' or --column 'HEADER=ignore'",
+    "choose_second_cell": "put a header above the rows, or add --column 1=url --column 2=slug",
+    "choose_restriction": "Import again with --column 'HEADER=expires_at' or the like, or with "
+    "--column 'HEADER=ignore'",
     "name_domain": "name it with --domain",
 }
 FIELDS: Wording = {
@@ -25,6 +31,10 @@ FIELDS: Wording = {
     "choose_day_or_month": "Choose “Day first” or “Month first” under “Date order”",
     "choose_year": "Choose one under “Date order”",
     "allow_random_slugs": "tick “Random slugs”",
+    "choose_destination": "Choose “Long address” for one of them under “Columns”.",
+    "choose_slug": "Choose “Short name” or “Ignore” for it under “Columns”",
+    "choose_second_cell": "say so under “Columns”",
+    "choose_restriction": "In a dry run, choose what it holds or “Ignore” under “Columns”",
     "name_domain": "enter it under “Short domain”",
 }
 
@@ -34,6 +44,7 @@ def member_wording() -> Wording:
     choose_order = _("Choose one under “Date order”")
     return {
         "choose_encoding": _("choose another under “Encoding”"),
+        "choose_destination": _("Choose “Long address” for one of them under “Columns”."),
         "choose_day_or_month": choose_order,
         "choose_year": choose_order,
     }

@@ -19,6 +19,7 @@ from shortener.management.base import PlainlinkCommand
 from shortener.transfer.importing import Options, Progress, import_links
 from shortener.transfer.models import DateOrder
 from shortener.transfer.owners import find_user
+from shortener.transfer.reading.columns import FIELDS, IGNORE, Choices
 from shortener.transfer.reading.records import UnreadableFile, excerpt
 
 NOTHING_STORED = 2
@@ -43,6 +44,14 @@ class Command(PlainlinkCommand):
         add("--encoding", default="utf-8", help="Such as cp1252 or utf-16. Default: utf-8.")
         add("--date-order", choices=DateOrder.values, help="How to read a date like 01/02/2024.")
         add(
+            "--column",
+            action="append",
+            default=[],
+            metavar="HEADER=FIELD",
+            help="What a column holds, such as url, slug, title or ignore. HEADER is its name, or "
+            "its number from 1. Repeat it for several columns.",
+        )
+        add(
             "--random-slugs",
             action="store_true",
             help="Give rows without a slug a random one, even if an unknown column may hold it.",
@@ -58,6 +67,7 @@ class Command(PlainlinkCommand):
             encoding=given["encoding"],
             date_order=given["date_order"] or "",
             random_slugs=given["random_slugs"],
+            columns=_choices(given["column"]),
         )
         try:
             with _opened(str(file)) as source, _progress_bar() as progress:
@@ -81,6 +91,21 @@ def _account(name: str) -> User:
     if (user_id := find_user(name)) is None:
         raise CommandError(f"There is no account “{excerpt(name)}”.", returncode=NOTHING_STORED)
     return User.objects.get(pk=user_id)
+
+
+def _choices(arguments: list[str]) -> Choices:
+    choices: dict[str, str] = {}
+    for argument in arguments:
+        column, _equals, field = map(str.strip, argument.rpartition("="))
+        if not column or field not in FIELDS:
+            problem = f"Write HEADER=FIELD, with one of these fields: {', '.join(sorted(FIELDS))}."
+        elif column in choices or (field != IGNORE and field in choices.values()):
+            problem = "An earlier --column has the same column or field."
+        else:
+            choices[column] = field
+            continue
+        raise CommandError(f"--column “{excerpt(argument)}”: {problem}", returncode=NOTHING_STORED)
+    return tuple(choices.items())
 
 
 def _domain(name: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from shortener.links.options import EXPORTED
+from shortener.transfer.reading.values import ABSENT, is_set
 
 # These are the column names for each of our fields. If a file has two columns for one field, the
 # name that is listed first here wins.
@@ -13,7 +14,7 @@ _NAMES = {
     "url": """long_url original_url destination_url target_url destination target long_link
         original_link full_url redirect_url redirect_to ziel ziel_url zieladresse url urls
         web_address website link links address adresse long_address lange_adresse lange_url
-        landing_page zielseite""",
+        landing_page zielseite final_url landing_page_url website_url hyperlink webseite""",
     "slug": """slug short_code keyword custom_slug back_half custom_back_half short_name alias
         custom_alias kurzname code key short""",
     # These hold the slug as a path, which may have slashes around it and percent escapes.
@@ -30,26 +31,34 @@ _NAMES = {
         engagements_max_history user_clicks hits klicks aufrufe""",
     "bot_clicks": "bot_clicks visits_summary.bots",
     "expires_at": """expires_at expire_in meta.valid_until valid_until expires expires_on expiry
-        expiry_date expiration expiration_date expiration_at""",
-    "starts_at": "starts_at meta.valid_since valid_since valid_from starts starts_on start_date",
-    "max_visits": "max_visits meta.max_visits visit_limit max_clicks",
+        expiry_date expiration expiration_date expiration_at end ends end_date ende enddatum ablauf
+        ablaufdatum läuft_ab laeuft_ab gültig_bis gueltig_bis""",
+    "starts_at": """starts_at meta.valid_since valid_since valid_from starts starts_on start_date
+        start startdatum beginn gültig_ab gueltig_ab""",
+    "max_visits": "max_visits meta.max_visits visit_limit max_clicks clicks_limit besuchslimit",
     "banned": "banned blocked is_banned is_blocked",
     "disabled": "disabled is_disabled inactive is_inactive deactivated suspended",
     "active": "active is_active aktiv",
     "enabled": "enabled is_enabled",
     "deleted": "deleted is_deleted",
-    "password": "password has_password password_protected",
+    "password": "password has_password password_protected secret_key passwort kennwort",
     "redirect_rules": """has_redirect_rules device_long_urls.android device_long_urls.ios
         device_long_urls.desktop dynamic_routing_destinations""",
     "owner": "owner username user created_by besitzer",
+    "group": "group gruppe",
 }
-_OUR_COLUMNS = """status group typed visits_left made_anonymously edited_at destination_changed_at
+_OUR_COLUMNS = """status typed visits_left made_anonymously edited_at destination_changed_at
     site_changed_at deleted_at blocked_at block_reason review_reason warned_at dangers approved_at
     daily_clicks referrers check_result checked_at broken_since restorable password_hash"""
 _OUR_NAMES = {name: name for name in [*_OUR_COLUMNS.split(), *(each.name for each in EXPORTED)]}
 
 # These columns give the slug and domain that a link had at its source.
 NAMING = frozenset({"slug", "vague_slug", "path", "short_url", "vague_short_url", "domain"})
+
+# What a person has chosen: pairs of a column's name or number, and one of `FIELDS`.
+Choices = tuple[tuple[str, str], ...]
+IGNORE = "ignore"
+FIELDS = frozenset({IGNORE, *_NAMES, *_OUR_NAMES})
 
 
 def name_key(name: str) -> str:
@@ -62,62 +71,116 @@ _MEANINGS = {
     for meaning, names in (_OUR_NAMES | _NAMES).items()
     for rank, name in enumerate(names.split())
 }
-# These names usually mean the destination. If another column has a clearer name for the
-# destination, they may hold the short link instead.
-_SECOND_MEANINGS = {"address": "slug", "link": "vague_short_url", "url": "vague_short_url"}
 # These names usually mean the slug, but may also hold a cost centre or a search term. If the file
 # has a column of short links too, that one is trusted more.
 _VAGUE_SLUGS = frozenset({"keyword", "alias", "code", "key", "short"})
+# Beside a destination of such a name, a column "link" or "url" is the short one.
+_LONG = re.compile("long|lange|original|full")
+_SECRET = re.compile(
+    r"secret(?!a)|pass ?(w|code|phrase)|kennwort|geheim|\b(pin|pwd?|token)\b|access (code|key)"
+    r"|zugangs"
+)
+_RESTRICTING = re.compile(
+    rf"{_SECRET.pattern}|privat|protect|geschützt|confidential|vertraulich|restrict|hidden"
+    r"|(?<!un)(?<!de)limit|\bmax|quota\b|one ?time|single ?use|höchst"
+    r"|expir|\b(ttl|exp|ends?)\b|until|valid(ity| ?(to|till|thr|for|from))|deadline|embargo"
+    r"|ablauf|g(ü|ue)ltig|frist|verfall|\b(ban(ned|s)?|block(ed|list(ed)?)?|locked)\b|blacklist"
+    r"|sperr|disab|dea[ck]tiv|ina[ck]tiv|suspend|revoke|paused|deleted|gelöscht|trash|spam"
+)
+_OPENING = re.compile(r"\b(public|published|öffentlich|active|aktiv|enabled)$")
+# Campaign parameters restrict nothing. Kutt and Short.io only explain another column with the rest.
+_NOT_RESTRICTING = re.compile("utm.*|relativeexpirein|bannedbyid|expiredurl")
+
+
+def choices_for(names: Sequence[str], choices: Choices) -> dict[int, str]:
+    """The field that was chosen for each position."""
+    folded = [name.casefold() for name in names]
+    return {
+        position: field
+        for column, field in choices
+        for position, name in enumerate(folded)
+        if column.casefold() == name or (column == str(position + 1) and column not in folded)
+    }
 
 
 @lru_cache(maxsize=64)
-def recognise(names: Sequence[str]) -> dict[str, int]:
-    """Map our name for each recognised column to its position. `names` must be a tuple."""
+def recognise(names: Sequence[str], choices: Choices = ()) -> dict[str, int]:
+    """Map our name for each column that is read to its position. `names` must be a tuple."""
+    chosen = choices_for(names, choices)
     keys = [name_key(name) for name in names]
-    positions: dict[str, int] = {}
-    for (meaning, _rank), position in sorted(
-        (_MEANINGS[key], position) for position, key in enumerate(keys) if key in _MEANINGS
-    ):
-        positions.setdefault(meaning, position)
+    free = {key: n for n, key in reversed(list(enumerate(keys))) if n not in chosen}
+    positions = {field: n for n, field in chosen.items() if field != IGNORE}
+    for (meaning, _rank), n in sorted((_MEANINGS[k], n) for k, n in free.items() if k in _MEANINGS):
+        positions.setdefault(meaning, n)
     destination = keys[positions["url"]] if "url" in positions else ""
-    for position, key in enumerate(keys):
-        # Kutt calls the slug "address" and the destination "target". In any other file, an extra
-        # "address" column may well be a postal address.
-        is_street = key == "address" and destination != "target"
-        if key in _SECOND_MEANINGS and key != destination and not is_street:
-            positions.setdefault(_SECOND_MEANINGS[key], position)
-    # YOURLS's export plugin writes source,target,hits. Elsewhere a source is a campaign's.
-    if destination == "target" and {"source", "hits"} <= set(keys):
-        positions.setdefault("path", keys.index("source"))
-    # Kutt's list for administrators names each link's owner by their e-mail address.
-    if destination == "target" and {"address", "email"} <= set(keys):
-        positions.setdefault("owner", keys.index("email"))
-    if positions.keys() & {"slug", "short_url"}:
+    if destination == "target":
+        # Kutt calls the slug "address", and names the owner by their e-mail address. YOURLS's
+        # export plugin writes source,target,hits. Elsewhere these words mean other things.
+        for key, meaning, beside in (
+            ("address", "slug", "target"),
+            ("email", "owner", "address"),
+            ("source", "path", "hits"),
+        ):
+            if key in free and beside in keys:
+                positions.setdefault(meaning, free[key])
+    # In a sheet that we gave back, the column of short links is our own addition.
+    named_by = {"slug"} if "uploadresult" in keys else {"slug", "short_url"}
+    if positions.keys() & named_by and positions.get("path") not in chosen:
         positions.pop("path", None)
-    if "short_url" in positions:
-        positions.pop("vague_short_url", None)
-    has_short_url = "short_url" in positions or "vague_short_url" in positions
-    if has_short_url and "slug" in positions and keys[positions["slug"]] in _VAGUE_SLUGS:
+    slug = positions.get("slug")
+    is_vague = slug is not None and slug not in chosen and keys[slug] in _VAGUE_SLUGS
+    second = [n for key, n in free.items() if key in ("link", "url") and key != destination]
+    if second and destination and "short_url" not in positions:
+        is_kutt = destination == "target" and "address" in keys
+        is_bitly = destination == "destinationurl" and "datecreated" in keys
+        is_short = is_kutt or is_bitly or is_vague or _LONG.match(destination)
+        positions["vague_short_url" if is_short else "second_link"] = min(second)
+    if is_vague and positions.keys() & {"short_url", "vague_short_url"}:
         positions["vague_slug"] = positions.pop("slug")
     return positions
 
 
 @lru_cache(maxsize=64)
-def unread_positions(names: Sequence[str]) -> list[int]:
-    """The columns that may hold slugs unnoticed: the unknown ones, and those with vague names."""
-    positions = recognise(names)
-    sure = {
+def unread_positions(names: Sequence[str], choices: Choices) -> list[int]:
+    """The columns that nobody has decided on: the unknown ones, and those with vague names."""
+    sure = choices_for(names, choices).keys() | {
         position
-        for meaning, position in positions.items()
-        if meaning != "vague_short_url" and name_key(names[position]) != "name"
+        for meaning, position in recognise(names, choices).items()
+        if meaning not in ("vague_short_url", "second_link") and name_key(names[position]) != "name"
     }
     return [position for position in range(len(names)) if position not in sure]
 
 
-def repeated_name(names: Sequence[str]) -> str | None:
+def repeated_name(names: Sequence[str], choices: Choices) -> str | None:
     """The name of a destination or slug column that appears twice, which makes it ambiguous."""
-    keys = [name_key(name) for name in names]
-    for meaning, position in recognise(names).items():
-        if meaning in ("url", "slug", "vague_slug") and keys.count(keys[position]) > 1:
-            return names[position]
+    by_number = choices_for([""] * len(names), choices)
+    keys = ["" if n in by_number else name_key(name) for n, name in enumerate(names)]
+    for meaning, n in recognise(names, choices).items():
+        if meaning in ("url", "slug", "vague_slug") and keys[n] and keys.count(keys[n]) > 1:
+            return names[n]
     return None
+
+
+def _words(name: str) -> str:
+    return re.sub(r"[\W\d_]+|(?<=[a-z])(?=[A-Z])", " ", name[:200]).lower().strip()
+
+
+def is_secret(name: str) -> bool:
+    return bool(_SECRET.search(_words(name)))
+
+
+@lru_cache(maxsize=512)
+def _closing_value(name: str) -> bool | None:
+    if _NOT_RESTRICTING.fullmatch(name_key(name)):
+        return None
+    if _RESTRICTING.search(_words(name)):
+        return True
+    return False if _OPENING.search(_words(name)) else None
+
+
+def may_restrict(name: str, text: str) -> bool:
+    """Whether a cell suggests a secret, a limit, an expiry or a ban, going by its column's name."""
+    closing = _closing_value(name)
+    if closing is None or text in ABSENT or text.lower() in ("-", "never", "nie", "unlimited"):
+        return False
+    return is_set(text) == closing

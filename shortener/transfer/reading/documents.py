@@ -7,10 +7,11 @@ from typing import Any, TextIO
 
 import ijson
 
-from shortener.transfer.reading.columns import recognise, unread_positions
+from shortener.transfer.reading.columns import Choices, may_restrict, recognise, unread_positions
 from shortener.transfer.reading.products import date_defaults_for
 from shortener.transfer.reading.records import (
     MAX_RECORD_LENGTH,
+    SHOWN_ROWS,
     Leftovers,
     Record,
     UnreadableFile,
@@ -32,12 +33,12 @@ COMMENT_STARTS = ("```", "//", "#")
 
 
 def read_json(text: TextIO, leftovers: Leftovers) -> Iterator[Record]:
-    one_a_line = _is_json_lines(text)
+    one_a_line = _is_json_lines(text, leftovers.choices)
     text.seek(0)
     return _read_lines(text, leftovers) if one_a_line else _Document(text, leftovers).records()
 
 
-def _is_json_lines(text: TextIO) -> bool:
+def _is_json_lines(text: TextIO, choices: Choices) -> bool:
     """Whether the file is JSON Lines, judged by its first lines.
 
     The sign is a whole link on one unindented line. In a formatted document, links are indented.
@@ -51,17 +52,17 @@ def _is_json_lines(text: TextIO) -> bool:
         except (ValueError, RecursionError):
             continue
         if isinstance(value, dict):
-            return _is_link(value) and not _is_page(value)
+            return _is_link(value, choices) and not _is_page(value)
     return False
 
 
-def _is_link(value: dict[str, Any]) -> bool:
-    return "url" in recognise(tuple(value))
+def _is_link(value: dict[str, Any], choices: Choices = ()) -> bool:
+    return "url" in recognise(tuple(value), choices)
 
 
-def _is_link_table(names: tuple[str, ...]) -> bool:
+def _is_link_table(names: tuple[str, ...], choices: Choices) -> bool:
     """Kutt's tables of domains and hosts have an "address" too."""
-    position = recognise(names).get("url")
+    position = recognise(names, choices).get("url")
     return position is not None and names[position] != "address"
 
 
@@ -91,15 +92,33 @@ def _record(place: str, value: Any, leftovers: Leftovers) -> Record:
             flat.update({f"{key}.{name}": each for name, each in inner.items() if each is not None})
         else:
             flat[key] = inner
+            if isinstance(inner, dict):
+                flat.update(_restrictions_in(key, inner))
     names, values = tuple(flat), list(flat.values())
-    positions = recognise(names)
+    positions = recognise(names, leftovers.choices)
+    if leftovers.layouts[names] < SHOWN_ROWS and len(leftovers.layouts) < 200:
+        leftovers.layouts[names] += 1
+        leftovers.show(names, values)
     used = set(positions.values())
     for position, name in enumerate(names):
         if position not in used and values[position]:
             leftovers.ignore(name)
     cells = {name: _cell(name, values[n]) for name, n in positions.items()}
-    unread = {names[n]: str(values[n]).strip() for n in unread_positions(names) if values[n]}
+    unread = {
+        names[n]: str(values[n]).strip()
+        for n in unread_positions(names, leftovers.choices)
+        if values[n] or values[n] is False
+    }
     return Record(place, cells, unread=unread, date_defaults=date_defaults_for(names))
+
+
+def _restrictions_in(path: str, members: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """An object such as "settings" may hold a password, which must not go unnoticed."""
+    for key, value in members.items():
+        if isinstance(value, dict) and path.count(".") < MAX_DEPTH:
+            yield from _restrictions_in(f"{path}.{key}", value)
+        elif value and may_restrict(key, str(value)):
+            yield f"{path}.{key}", value
 
 
 def _cell(name: str, value: Any) -> Any:
@@ -171,7 +190,11 @@ class _Document:
         if event == "start_map":
             value = yield from self._members(depth)
             is_wrapping = value.get("type") in WRAPPING_TYPES and not _is_link(value)
-            if self.lists > lists or is_wrapping or not (listed or _is_link(value)):
+            if (
+                self.lists > lists
+                or is_wrapping
+                or not (listed or _is_link(value, self.leftovers.choices))
+            ):
                 self._note_total(value)
                 return
         elif not listed:
@@ -201,7 +224,7 @@ class _Document:
         while (start := next(self.events))[0] != "end_array":
             line, row = self.line, self._build(*start, depth + 1)
             self.length = 0
-            if isinstance(row, dict) and _is_link_table(tuple(row)):
+            if isinstance(row, dict) and _is_link_table(tuple(row), self.leftovers.choices):
                 self.count += 1
                 yield _record(f"line {line}, link {self.count}", row, self.leftovers)
             else:

@@ -2,12 +2,13 @@
 
 import csv
 import re
+import statistics
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from shortener.transfer.reading.columns import recognise, repeated_name
-from shortener.transfer.reading.records import UnreadableFile, excerpt
+from shortener.transfer.reading.columns import Choices, recognise
+from shortener.transfer.reading.records import UnreadableFile
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 100
@@ -29,9 +30,11 @@ def split_line(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
-def find_header(top: list[tuple[int, str]]) -> Header | None:
+def find_header(top: list[tuple[int, str]], choices: Choices = ()) -> Header | None:
     """The line that names the most columns we know, a destination among them."""
     best = None
+    # A choice by number would fit any line, and "ignore" must not hide the header.
+    named = tuple(each for each in choices if each[1] == "url" and not each[0].isdecimal())
     for number, line in top:
         if "://" in line:
             continue
@@ -41,18 +44,30 @@ def find_header(top: list[tuple[int, str]]) -> Header | None:
             # line "url;" would match as a single column.
             if len(names) == 1 and any(other in line for other in SEPARATORS):
                 continue
-            positions = recognise(names)
+            positions = recognise(names, named)
             found = Header(number, separator, names, positions)
             if "url" in positions and (best is None or _is_better(found, best, top)):
                 best = found
-    if best is None:
-        return None
-    if len(best.positions) == 1 and any(_ADDRESS.match(line) for _n, line in top[: best.line - 1]):
-        return None
-    if name := repeated_name(best.names):
-        message = _("Line %(line)d names two columns “%(name)s”. Rename one.")
-        raise UnreadableFile(message % {"line": best.line, "name": excerpt(name)})
-    return best
+    if best and len(best.positions) == 1:
+        best = None if any(_ADDRESS.match(line) for _n, line in top[: best.line - 1]) else best
+    if header := best or (unknown_header(top) if choices else None):
+        header.positions = recognise(header.names, choices)
+    return header
+
+
+def unknown_header(top: list[tuple[int, str]]) -> Header:
+    """The line above the first address. If that is no header, the columns have empty names."""
+    filled = [(number, line) for number, line in top if line.strip(BLANKS)] or [(1, "")]
+    separator = max(SEPARATORS, key=lambda each: sum(each in line for _n, line in filled))
+    rows = [(n, [cell.strip() for cell in split_line(line, separator)]) for n, line in filled]
+    linking = [at for at, (_n, cells) in enumerate(rows) if any(map(_ADDRESS.match, cells))]
+    first = linking[0] if linking else 1
+    width = statistics.mode([len(rows[at][1]) for at in linking] or [1])
+    # Rows that lack their address may stand between the header and the first address.
+    if above := [row for row in rows[:first] if sum(map(bool, row[1])) >= min(width, 2)]:
+        number, names = max(above, key=lambda row: sum(map(bool, row[1])))
+        return Header(number, separator, tuple(names), {})
+    return Header(rows[first if linking else 0][0] - 1, separator, ("",) * width, {})
 
 
 def _is_better(later: Header, earlier: Header, top: list[tuple[int, str]]) -> bool:
@@ -75,18 +90,13 @@ def _is_better(later: Header, earlier: Header, top: list[tuple[int, str]]) -> bo
 
 
 def start_of_list(top: list[tuple[int, str]]) -> int:
-    """The first line of a bare list of addresses. Anything else needs a header."""
+    """The first line of a bare list of addresses, or 0 if the file is not one."""
     filled = [(number, line.strip(BLANKS)) for number, line in top if line.strip(BLANKS)]
     if not filled:
         raise UnreadableFile(_("The file is empty."))
     addresses = [line for _number, line in top if _ADDRESS.match(line.strip(BLANKS))]
     if not addresses or any(_has_columns(addresses, separator) for separator in SEPARATORS):
-        message = _(
-            "No column is named as the destination. Above the rows, put a header that calls it "
-            "“url”, “long url”, “destination” or “target”, and any short name “slug”. "
-            "Line %(line)d reads: %(text)s"
-        )
-        raise UnreadableFile(message % {"line": filled[0][0], "text": excerpt(filled[0][1])})
+        return 0
     # Lines before the first address are skipped as titles. A line such as `javascript:…` starts the
     # list too, so that it is reported as refused instead of skipped.
     return next(n for n, line in filled if _ADDRESS.match(line) or re.match(r"\w+:\S", line))

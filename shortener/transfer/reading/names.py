@@ -35,6 +35,12 @@ def source_name(cells: dict[str, Any]) -> tuple[str, str, str]:
         link = str(cells["vague_short_url"])
         if " " not in link and link != cells.get("url") and _SHORT_URL.match(link):
             short_url = link
+    # A second address may lead anywhere. It names the link only if it is on one of our domains, or
+    # ends in the row's slug.
+    elif match := _SHORT_URL.match(link := str(cells.get("second_link", ""))):
+        is_ours = not slug and _path_here(match[1] or match[2], match[3])
+        if is_ours or (slug and unquote(match[3]).strip("/") == slug):
+            short_url = link
     if slug.lower().startswith(("http://", "https://")) and (clear or not short_url):
         slug, short_url = "", slug
     domain, other = str(cells.get("domain", "")), ""

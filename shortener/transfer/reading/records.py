@@ -1,6 +1,8 @@
 """What the readers of the file formats hand on, before any value is interpreted."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +10,15 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
 import urlcore
+from shortener.transfer.reading.columns import (
+    IGNORE,
+    Choices,
+    choices_for,
+    is_secret,
+    may_restrict,
+    name_key,
+    recognise,
+)
 from shortener.transfer.reading.products import DateDefaults
 from shortener.transfer.wording import FLAGS, Wording
 
@@ -16,6 +27,7 @@ MAX_RECORD_LENGTH = 16 * 1024 * 1024
 # The limits of a workbook.
 MAX_COLUMNS = 100
 MAX_CELL_LENGTH = 32_767
+SHOWN_ROWS = 3
 
 # This matches an IP address that stands alone, which may identify a person. It does not match the
 # host of a URL, which is part of a destination.
@@ -38,6 +50,10 @@ class UnreadableFile(Exception):
         return f"{self.cause} {self.advice.format_map(wording)}".rstrip()
 
 
+class UnclearColumns(UnreadableFile):
+    """The file can be read once a person has chosen what its columns hold."""
+
+
 @dataclass(slots=True)
 class Record:
     """One row of a file. `place` says where it is, such as "line 12", for the report."""
@@ -47,13 +63,31 @@ class Record:
     cells: dict[str, Any]
     # If the row could not be split into cells reliably, this says why.
     damage: str = ""
-    # The filled cells that may hold a slug unnoticed, by the file's names for their columns.
+    # The filled cells that nobody has decided on, by the file's names for their columns.
     unread: dict[str, str] = field(default_factory=dict)
     # True if a whole line of a list was taken as the address, with any separators in it.
     is_whole_line: bool = False
     date_defaults: DateDefaults = field(default_factory=DateDefaults)
     # The line at which a table's row starts.
     line: int = 0
+
+    @property
+    def unread_restriction(self) -> str:
+        """The name of an unread column without which the link may be more open than was meant."""
+        return next((name for name, text in self.unread.items() if may_restrict(name, text)), "")
+
+
+@dataclass
+class Column:
+    """A column as it is shown to the person who chooses what it holds."""
+
+    # What a choice calls it: its name, or its number if it has no name of its own.
+    key: str
+    name: str
+    sheet: str
+    # Our name for it, or `IGNORE`. It is empty if the column is unknown.
+    field: str
+    values: list[str]
 
 
 @dataclass
@@ -72,8 +106,12 @@ class Table:
 
 @dataclass
 class Leftovers:
-    """What a file held besides its links."""
+    """What a file held besides its links, and what a person has said of its columns."""
 
+    choices: Choices = ()
+    shown: dict[tuple[str, str], Column] = field(default_factory=dict)
+    # How many JSON objects with each set of keys have been shown.
+    layouts: Counter[tuple[str, ...]] = field(default_factory=Counter)
     columns: dict[str, None] = field(default_factory=dict)
     skipped_lines: list[str] = field(default_factory=list)
     # How many links the source says that it has, in a response from its API.
@@ -91,6 +129,33 @@ class Leftovers:
     def skip(self, line: int) -> None:
         if len(self.skipped_lines) < 100:
             self.skipped_lines.append(f"{line}{self.sheet}")
+
+    def show(self, names: tuple[str, ...], cells: Sequence[object]) -> None:
+        """Note the columns, and one row's cells for those that have too few to show."""
+        fields = {n: meaning for meaning, n in recognise(names, self.choices).items()}
+        fields |= {n: IGNORE for n, to in choices_for(names, self.choices).items() if to == IGNORE}
+        keys = [name_key(name) for name in names]
+        for n, name in enumerate(names[: 2 * MAX_COLUMNS]):
+            has_own = name.isprintable() and keys[n] and keys.count(keys[n]) == 1
+            key = name if has_own and excerpt(name) == name else str(n + 1)
+            new = Column(key, excerpt(name), self.sheet_title, fields.get(n, ""), [])
+            has_room = len(self.shown) < 5 * MAX_COLUMNS
+            column = self.shown.setdefault((self.sheet_title, key), new) if has_room else new
+            if n < len(cells) and len(column.values) < SHOWN_ROWS:
+                text = "" if cells[n] is None else excerpt(cells[n])
+                is_hidden = text and (is_secret(name) or column.field.startswith("password"))
+                column.values.append("•••" if is_hidden else text)
+
+    def check_choices(self) -> None:
+        """Refuse a choice that names no column, since it is probably mistyped."""
+        columns = self.shown.values()
+        known = {text.casefold() for each in columns for text in (each.key, each.name)}
+        known.update(str(number) for number in range(1, len(columns) + 1))
+        for column, _field in self.choices:
+            if column.casefold() not in known:
+                names = ", ".join(f"“{each.name or each.key}”" for each in columns)
+                message = f"There is no column “{excerpt(column)}”. The file has {names}."
+                raise UnclearColumns(message)
 
     def ignore(self, column: str) -> None:
         if len(self.columns) < 100:

@@ -113,6 +113,8 @@ def rows_in(record: Record, date_order: str) -> Iterator[Row]:
         row.remarks.append(("two-slugs", f"“{excerpt(passed_over)}” is not kept."))
     if record.damage:
         row.refusal = Refusal("damaged-row", record.damage)
+    elif record.unread and (column := record.unread_restriction):
+        row.refusal = Refusal("unread-restriction", f"It fills the column “{excerpt(column)}”.")
     said = _read_cells(record, row, date_order)
     row.fields = {name: value for name, value in said.items() if name in _LINK_FIELDS}
     row.typed, row.dangers = str(record.cells.get("typed", "")), said.get("dangers", "")

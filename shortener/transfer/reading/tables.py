@@ -9,7 +9,13 @@ from typing import TextIO
 from django.utils.translation import gettext as _
 
 from shortener.transfer import formulas
-from shortener.transfer.reading.columns import NAMING, recognise, unread_positions
+from shortener.transfer.reading.columns import (
+    NAMING,
+    choices_for,
+    recognise,
+    repeated_name,
+    unread_positions,
+)
 from shortener.transfer.reading.headers import (
     BLANKS,
     HEADER_WITHIN_LINES,
@@ -19,15 +25,20 @@ from shortener.transfer.reading.headers import (
     padding_of,
     split_line,
     start_of_list,
+    unknown_header,
 )
 from shortener.transfer.reading.products import date_defaults_for
 from shortener.transfer.reading.records import (
     IP_ADDRESS,
     MAX_RECORD_LENGTH,
+    SHOWN_ROWS,
+    Column,
     Leftovers,
     Record,
     Table,
+    UnclearColumns,
     UnreadableFile,
+    excerpt,
     figure,
     too_long,
 )
@@ -48,16 +59,29 @@ def read_table(text: TextIO, leftovers: Leftovers, sheet_width: int = 0) -> Iter
     """`sheet_width` is given for a workbook's sheet, where no separator can be a stray one."""
     lines = numbered_lines(text)
     top = [(n, line[:MAX_HEADER_LENGTH]) for n, line in islice(lines, HEADER_WITHIN_LINES)]
-    header = find_header(top)
+    header = find_header(top, leftovers.choices)
     start = header.line + 1 if header else start_of_list(top)
-    for number, line in top[: (header.line if header else start) - 1]:
+    shown = _show_columns(top, header or unknown_header(top), leftovers)
+    if start and not header and len(shown) == 1:
+        shown[0].field = "url"
+    if not start or (header and "url" not in header.positions):
+        names = ", ".join(f"“{each.name or each.key}”" for each in shown)
+        message = _("No column is named as the destination. The columns are %(names)s.")
+        raise UnclearColumns(message % {"names": names}, "{choose_destination}")
+    if header and (name := repeated_name(header.names, leftovers.choices)):
+        message = _("Line %(line)d names two columns “%(name)s”. Rename one.")
+        raise UnclearColumns(
+            message % {"line": header.line, "name": excerpt(name)}, "{choose_destination}"
+        )
+    header_line = header.line if header and any(header.names) else 0
+    for number, line in top[: (header_line or start) - 1]:
         if line.strip(BLANKS):
             leftovers.skip(number)
     text.seek(0)
     body = islice(numbered_lines(text), start - 1, None)
     table = Table(leftovers.sheet_title, 0, (), {})
     if header:
-        table = Table(leftovers.sheet_title, header.line, header.names, header.positions)
+        table = Table(leftovers.sheet_title, header_line, header.names, header.positions)
     leftovers.tables.append(table)
     if header and max(len(header.names), sheet_width) > 1:
         if sheet_width > 1 and len(header.names) == 1:
@@ -69,10 +93,21 @@ def read_table(text: TextIO, leftovers: Leftovers, sheet_width: int = 0) -> Iter
             len(header.names),
         )
         # Text in a nameless last column may be the end of an address that contains the separator.
-        if not sheet_width and not any(header.names[header.positions["url"] + 1 :]):
-            table.width = header.positions["url"] + 1
+        last = header.positions["url"]
+        is_chosen = max(choices_for(header.names, leftovers.choices), default=0) > last
+        if header_line and not (sheet_width or is_chosen or any(header.names[last + 1 :])):
+            table.width = last + 1
         return _rows(body, header, table.width, leftovers, is_sheet=bool(sheet_width))
     return _addresses(body, None if header else padding_of(top), leftovers)
+
+
+def _show_columns(top: list[tuple[int, str]], header: Header, leftovers: Leftovers) -> list[Column]:
+    body = [line for _number, line in top[header.line :] if line.strip(BLANKS)]
+    rows = [split_line(line, header.separator) for line in body[:SHOWN_ROWS]] or [[]]
+    names = header.names + ("",) * (max(map(len, rows)) - len(header.names))
+    for cells in rows:
+        leftovers.show(names if header.separator == "\t" else header.names, cells)
+    return [each for each in leftovers.shown.values() if each.sheet == leftovers.sheet_title]
 
 
 def numbered_lines(text: TextIO) -> Iterator[tuple[int, str]]:
@@ -128,10 +163,10 @@ def _rows(
     positions = header.positions
     unused = {n for n in range(width) if n not in positions.values()}
     labels = [name or f"column {n}" for n, name in enumerate(header.names, 1)]
-    unread = [n for n in unread_positions(header.names) if n < width]
+    unread = [n for n in unread_positions(header.names, leftovers.choices) if n < width]
     date_defaults = date_defaults_for(header.names)
     is_our_export = {"made_anonymously", "typed"} <= positions.keys()
-    named = max(n for n, name in enumerate(header.names, 1) if name)
+    named = max((n for n, name in enumerate(header.names, 1) if name), default=0)
     omits_cells = False
     for number, raw, is_ended in split_rows(lines, header.separator):
         cells = [cell.strip() for cell in raw]
@@ -199,6 +234,7 @@ def _is_decoration(cells: list[str], header: Header) -> bool:
     has_figure = len(words) < sum(map(bool, cells))
     return (
         recognise(tuple(cell[:200] for cell in cells)) == header.positions
+        or tuple(cells) == header.names
         or all(_UNIT.fullmatch(cell) for cell in cells)
         or (has_figure and len(words) == 1 and bool(_TOTAL.fullmatch(words[0])))
         or cells[0].startswith("```")

@@ -8,9 +8,9 @@ import re
 from collections import defaultdict
 from urllib.parse import unquote
 
-from shortener.transfer.reading.columns import name_key
+from shortener.transfer.reading.columns import is_secret, name_key
 from shortener.transfer.reading.names import source_name
-from shortener.transfer.reading.records import IP_ADDRESS, Record, UnreadableFile, excerpt
+from shortener.transfer.reading.records import IP_ADDRESS, Record, UnclearColumns, excerpt
 from shortener.transfer.reading.values import ABSENT, is_flag
 
 MOST_COLUMNS = 200
@@ -18,6 +18,7 @@ SAMPLE_ROWS = 200
 
 _NEVER_SLUGS = re.compile(
     r"notes?|notiz(en)?|comments?|kommentar|remarks?|bemerkung(en)?|category|kategorie|utm.*"
+    r"|websiteurl|landingpageurl"
 )
 _ONE_WORD = re.compile(r"[^\s@]{1,300}")
 _DATE_OR_AMOUNT = re.compile(r"\d{1,4}[./-]\d\d?[./-]\d{1,4}(T.*)?|[$€£]?\d+([.,]\d+)+%?")
@@ -72,22 +73,22 @@ class SlugSurvey:
             self._split_lines += 1
             self._possible_example = self._possible_example or _second_cell(record, match)
 
-    def doubt(self) -> UnreadableFile | None:
+    def doubt(self) -> UnclearColumns | None:
         """Why no random slug should be given out for this file, if there is a reason."""
         are_most_split = self._split_lines * 2 > self._lines
         if example := self._clear_example or (are_most_split and self._possible_example):
-            return UnreadableFile(
+            return UnclearColumns(
                 f"The file looks like a list of addresses, but {example}.",
-                "Above the rows, put a header such as “url,slug”. If each line is one whole "
-                "address, {allow_random_slugs}.",
+                "If that is its slug, {choose_second_cell}. If each line is one whole address, "
+                "{allow_random_slugs}.",
             )
         exempt = self._beside_slugs - self._repeating_slugs
         for column, sample in self._samples.items():
             if column not in exempt and (found := _first_slug(column, sample)):
-                return UnreadableFile(
+                return UnclearColumns(
                     f"The column “{excerpt(column)}” may hold the slugs: {found[0]} has "
                     f"“{excerpt(found[1])}”.",
-                    "If so, name it “slug”. If not, {allow_random_slugs}.",
+                    "{choose_slug}, or {allow_random_slugs}.",
                 )
         return None
 
@@ -100,7 +101,7 @@ def _first_slug(column: str, sample: list[tuple[str, str]]) -> tuple[str, str] |
     """An example, if at least half of the column's values could be slugs and differ."""
     key, texts = name_key(column), [text for _place, text in sample]
     counts_rows = texts in ([str(n) for n, _text in enumerate(texts, first)] for first in (0, 1))
-    if _NEVER_SLUGS.fullmatch(key) or counts_rows:
+    if _NEVER_SLUGS.fullmatch(key) or is_secret(column) or counts_rows:
         return None
     # A column called "name" is read as the title, but some products keep their slugs in it.
     fitting = [

@@ -27,7 +27,7 @@ from shortener.transfer.sheets.forms import UploadForm
 from shortener.transfer.sheets.planning import Plan
 from shortener.transfer.sheets.requested_links import APPLIED, Defaults
 from shortener.transfer.sheets.returning import as_csv
-from shortener.transfer.sheets.sheet import RESULT, Sheet, further_meaning, parameter_in
+from shortener.transfer.sheets.sheet import RESULT, Sheet, parameter_in
 
 KEPT_SECONDS = 3600
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -138,6 +138,5 @@ def _unused_columns(sheet: Sheet) -> list[str]:
         if name not in ("", RESULT)
         and position not in map(table.positions.get, APPLIED)
         and not parameter_in(name)
-        and further_meaning(name) not in APPLIED
     ]
     return list(dict.fromkeys(unused))

@@ -31,7 +31,7 @@ APPLIED = NAMING | {"url", "group", *(option.name for option in _OPTIONS)}
 _HARMLESS = frozenset(
     {"owner", "clicks", "bot_clicks", "daily_clicks", "referrers", "other_short_urls", "typed"}
     | {"created_at", "edited_at", "destination_changed_at", "site_changed_at", "approved_at"}
-    | {"made_anonymously", "dangers", "block_reason", "restorable"}
+    | {"made_anonymously", "dangers", "block_reason", "restorable", "second_link"}
 )
 _CLOSED_STATUSES = frozenset(
     {"deleted", "blocked", "banned", "disabled", "inactive", "warned", "pending", "expired"}
@@ -78,13 +78,14 @@ def requested_link(
     if row.damage:
         raise Refusal("damaged-row", row.damage)
     cells = {meaning: text for meaning, text in row.cells.items() if text not in values.ABSENT}
-    for meaning in sorted(cells.keys() - APPLIED - _HARMLESS):
-        if _restricts(meaning, cells):
-            message = _(
-                "An upload cannot apply the column “%(column)s”, and the link would be open "
-                "without it. Empty the cell, or make this link with the form."
-            )
-            raise Refusal("unapplied-restriction", message % {"column": row.column(meaning)})
+    unapplied = sorted(cells.keys() - APPLIED - _HARMLESS)
+    restricting = (row.column(meaning) for meaning in unapplied if _restricts(meaning, cells))
+    if column := next(restricting, excerpt(row.unread_restriction)):
+        message = _(
+            "An upload cannot apply the column “%(column)s”, and the link would be open without "
+            "it. Choose what the column holds, or “Ignore”, or make this link with the form."
+        )
+        raise Refusal("unapplied-restriction", message % {"column": column})
     text = cells.get("url", "")
     href = clean_destination(text).href
     if row.parameters:

@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 
 from shortener.transfer import formulas
 from shortener.transfer.reading import archives
-from shortener.transfer.reading.columns import name_key
 from shortener.transfer.reading.dates import DateSurvey
 from shortener.transfer.reading.records import (
     MAX_CELL_LENGTH,
@@ -35,18 +34,6 @@ SHORT_URL, RESULT = "short_url", "upload_result"
 DATES = ("expires_at", "starts_at")
 
 _UTM = re.compile(r"utm[ _-]([\w -]{1,50})", re.IGNORECASE)
-# Names that members use and the importer does not read. Most name a restriction, which must not
-# be overlooked. The importer passes over the slug's names once `SHORT_URL` stands beside them.
-_MORE_NAMES = {
-    "password": re.compile(r".*(?:passwor[dt]|kennwort).*|pin|passcode"),
-    "expires_at": re.compile(
-        r"ends?(?:date|datum)?|ende|ablauf(?:datum)?|l(?:ä|ae)uftab|g(?:ü|ue)ltigbis"
-    ),
-    "starts_at": re.compile(r"starts?(?:date|datum)?|beginn|g(?:ü|ue)ltigab"),
-    "max_visits": re.compile("besuchslimit"),
-    "group": re.compile("gruppe"),
-    "path": re.compile(r"slashtag|shortpath|shortslug|k(?:ü|ue)rzel"),
-}
 
 
 @dataclass
@@ -58,12 +45,12 @@ class Row:
     # The campaign parameters, such as {"utm_source": "poster"}.
     parameters: dict[str, str]
     damage: str
+    unread_restriction: str
 
     def column(self, meaning: str) -> str:
         """What the sheet calls a column."""
-        if meaning in self.table.positions:
-            return excerpt(self.table.names[self.table.positions[meaning]])
-        return excerpt(next(name for name in self.table.names if further_meaning(name) == meaning))
+        position = self.table.positions[meaning]
+        return excerpt(self.table.names[position] or position + 1)
 
 
 @dataclass
@@ -110,21 +97,13 @@ def parameter_in(column: str) -> str:
     return f"utm_{re.sub('[ -]', '_', match[1].lower())}" if match else ""
 
 
-def further_meaning(column: str) -> str:
-    key = name_key(column)
-    return next((meaning for meaning, names in _MORE_NAMES.items() if names.fullmatch(key)), "")
-
-
 def _row(record: Record, table: Table) -> Row:
     as_typed = formulas.restore if RESULT in table.names else str
     cells = {meaning: as_typed(text) for meaning, text in record.cells.items()}
-    parameters = {}
-    for column, text in record.unread.items():
-        if name := parameter_in(column):
-            parameters[name] = as_typed(text)
-        elif (meaning := further_meaning(column)) and not cells.get(meaning):
-            cells[meaning] = as_typed(text)
-    return Row(table, record.line, cells, parameters, record.damage)
+    parameters = {
+        name: as_typed(text) for key, text in record.unread.items() if (name := parameter_in(key))
+    }
+    return Row(table, record.line, cells, parameters, record.damage, record.unread_restriction)
 
 
 def _check_size(sheet: Sheet) -> None:
