@@ -21,6 +21,11 @@ def decode(data: bytes, charset: str = "") -> tuple[str, Encoding]:
     return webencodings.decode(data, _named(charset) or _declared(data) or _undeclared(data))
 
 
+def encoding_of(sample: bytes) -> str:
+    """For a text that declares nothing: what its byte order mark says, UTF-8 or Windows-1252."""
+    return str(webencodings.decode(sample, _undeclared(sample))[1].name)
+
+
 def _named(label: str) -> Encoding | None:
     encoding = webencodings.lookup(label) if label.isascii() else None
     # This stands for the encodings that browsers refuse, and would blank out every link.

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, time, timedelta, tzinfo
 
 from dateutil import parser
 from django.utils import timezone
@@ -19,6 +19,8 @@ _NUMERIC = re.compile(
 )
 _YEAR_LEADS = re.compile(r"(?<!\d)\d{4}(?:[./ -] ?\d\d?[./ -]|\d{4})")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+# A time of day as in 00:00, in 12 AM, in 20301231T000000 or in a Unix timestamp.
+_TIME_OF_DAY = re.compile(r":|\d ?a\.?m|\dT\d|\d{9}", re.IGNORECASE)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 _HOURS_EAST = {"CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7}
 
@@ -109,16 +111,21 @@ def _year(two_digits: int) -> int:
     return two_digits + (2000 if two_digits < 70 else 1900)
 
 
-def read_date(text: str, order: str, zone: tzinfo | None = None) -> datetime | None:
+def read_date(
+    text: str, order: str, zone: tzinfo | None = None, *, is_expiry: bool = False
+) -> datetime | None:
     """Read a date and return it in UTC, or None for "never". Raises `ValueError`.
 
-    A time without a zone is taken to be in `zone`, or else in the service's time zone.
+    A time without a zone is taken to be in `zone`, or else in the service's time zone. An expiry
+    without a time is at 23:59, since a link that is valid until 31 December must work on that day.
     """
     if text.lower() in ("", "0", "never") or text.startswith("0000-00-00"):
         return None
     try:
         moment = _parse(text, order) if len(text) < 80 else None
         if moment and 1970 <= moment.year < 9000:
+            if is_expiry and moment.time() == time.min and not _TIME_OF_DAY.search(text):
+                moment = moment.replace(hour=23, minute=59)
             zone = moment.tzinfo or zone or timezone.get_default_timezone()
             return moment.replace(tzinfo=zone).astimezone(UTC)
         # Databases write "never" as the last day that they can hold.

@@ -12,13 +12,22 @@ from typing import IO
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from shortener.core.decoding import encoding_of
 from shortener.transfer.reading.documents import read_json
 from shortener.transfer.reading.records import Leftovers, Record, UnreadableFile, excerpt
 from shortener.transfer.reading.tables import read_table
 
 _JSON_START = re.compile(r'(?:\s*+(?:```|//|#).*+)*+\s*+(?:\{\s*["}]|\[\s*[\[{"\]])')
 ZIP_START = b"PK\3\4"
-_OLD_OR_LOCKED_WORKBOOK_START = b"\xd0\xcf\x11\xe0"
+# No library gives us the hyperlinks, formulas and hidden rows of these, so a label would pass for
+# an address. An OpenDocument file is a ZIP archive that begins with its media type.
+_OTHER_WORKBOOKS = {
+    gettext_noop("an .xls workbook, or has a password"): re.compile(rb"\xd0\xcf\x11\xe0"),
+    gettext_noop("an OpenDocument spreadsheet (.ods)"): re.compile(
+        rb"(?s)PK.{28}mimetype.*opendocument\.spreadsheet"
+    ),
+}
+_SAMPLE_BYTES = 1024 * 1024
 # The table reader would find a header in these formats, and then misread their rows.
 _OTHER_FORMATS = {
     gettext_noop("an SQL dump"): re.compile(
@@ -44,19 +53,36 @@ def codec_for(encoding: str) -> str:
 
 
 def read_records(file: IO[bytes], encoding: str, leftovers: Leftovers) -> Iterator[Record]:
+    """Without an `encoding`, the file's own bytes decide."""
     file.seek(0)
-    signature = file.read(4)
+    start = file.read(200)
     file.seek(0)
-    if signature == _OLD_OR_LOCKED_WORKBOOK_START:
-        raise UnreadableFile(
-            _("The file is an .xls workbook, or has a password. Save it as .xlsx without one.")
-        )
-    if signature == ZIP_START:
+    for kind, pattern in _OTHER_WORKBOOKS.items():
+        if pattern.match(start):
+            message = _(
+                "The file is %(kind)s. Open it, choose “Save as”, and save it as an Excel "
+                "workbook (.xlsx) without a password."
+            )
+            raise UnreadableFile(message % {"kind": _(kind)})
+    if start.startswith(ZIP_START):
         # Loaded only now, so that web workers do not carry openpyxl.
         from shortener.transfer.reading.workbooks import read_workbook
 
         return read_workbook(file, leftovers)
+    encoding = encoding or encoding_in(file)
+    if codec_for(encoding) != "utf-8-sig":
+        leftovers.notes.append(_("The file was read as %(encoding)s.") % {"encoding": encoding})
     return _read_text(file, encoding, leftovers)
+
+
+def encoding_in(file: IO[bytes]) -> str:
+    """The first line that is not ASCII decides, so a file that mixes encodings can be refused."""
+    lines = iter(lambda: file.readline(_SAMPLE_BYTES), b"")
+    sample = next((line for line in lines if not line.isascii()), b"")
+    file.seek(0)
+    # The padding shows that a short line has ended, and was not cut in the middle of a letter.
+    name = encoding_of(sample.ljust(_SAMPLE_BYTES))
+    return {"utf-8": "UTF-8", "windows-1252": "Windows-1252"}.get(name, "UTF-16")
 
 
 def _read_text(file: IO[bytes], encoding: str, leftovers: Leftovers) -> Iterator[Record]:

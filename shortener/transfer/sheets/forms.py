@@ -36,7 +36,12 @@ class UploadForm(forms.Form):
     encoding = forms.ChoiceField(
         label=_("Encoding"),
         required=False,
-        choices=[("utf-8", "UTF-8"), ("cp1252", "Windows-1252"), ("utf-16", "UTF-16")],
+        choices=[
+            ("", _("as the file shows")),
+            ("utf-8", "UTF-8"),
+            ("cp1252", "Windows-1252"),
+            ("utf-16", "UTF-16"),
+        ],
     )
     date_order = forms.ChoiceField(
         label=_("Date order"),
@@ -73,7 +78,7 @@ class UploadForm(forms.Form):
         if bool(file) == bool(text.strip()):
             raise invalid_field("file", str(_("Either choose a file or paste a list.")))
         content = file.read() if file else text.encode(errors="replace")
-        encoding = (file and given["encoding"]) or "utf-8"
+        encoding = given["encoding"] if file else "utf-8"
         try:
             return read_sheet(content, encoding, given["date_order"])
         except UnreadableFile as error:

@@ -11,7 +11,7 @@ from shortener.transfer import formulas
 from shortener.transfer.downloads import excel_csv
 from shortener.transfer.reading.headers import split_line
 from shortener.transfer.reading.records import Table
-from shortener.transfer.reading.source import codec_for
+from shortener.transfer.reading.source import codec_for, encoding_in
 from shortener.transfer.reading.tables import numbered_lines, split_rows
 from shortener.transfer.sheets.planning import Step
 from shortener.transfer.sheets.sheet import RESULT, SHORT_URL, Sheet
@@ -22,7 +22,8 @@ _NUMBER = re.compile(r"[+-]?[\d.,]*")
 
 def as_csv(sheet: Sheet, steps: Sequence[Step]) -> bytes:
     [table] = sheet.leftovers.tables
-    text = io.StringIO(sheet.content.decode(codec_for(sheet.encoding)), newline="")
+    encoding = sheet.encoding or encoding_in(io.BytesIO(sheet.content))
+    text = io.StringIO(sheet.content.decode(codec_for(encoding)), newline="")
     lines = numbered_lines(text)
     rows = (
         [cell if _NUMBER.fullmatch(cell) else formulas.defuse(cell) for cell in cells]

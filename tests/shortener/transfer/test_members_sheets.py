@@ -289,7 +289,7 @@ def bomb():
         (lambda: f"url{',a' * 100}\nexample.org\n", "more than 100 columns"),
         (bomb, "16 MiB when unpacked"),
         (lambda: b"PK\3\4 broken", "not an .xlsx workbook"),
-        (lambda: "url,title\nexample.org,Grüße\n".encode("cp1252"), "under “Encoding”"),
+        (lambda: b"url,title\na.org,\xc3\xbc\nb.org,\xfc\n", "under “Encoding”"),
         (lambda: "url,expires\nexample.org,01/02/2090\n", "under “Date order”"),
         (lambda: "url,utm_term,UTM Term\nexample.org,a,b\n", "two columns “utm_term”"),
         (lambda: '[{"url": "example.org"}]', "The file is JSON"),
