@@ -20,7 +20,7 @@ from shortener.links.domains.access import forbidden_domains
 from shortener.links.domains.models import MAIN
 from shortener.links.drafts import Draft, NewOptions, draft_link
 from shortener.links.judging.chains import Chain, insert_chains, screen_links
-from shortener.links.models import Link
+from shortener.links.models import HeldSlug, Link
 from shortener.links.naming import slugs
 from shortener.links.naming.names import LinkName
 from shortener.links.writing import LinkWriter, writing_links
@@ -162,7 +162,7 @@ def _blocks(drafts: Sequence[Draft]) -> dict[Draft, Refusal | None]:
 
 
 def _in_use(links: Sequence[Link]) -> tuple[set[LinkName], set[str | None]]:
-    """The names and claims of the stored links that stand in the way of these."""
+    """The names and claims of the stored links and held slugs that stand in the way of these."""
     if not links:
         return set(), set()
     # A link that was moved to its domain keeps its claim on the main one, and stands for both.
@@ -173,7 +173,8 @@ def _in_use(links: Sequence[Link]) -> tuple[set[LinkName], set[str | None]]:
     same = stored.filter(
         slug__in=any_of([link.slug for link in links]), domain__in={link.domain for link in links}
     )
-    found = list(same.union(stored.filter(claim__in=any_of(claims))))
+    held = HeldSlug.objects.filter(claim__in=any_of(claims)).values_list("slug", "domain", "claim")
+    found = list(same.union(stored.filter(claim__in=any_of(claims)), held))
     names = {LinkName(slug, domain) for slug, domain, _claim in found}
     taken = {claim for *_name, claim in found} | {slugs.claim_for(*name) for name in names}
     former = {LinkName(slug) for slug, _domain, claim in found if claim == slugs.claim_for(slug)}

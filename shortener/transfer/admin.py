@@ -92,8 +92,10 @@ class ImportJobAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def has_view_permission(self, request: HttpRequest, obj: ImportJob | None = None) -> bool:
         return super().has_view_permission(request, obj) or self.has_add_permission(request)
 
-    def has_undo_permission(self, request: HttpRequest) -> bool:
-        """An undo frees slugs, which only a moderator may do."""
+    def has_undo_permission(self, request: HttpRequest, job: ImportJob) -> bool:
+        """An undo frees slugs, which only a moderator may do, and may change anyone's links."""
+        if job.updates.exists() and not request.user.has_perm("shortener.change_link"):
+            return False
         return self.has_add_permission(request) and Actor.of(request).is_moderator
 
     def render_change_form(
@@ -101,7 +103,7 @@ class ImportJobAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     ) -> HttpResponse:
         if job := context["original"]:
             context["may_import_now"] = self.has_add_permission(request) and job.keeps_file
-            context["may_undo"] = self.has_undo_permission(request) and undoing.can_undo(job)
+            context["may_undo"] = self.has_undo_permission(request, job) and undoing.can_undo(job)
         return super().render_change_form(request, context, *args, **kwargs)
 
     def import_now(self, request: HttpRequest, pk: int) -> HttpResponse:
@@ -115,16 +117,15 @@ class ImportJobAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return _page_of(job)
 
     def undo(self, request: HttpRequest, pk: int) -> HttpResponse:
-        if not self.has_undo_permission(request):
-            raise PermissionDenied
         job = get_object_or_404(ImportJob, pk=pk)
+        if not self.has_undo_permission(request, job):
+            raise PermissionDenied
         if not undoing.can_undo(job):
             return _page_of(job)
         if request.method == "POST":
             undoing.request_undo(job, Actor.of(request))
             return _page_of(job)
-        count = f"{undoing.added_by(job).count():,}"
-        context = {"title": "Undo an import", "job": job, "count": count}
+        context = {"title": "Undo an import", "job": job, "forecast": undoing.forecast(job)}
         page = "transfer/undo_import.html"
         return render(request, page, self.admin_site.each_context(request) | context)
 

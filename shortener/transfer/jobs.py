@@ -3,6 +3,7 @@
 import logging
 import tempfile
 from contextlib import closing
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from typing import IO
@@ -15,10 +16,11 @@ from shortener.core.background_job import Job
 from shortener.core.refusals import Refusal
 from shortener.database.leases import lease
 from shortener.identity.actors import Actor
-from shortener.transfer.importing import Options, import_links
+from shortener.transfer.importing import Options, Progress, import_links
 from shortener.transfer.models import ImportJob, UploadChunk
-from shortener.transfer.reading.records import UnreadableFile
-from shortener.transfer.undoing import undo
+from shortener.transfer.reading.records import UnreadableFile, excerpt
+from shortener.transfer.report import Report
+from shortener.transfer.undoing import can_undo, undo
 from shortener.transfer.wording import FIELDS
 
 LEASE = timedelta(minutes=1)
@@ -33,8 +35,8 @@ class LeaseLost(Exception):
     """The job was deleted, or another node has taken it over."""
 
 
-def run_imports() -> None:
-    while job := claim():
+def run_imports(**only: int) -> None:
+    while job := claim(**only):
         try:
             if job.state == State.UNDOING:
                 outcome = undo(job, partial(_renew, job))
@@ -43,6 +45,29 @@ def run_imports() -> None:
                 _finish(job, *_run(job))
         except LeaseLost:
             continue
+
+
+def import_by_command(
+    file: IO[bytes], name: str, options: Options, progress: Progress
+) -> tuple[Report, int | None]:
+    """Also returns the number under which the import can be undone, if it stored anything."""
+    if options.dry_run:
+        return import_links(file, name, options, progress), None
+    shown = ("update", "owner", "domain", "date_order", "random_slugs")
+    job = ImportJob.objects.create(
+        file_name=excerpt(name)[:255],
+        state=State.COMMAND,
+        **{each: getattr(options, each) for each in shown},
+    )
+    this = ImportJob.objects.filter(pk=job.pk)
+    try:
+        report = import_links(file, name, replace(options, job_id=job.pk), progress)
+    finally:
+        if not can_undo(job):
+            this.delete()
+    state = State.INCOMPLETE if report.problems else State.DONE
+    is_kept = this.update(state=state, report=report.summary)
+    return report, job.pk if is_kept else None
 
 
 def import_now(job: ImportJob, by: Actor) -> bool:
@@ -62,10 +87,10 @@ def delete_kept_files() -> None:
     UploadChunk.objects.filter(job__in=ended).delete()
 
 
-def claim() -> ImportJob | None:
+def claim(**only: int) -> ImportJob | None:
     is_free = Q(leased_until__lt=timezone.now()) | Q(leased_until=None)
     is_due = Q(state=State.WAITING) | (Q(state__in=[State.RUNNING, State.UNDOING]) & is_free)
-    due = ImportJob.objects.filter(is_due).order_by("pk")
+    due = ImportJob.objects.filter(is_due, **only).order_by("pk")
     state = Case(When(state=State.WAITING, then=Value(State.RUNNING)), default=F("state"))
     leased = lease(due, "leased_until", LEASE, state=state, attempt=F("attempt") + 1)
     return leased[0] if leased else None

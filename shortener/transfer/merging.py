@@ -6,6 +6,7 @@ exceptions: a new password at the source always sends the link to review, and vi
 subtracted from the source's `visits_left`.
 """
 
+from copy import copy
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,7 +14,8 @@ from django.utils import timezone
 
 from shortener.links.models import Link, ReviewReason
 from shortener.transfer.models import ImportedLink
-from shortener.transfer.reading.rows import UNDATED
+from shortener.transfer.reading.records import excerpt
+from shortener.transfer.reading.rows import UNDATED, Row
 
 CHANGEABLE_HERE = frozenset(
     {"blocked_at", "block_reason", "deleted_at", "review_reason", "warned_at", "approved_at"}
@@ -56,6 +58,36 @@ def merge(link: Link, earlier: ImportedLink, fields: dict[str, Any]) -> None:
             spent_here = int(before or 0) - (link.visits_left or 0)
             link.visits_left = None if value is None else max(0, value - spent_here)
         earlier.facts[name] = _as_text(value)
+
+
+def describe_changes(link: Link, row: Row, destination: str) -> str:
+    """What an update takes from `row`, for the report."""
+    merged, earlier = copy(link), copy(link.imported)
+    earlier.facts = dict(earlier.facts)
+    merge(merged, earlier, row.fields)
+    values = {name: (getattr(link, name), getattr(merged, name)) for name in row.fields}
+    if row.tags is not None:
+        values["tags"] = ("|".join(sorted(map(str, link.tags.all()))), "|".join(sorted(row.tags)))
+    for name in ("clicks", "bot_clicks"):
+        if getattr(row, name) is not None:
+            values[name] = (getattr(earlier, name), getattr(row, name))
+    changes = [
+        "password"
+        if name == "password_hash"
+        else f"{name} “{excerpt(_as_text(old))}” → “{excerpt(_as_text(new))}”"
+        for name, (old, new) in values.items()
+        if old != new
+    ]
+    if destination != link.url and not changed_here(link, link.imported):
+        changes.insert(0, f"destination {shown_destination(link)} → {excerpt(destination, 2000)}")
+    return "; ".join(changes)
+
+
+def shown_destination(link: Link) -> str:
+    """Staff who may not see a withheld destination can read reports too."""
+    if link.is_withheld or link.needs_new_password:
+        return "(withheld)"
+    return excerpt(link.url, 2000) or "(none)"
 
 
 def _is_as_imported(link: Link, earlier: ImportedLink, name: str) -> bool:

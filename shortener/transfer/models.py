@@ -11,7 +11,7 @@ class ImportedLink(models.Model):
     link = models.OneToOneField(
         "shortener.Link", models.CASCADE, primary_key=True, related_name="imported"
     )
-    # The upload that added the link, for undoing it. There is no constraint, so that a node that
+    # The import that added the link, for undoing it. There is no constraint, so that a node that
     # is not upgraded yet can still delete a job.
     job = models.ForeignKey(
         "shortener.ImportJob",
@@ -24,6 +24,9 @@ class ImportedLink(models.Model):
     # If the row had no slug, a later import recognises it by this hash instead.
     row_key = models.CharField(max_length=32, blank=True)
     fingerprint = models.CharField(max_length=32)
+    # A hash of the file's column names, which tells an unrelated file from a newer one of the same
+    # source. Releases before 0.3 left it empty.
+    columns = models.CharField(max_length=32, blank=True, default="", db_default="")
     domain = models.TextField(blank=True)
     clicks = models.BigIntegerField(default=0)
     bot_clicks = models.BigIntegerField(default=0)
@@ -47,6 +50,27 @@ class ImportedLink(models.Model):
         return self.fingerprint
 
 
+class UpdatedLink(models.Model):
+    """What one import changed in a link that was already here, so that it can be undone."""
+
+    # There are no constraints, so that a node that is not upgraded yet can still delete these.
+    job = models.ForeignKey(
+        "shortener.ImportJob", models.CASCADE, db_constraint=False, related_name="updates"
+    )
+    link = models.ForeignKey(
+        "shortener.Link", models.CASCADE, db_constraint=False, related_name="+"
+    )
+    # Fields of the link and of its `ImportedLink`, each with its values before and after.
+    changes = models.JSONField()
+    record_changes = models.JSONField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.job_id} {self.link_id}"
+
+
 class DateOrder(models.TextChoices):
     DAY_FIRST = "day-first", "Day first: 31/01/2024"
     MONTH_FIRST = "month-first", "Month first: 01/31/2024"
@@ -57,13 +81,15 @@ class ImportJob(models.Model):
     class State(models.TextChoices):
         WAITING = "waiting"
         RUNNING = "running"
+        COMMAND = "command", "Started by the command"
         DONE = "done"
         INCOMPLETE = "incomplete", "Done, with problems"
         FAILED = "failed"
         UNDOING = "undoing"
         UNDONE = "undone"
 
-    ENDED = (State.DONE, State.INCOMPLETE, State.FAILED)
+    # We cannot tell whether a command still runs, and an interrupted one can be undone too.
+    ENDED = (State.DONE, State.INCOMPLETE, State.FAILED, State.COMMAND)
     # How long a dry run's file waits for “Import now”. It may hold creators' IP addresses.
     FILE_KEPT = timedelta(hours=1)
 

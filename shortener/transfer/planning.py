@@ -3,17 +3,26 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from django.db.models import prefetch_related_objects
+
 from shortener.core.refusals import Refusal
 from shortener.links.destinations import clean_destination, destination_refusals
 from shortener.links.domains.models import MAIN
 from shortener.links.models import Link
 from shortener.links.status import Status
-from shortener.transfer.merging import changed_here, new_restrictions
+from shortener.transfer.merging import (
+    changed_here,
+    describe_changes,
+    new_restrictions,
+    shown_destination,
+)
 from shortener.transfer.models import ImportedLink
 from shortener.transfer.reading.records import excerpt
 from shortener.transfer.reading.rows import Row
 from shortener.transfer.report import Outcome
 from urlcore import Url
+
+_DIFFERING = ("changed", "updated", "closed-at-source")
 
 
 @dataclass(slots=True)
@@ -25,6 +34,8 @@ class Entry:
     # Our short domain that the row goes on. `row.domain` is the one that the file names.
     domain: str = MAIN
     is_domain_chosen: bool = False
+    # See `ImportedLink.columns`.
+    columns: str = ""
     row_key: str = ""
     # The `row_key` that the row would have on the main domain.
     main_key: str = ""
@@ -41,6 +52,8 @@ class Step:
     url: Url | None = None
     refusal: Refusal | None = None
     remark: str = ""
+    # In words, how the row differs from its link.
+    changes: str = ""
     # True if the link was edited here, so that only a new ban or password is taken from its row.
     only_restricts: bool = False
     # The status of a new link, once it is stored or rehearsed.
@@ -76,6 +89,10 @@ def plan(entries: list[Entry], *, update: bool, no_random_slugs: Refusal | None)
         if step.refusal:
             step.outcome = Outcome.REFUSED
             step.writes = step.writes and _is_written_though_refused(step, update)
+    differing = [(step, step.link) for step in steps if step.link and step.remark in _DIFFERING]
+    prefetch_related_objects([link for _step, link in differing], "tags")
+    for step, link in differing:
+        step.changes = describe_changes(link, step.entry.row, _destination_in(step))
     return steps
 
 
@@ -108,7 +125,7 @@ def _plan_existing(entry: Entry, link: Link, update: bool) -> Step:
     is_its_own_export = created_at == link.created_at and row.address == link.url
     if earlier is None:
         if not is_its_own_export:
-            known.refusal = Refusal("slug-taken", "A link made here has this slug.")
+            known.refusal = _clash(link, row, "A link made here has this slug.")
         return known
     has_other_date = created_at not in (None, link.created_at)
     # If only one of the two imports names a domain, both may come from the same source. Then only a
@@ -119,6 +136,16 @@ def _plan_existing(entry: Entry, link: Link, update: bool) -> Step:
         return known
 
     is_unchanged = entry.fingerprint == earlier.fingerprint
+    if row.slug and not is_unchanged and _destination_in(known) != (link.url or link.typed):
+        # A short list of corrections may repair links, and an edited export of ours may move them.
+        is_exported = created_at and "made_anonymously" in row.fields
+        is_correction = is_exported or (update and not link.url)
+        if has_other_date:
+            known.refusal = _clash(link, row, "It was imported with another creation date.")
+        elif earlier.columns not in ("", entry.columns) and not is_correction:
+            known.refusal = _clash(link, row, "It was imported from a file with other columns.")
+        if known.refusal:
+            return known
     if changed_here(link, earlier):
         if (
             update
@@ -133,16 +160,23 @@ def _plan_existing(entry: Entry, link: Link, update: bool) -> Step:
         known.remark = "" if is_unchanged else "edited-here"
     elif (not link.url and not row.had_no_destination) or (update and not is_unchanged):
         return Step(entry, Outcome.UPDATED, link, writes=True)
-    elif is_unchanged:
-        pass
-    elif has_other_date and row.address not in (link.url, link.typed):
-        message = (
-            "An earlier import has it with another date and destination. An update replaces it."
-        )
-        known.refusal = Refusal("slug-taken", message)
-    else:
+    elif not is_unchanged:
         known.remark = "changed"
     return known
+
+
+def _destination_in(step: Step) -> str:
+    """The row's address as it would be stored, or as it stands if it is unusable."""
+    address = step.entry.row.address
+    try:
+        return (step.url or clean_destination(address)).href
+    except Refusal:
+        return address
+
+
+def _clash(link: Link, row: Row, cause: str) -> Refusal:
+    theirs = excerpt(row.address, 2000) or "(none)"
+    return Refusal("slug-taken", f"{cause} Here: {shown_destination(link)} In the file: {theirs}")
 
 
 def on_two_domains(row: Row, other_domain: str, where: str) -> Refusal:

@@ -20,7 +20,7 @@ from shortener.links.judging.dangers import imitations_in, programs_in
 from shortener.links.models import Link, ReviewReason, Trace, links_by_id
 from shortener.links.naming import slugs
 from shortener.links.writing import writing_links
-from shortener.transfer import merging
+from shortener.transfer import merging, reverting
 from shortener.transfer.models import ImportedLink
 from shortener.transfer.placing import require_still_absent
 from shortener.transfer.planning import Step
@@ -72,12 +72,16 @@ def store(
         require_still_absent({record.domain for _step, link, record in new if not link.domain})
         links = writer.edit_all(links_by_id(old))
         records = ImportedLink.objects.in_bulk(list(old))
+        earlier = {pk: reverting.snapshot(record) for pk, record in records.items()}
         store_links(writer, [link for _step, link, _record in new])
         renewed = [_renew(old[link.pk], link, records[link.pk], trace_times, by) for link in links]
         tags = {link: step.entry.row.tags for step, link, _record in new + renewed}
         writer.set_tags({link: names for link, names in tags.items() if names is not None})
         ImportedLink.objects.filter(link__in=list(old)).delete()
         _store_details(new + renewed)
+        if job_id:
+            updates = [(link, earlier[link.pk], record) for _step, link, record in renewed]
+            reverting.note_updates(writer, job_id, updates)
     for step, link, _record in new + renewed:
         step.link, step.status = link, link.status
 
@@ -149,6 +153,7 @@ def _apply(step: Step, link: Link, record: ImportedLink) -> None:
     merging.merge(link, record, fields)
     # A refused row has not come in, so the next run looks at it again.
     record.fingerprint = "" if step.refusal else step.entry.fingerprint
+    record.columns = step.entry.columns
     record.domain = record.domain or row.domain
     record.unknown_owner, record.unknown_group = row.owner, row.group
 

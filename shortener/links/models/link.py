@@ -301,6 +301,20 @@ def links_by_id(ids: Collection[int]) -> models.QuerySet[Link]:
     return Link.objects.filter(pk__in=any_of(ids))
 
 
+class HeldSlug(models.Model):
+    """The slug of a removed link that may be in print. Only an import can take it."""
+
+    claim = models.CharField(max_length=32, primary_key=True)
+    slug = models.TextField()
+    domain = models.CharField(max_length=253)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.slug
+
+
 class Stop(models.Model):
     """An address in a link's chain other than its destination, stored so that rules can find it."""
 

@@ -57,6 +57,8 @@ class AuditAdmin(ReadOnlyAdmin):
     def links(self, entry: AuditEntry) -> str:
         if not entry.link_count:
             return "0"
+        if entry.action in ("import", "undo-import"):
+            return links_phrase(entry.link_count)
         query = f"id={entry.link_id}" if entry.link_id else f"changed_by={entry.pk}"
         links = reverse("admin:shortener_link_changelist")
         return format_html('<a href="{}?{}">{}</a>', links, query, links_phrase(entry.link_count))

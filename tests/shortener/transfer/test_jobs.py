@@ -155,21 +155,22 @@ def test_undo_removes_only_unused_links_that_this_import_added(
     jobs.run_imports()
     ClickTotal.objects.create(link=Link.objects.get(slug="here"), clicks=1)
     change_link(Link.objects.get(slug="edited"), by=OPERATOR, title="Mine")
+    ClickTotal.objects.filter(link__slug="twin").update(clicks=2)
     undo = page.replace("change", "undo")
     assert undo in admin_client.get(page).text
-    assert "added: 7." in admin_client.get(undo).text
+    assert "Links to remove: 4. Links to keep: 3." in admin_client.get(undo).text
     for _tap in range(2):
         admin_client.post(undo)
     jobs.run_imports()
 
     left = dict(Link.objects.values_list("slug", "claim"))
-    assert (set(left), all(left.values())) == ({"earlier", "there", "here", "edited", "twin"}, True)
+    assert (set(left), all(left.values())) == ({"earlier", "here", "edited", "twin"}, True)
     text = admin_client.get(page).text
-    for said in ("source (2): there, twin", "clicked here (1): here", "deleted here (1): edited"):
+    for said in ("clicked here (2): here, twin", "deleted here (1): edited"):
         assert said in text
     assert undo not in text
     entry = AuditEntry.objects.get(action="undo-import")
-    assert (entry.user, entry.reason) == (admin_user, "Links removed: 3. Links kept: 4.")
+    assert (entry.user, entry.reason) == (admin_user, "Links removed: 4. Links kept: 3.")
     assert make_link(slug="unused")
 
 
