@@ -47,7 +47,7 @@ class Options:
     domain: str = ""
     dry_run: bool = False
     update: bool = False
-    encoding: str = "utf-8"
+    encoding: str = ""
     date_order: str = ""
     random_slugs: bool = False
     columns: Choices = ()

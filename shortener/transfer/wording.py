@@ -12,7 +12,7 @@ Wording = Mapping[str, str]
 FLAGS: Wording = {
     "update": "--update",
     "again_with_update": "run again with --update",
-    "choose_encoding": "name its encoding, as in --encoding cp1252 or --encoding utf-16",
+    "choose_encoding": "name its encoding, as in --encoding cp1252",
     "choose_day_or_month": "Choose with --date-order day-first or --date-order month-first",
     "choose_year": "Choose with --date-order year-first, day-first or month-first",
     "allow_random_slugs": "add --random-slugs",
@@ -27,7 +27,7 @@ FLAGS: Wording = {
 FIELDS: Wording = {
     "update": "Ticking “Update”",
     "again_with_update": "upload the file again with “Update” ticked",
-    "choose_encoding": "enter its encoding under “Encoding”, such as cp1252 or utf-16",
+    "choose_encoding": "enter its encoding under “Encoding”, such as cp1252",
     "choose_day_or_month": "Choose “Day first” or “Month first” under “Date order”",
     "choose_year": "Choose one under “Date order”",
     "allow_random_slugs": "tick “Random slugs”",

@@ -41,7 +41,7 @@ class Command(PlainlinkCommand):
             "--domain", default="", metavar="HOST", help="The short domain for rows that name none."
         )
         add("--update", action="store_true", help="Bring in what changed since an earlier import.")
-        add("--encoding", default="utf-8", help="Such as cp1252 or utf-16. Default: utf-8.")
+        add("--encoding", default="", help="Default: UTF-8, UTF-16 or Windows-1252, as fits.")
         add("--date-order", choices=DateOrder.values, help="How to read a date like 01/02/2024.")
         add(
             "--column",

@@ -70,6 +70,8 @@ class Record:
     date_defaults: DateDefaults = field(default_factory=DateDefaults)
     # The line at which a table's row starts.
     line: int = 0
+    # The report's name for the damage.
+    cause: str = "damaged-row"
 
     @property
     def unread_restriction(self) -> str:

@@ -112,7 +112,7 @@ def rows_in(record: Record, date_order: str) -> Iterator[Row]:
     if passed_over:
         row.remarks.append(("two-slugs", f"“{excerpt(passed_over)}” is not kept."))
     if record.damage:
-        row.refusal = Refusal("damaged-row", record.damage)
+        row.refusal = Refusal(record.cause, record.damage)
     elif record.unread and (column := record.unread_restriction):
         row.refusal = Refusal("unread-restriction", f"It fills the column “{excerpt(column)}”.")
     said = _read_cells(record, row, date_order)
@@ -197,7 +197,8 @@ def _read_cells(record: Record, row: Row, date_order: str) -> dict[str, Any]:
             cell = ""
         try:
             if name in DATE_COLUMNS:
-                said[name] = read_date(str(cell), date_order, record.date_defaults.zone)
+                zone, is_expiry = record.date_defaults.zone, name == "expires_at"
+                said[name] = read_date(str(cell), date_order, zone, is_expiry=is_expiry)
             elif name in _READERS:
                 said[name] = _READERS[name](str(cell))
             elif name in _LIST_READERS:

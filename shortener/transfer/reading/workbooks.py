@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from openpyxl.cell.read_only import EMPTY_CELL
 
 from shortener.transfer.reading import archives
-from shortener.transfer.reading.columns import NAMING
+from shortener.transfer.reading.columns import NAMING, Choices
 from shortener.transfer.reading.headers import (
     HEADER_WITHIN_LINES,
     MAX_HEADER_LENGTH,
@@ -34,7 +34,7 @@ from shortener.transfer.reading.records import (
 )
 from shortener.transfer.reading.tables import read_table
 
-_LINKING = frozenset({"url", "short_url", "vague_short_url"})
+_LINKING = frozenset({"url", "short_url", "vague_short_url", "second_link"})
 _WHOLE_ADDRESS = re.compile(r"https?://\S+(?<!…)(?<!\.\.\.)", re.IGNORECASE)
 # Strict Open XML differs, in what we read, only by these namespaces, which openpyxl does not know.
 _STRICT = b"http://purl.oclc.org/ooxml/"
@@ -93,17 +93,16 @@ def hyperlink_of(cell: Any, row: list[Any], extras: archives.Extras) -> str:
     """Where a cell of the row leads, or "" if it has no hyperlink that we can work out."""
     if (position := (cell.row, cell.column)) not in extras.formula_targets:
         return extras.hyperlinks.get(position, "")
-
     return address_of(extras.formula_targets[position], cell.row, row)
 
 
 def read_workbook(file: IO[bytes], leftovers: Leftovers) -> Iterator[Record]:
     with open_workbook(file) as book:
         with archives.library_errors():
-            sheets = [_Sheet(*each) for each in book.values()]
+            sheets = [_Sheet(*each, leftovers.choices) for each in book.values()]
         filled = [sheet for sheet in sheets if not sheet.is_empty]
         visible = [sheet for sheet in filled if sheet.is_visible]
-        chosen = [sheet for sheet in visible if sheet.header] or visible[:1]
+        chosen = [s for s in visible if s.header and "url" in s.header.positions] or visible[:1]
         if not chosen:
             raise UnreadableFile(_("The workbook has no visible sheet with anything in it."))
         if skipped := [sheet.name for sheet in filled if sheet not in chosen]:
@@ -129,7 +128,7 @@ def read_workbook(file: IO[bytes], leftovers: Leftovers) -> Iterator[Record]:
 
 
 class _Sheet:
-    def __init__(self, sheet: Any, extras: archives.Extras) -> None:
+    def __init__(self, sheet: Any, extras: archives.Extras, choices: Choices) -> None:
         self.sheet, self.extras = sheet, extras
         self.name = f"“{excerpt(sheet.title)}”"
         self.is_visible = sheet.sheet_state == "visible"
@@ -139,7 +138,7 @@ class _Sheet:
         self.header: Header | None = None
         top = [line[:MAX_HEADER_LENGTH] for line in islice(self._lines(), HEADER_WITHIN_LINES)]
         self.is_empty = not any(line.strip() for line in top)
-        self.header = find_header(list(enumerate(top, 1)))
+        self.header = find_header(list(enumerate(top, 1)), choices)
 
     def write(self, text: TextIO, room: int) -> int:
         """Returns the characters written. One stored text can fill any number of cells."""
@@ -161,9 +160,9 @@ class _Sheet:
             message = _("The row is hidden, by a filter or by hand. Show it to give it a link.")
             # Without its slug, an import does not keep the row as a link to repair.
             address = {"url": record.cells.get("url", "")}
-            return Record(record.place, address, message, line=record.line)
+            return Record(record.place, address, message, line=record.line, cause="hidden-row")
         if record.line in self.rows_without_target:
-            record.cells["url"] = ""
+            record.cells["url"], record.cause = "", "computed-address"
             record.damage = _(
                 "We cannot work out where its HYPERLINK formula leads. Remove the formula's "
                 "label, so that the cell shows the address."
