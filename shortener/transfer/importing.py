@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import IO
 
 from django.db import IntegrityError
@@ -52,7 +53,7 @@ class Options:
     random_slugs: bool = False
     columns: Choices = ()
     wording: Wording = field(default_factory=lambda: FLAGS)
-    # The upload that this import belongs to, which can later be undone.
+    # The `ImportJob` through which this import can later be undone.
     job_id: int | None = None
     # It is given the file's columns, even if they then turn out to be unclear.
     show_columns: Callable[[list[Column]], object] = lambda columns: None
@@ -68,7 +69,9 @@ def import_links(file: IO[bytes], name: str, options: Options, progress: Progres
         report.close()
         raise
     if report.stored and not options.dry_run:
-        audit.record(options.by, "import", subject=excerpt(name), reason=report.summary)
+        entry = audit.record(options.by, "import", subject=excerpt(name), reason=report.summary)
+        entry.link_count = report.stored
+        entry.save(update_fields=["link_count"])
     return report
 
 
@@ -92,11 +95,13 @@ class _Import:
         self.progress(0, total)
         batch: list[Entry] = []
         size = 0
-        for done, record in enumerate(
-            read_records(self.file, self.options.encoding, Leftovers(self.options.columns)), 1
-        ):
+        # A JSON object's other keys vary from one export to the next.
+        keys = tuple(col.name for col in leftovers.shown.values() if col.field in ("url", "slug"))
+        leftovers = Leftovers(self.options.columns)
+        for done, record in enumerate(read_records(self.file, self.options.encoding, leftovers), 1):
+            columns = _columns_hash(leftovers.tables[-1].names if leftovers.tables else keys)
             for row in rows_in(record, date_order):
-                batch += self._entry_for(row)
+                batch += self._entry_for(row, columns)
                 size += (
                     len(row.address) + len(row.typed) + 50 * (len(row.days) + len(row.referrers))
                 )
@@ -138,14 +143,14 @@ class _Import:
         self.slug_doubt = None if self.options.random_slugs else slugs.doubt()
         return total, self.options.date_order or dates.order()
 
-    def _entry_for(self, row: Row) -> Iterator[Entry]:
+    def _entry_for(self, row: Row, columns: str) -> Iterator[Entry]:
         """Yield the row for planning, unless its slug is unusable or it repeats another row."""
         # Recognise a row without a slug by its address and the owner's name in the file, so that a
         # second run finds it even if that account was created in between or --owner differs.
         identity = "" if row.slug else digest(row.address, row.owner.casefold())
         self.owners.assign(row)
         domain = self.placing.domain_for(row.domain)
-        entry = Entry(row, row.fingerprint(), domain, is_domain_chosen=bool(self.options.domain))
+        entry = Entry(row, row.fingerprint(), domain, bool(self.options.domain), columns)
         if row.slug and (refusal := unservable(row.slug) or self._clash_with_our_domain(row)):
             return self._refuse(row, refusal)
         key = (
@@ -216,7 +221,7 @@ class _Import:
         for cause, detail in row.remarks:
             report.remark(row, cause, detail)
         if step.remark:
-            report.remark(row, step.remark, "")
+            report.remark(row, step.remark, step.changes)
         if step.link and step.link.domain != step.entry.domain:
             report.remark(row, "other-domain", step.link.short_url)
         for cause, name in (("unknown-owner", row.owner), ("unknown-group", row.group)):
@@ -224,6 +229,11 @@ class _Import:
                 report.remark(row, cause, f"“{excerpt(name)}”")
         if not row.slug:
             report.remark(row, "shortened", step.link.short_url if step.link else "")
+
+
+@lru_cache(maxsize=64)
+def _columns_hash(names: tuple[str, ...]) -> str:
+    return digest(sorted({name.strip().casefold() for name in names} - {""}))
 
 
 def _notes(leftovers: Leftovers, total: int) -> Iterator[str]:

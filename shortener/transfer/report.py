@@ -37,7 +37,7 @@ ADVICE = {
     "own-host": "These lead to PLAINLINK_URL, one of PLAINLINK_ALIASES or a short domain.",
     "reserved-slug": "These clash with a route. Give them other slugs.",
     "invalid-slug": "These slugs cannot be served. Give them other slugs.",
-    "slug-taken": "Another link has the slug, and stays as it is.",
+    "slug-taken": "Another link has the slug, and stays as it is. Edit it, or use another slug.",
     "duplicate-slug": "The file gives one slug to rows that differ. The first counts.",
     "two-domains": "Two source domains share this slug here. Add them as short domains first.",
     "unread-slug": "A random slug would take the place of the one that these rows may have.",
@@ -69,6 +69,7 @@ REMARKS = {
         "No group has the name; its first row is shown. Create it and {again_with_update}.",
     ),
     "changed": (Weight.NOTE, "These differ from the earlier import. {update} brings that in."),
+    "updated": (Weight.NOTE, "The import changes these values."),
     "edited-here": (Weight.NOTE, "These changed at the source, but were edited or deleted here."),
     "closed-at-source": (
         Weight.NOTE,

@@ -16,7 +16,8 @@ from shortener.identity.actors import OPERATOR
 from shortener.identity.models import User
 from shortener.links.domains.known import domain_named, host_of
 from shortener.management.base import PlainlinkCommand
-from shortener.transfer.importing import Options, Progress, import_links
+from shortener.transfer.importing import Options, Progress
+from shortener.transfer.jobs import import_by_command
 from shortener.transfer.models import DateOrder
 from shortener.transfer.owners import find_user
 from shortener.transfer.reading.columns import FIELDS, IGNORE, Choices
@@ -71,7 +72,7 @@ class Command(PlainlinkCommand):
         )
         try:
             with _opened(str(file)) as source, _progress_bar() as progress:
-                report = import_links(source, Path(file).name, options, progress)
+                report, number = import_by_command(source, Path(file).name, options, progress)
         except UnreadableFile as error:
             raise CommandError(f"{error} Nothing was stored.", returncode=NOTHING_STORED) from error
         except KeyboardInterrupt:
@@ -82,6 +83,8 @@ class Command(PlainlinkCommand):
         with closing(report):
             for line in report.lines():
                 self.stdout.write(line)
+        if number:
+            self.stderr.write(f"`undoimport {number}` takes this import back.", style_func=str)
         if report.problems:
             causes = ", ".join(report.problems)
             raise CommandError(f"Rows were refused or lost a value: {causes}. See the report.")
