@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 from django.db import transaction
+from django.db.models import prefetch_related_objects
 from django.utils.translation import gettext as _
 
 import urlcore
@@ -16,17 +18,22 @@ from shortener.database.locks import Lock, hold
 from shortener.identity.actors import Actor
 from shortener.identity.members import teams_of
 from shortener.identity.models import User
+from shortener.links.access.handover import hand_over
 from shortener.links.access.ownership import links_of
+from shortener.links.change import change_link
 from shortener.links.create import Outcomes, create_batch, rehearse_batch
 from shortener.links.domains.known import domain_named
 from shortener.links.drafts import Draft, draft_link
-from shortener.links.models import Link
+from shortener.links.models import Link, links_by_id
+from shortener.links.option_checks import clean_tags
 from shortener.links.status import Status
 from shortener.transfer.models import UploadedRow
 from shortener.transfer.sheets.requested_links import Defaults, RequestedLink, requested_link
 from shortener.transfer.sheets.sheet import Row, Sheet
 
 SHOWN_LENGTH = 500
+# Each change is written by itself, so one request makes only this many.
+MOST_CHANGES = 500
 
 
 @dataclass(slots=True)
@@ -38,6 +45,8 @@ class Step:
     draft: Draft | None = None
     link: Link | None = None
     refusal: str = ""
+    # The title, tags and group that `link` would have with its row applied, where they differ.
+    changes: dict[str, Any] = field(default_factory=dict)
 
     def settle(self, outcome: Link | Refusal) -> None:
         self.draft = None
@@ -60,16 +69,19 @@ class Step:
             said.append(_("Its destination has been changed since."))
         if self.link.status != Status.ACTIVE:
             said.append(_("Its status is “%(status)s”.") % {"status": self.link.status.label})
+        if self.changes:
+            columns = ", ".join(map(self.row.column, self.changes))
+            said.append(_("Not applied yet: %(columns)s.") % {"columns": columns})
         settings = self.requested.settings.items()
         if other := [self.row.column(n) for n, value in settings if getattr(self.link, n) != value]:
-            message = _("Not applied, because an upload changes no existing link: %(columns)s.")
+            message = _("Not applied: %(columns)s. Change that on the link’s own page.")
             said.append(message % {"columns": ", ".join(other)})
         return " ".join(said)
 
 
 class Plan:
     def __init__(self, sheet: Sheet, defaults: Defaults, member: User) -> None:
-        self._member, self._by = member, Actor(member)
+        self._member, self._by, self._tags = member, Actor(member), defaults.tags
         self.steps = [Step(row) for row in sheet.rows]
         teams, domains = {team.name: team for team in teams_of(member)}, cache(_domain_or_refusal)
 
@@ -84,6 +96,7 @@ class Plan:
             except Refusal as refusal:
                 step.settle(refusal)
         self._find_existing()
+        self._find_changes({team.pk for team in teams.values()})
         for step in self.steps:
             if step.requested and not step.link and not step.refusal:
                 self._draft(step, step.requested)
@@ -108,6 +121,49 @@ class Plan:
             )
         return len(self._drafts())
 
+    def apply_changes(self) -> int:
+        """Give existing links their rows' titles, tags and groups, and return how many."""
+        outdated = [
+            (step.link, dict(step.changes)) for step in self.steps if step.link and step.changes
+        ]
+        with transaction.atomic():
+            for link, changes in outdated[:MOST_CHANGES]:
+                if group := changes.pop("group", None):
+                    hand_over(links_by_id([link.pk]), group, by=self._by)
+                if changes:
+                    change_link(link, by=self._by, **changes)
+        return min(len(outdated), MOST_CHANGES)
+
+    def _find_changes(self, team_ids: set[int]) -> None:
+        """An empty cell takes nothing away, and the form's defaults are for new links alone."""
+        found = [(step, step.link, step.requested) for step in self.steps if step.link]
+        prefetch_related_objects([link for _step, link, _requested in found], "tags")
+        seen = set()
+        for step, link, requested in found:
+            if not requested or (
+                link.owner_id != self._member.pk and link.group_id not in team_ids
+            ):
+                continue
+            changes: dict[str, Any] = {}
+            if requested.title not in ("", link.title):
+                changes["title"] = requested.title
+            tags = {tag.name for tag in link.tags.all()}
+            try:
+                if set(wanted := clean_tags([*tags, *requested.tags])) - tags:
+                    changes["tags"] = wanted
+            except Refusal as refusal:
+                step.settle(refusal)
+                continue
+            group = requested.group
+            if group and group.name == step.row.cells.get("group") and group.pk != link.group_id:
+                changes["group"] = group
+            # Two rows that disagree would undo each other's change at every turn.
+            if changes and link.pk in seen:
+                step.settle(Refusal("duplicate-slug", _("An earlier row names this link too.")))
+            else:
+                step.changes = changes
+            seen.add(link.pk)
+
     def _drafts(self) -> list[Draft]:
         return [step.draft for step in self.steps if step.draft]
 
@@ -119,7 +175,7 @@ class Plan:
                 slug=requested.name.slug,
                 domain=requested.name.domain,
                 title=requested.title,
-                tags=requested.tags,
+                tags=[*requested.tags, *self._tags],
                 group=requested.group,
                 **requested.settings,
             )
@@ -178,7 +234,7 @@ def _mismatch(link: Link, requested: RequestedLink) -> Refusal | None:
         message = _("Your link “%(slug)s” is deleted, and no other link can have its name.")
     elif link.url != requested.href:
         message = _(
-            "Your link “%(slug)s” leads to another address, and an upload changes no existing link."
+            "Your link “%(slug)s” leads to another address, and an upload does not change that."
         )
     else:
         return None

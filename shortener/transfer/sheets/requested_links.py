@@ -102,7 +102,7 @@ def requested_link(
         href,
         LinkName(slug, domain_named(domain or defaults.domain)),
         clean_title(cells.get("title", "")),
-        [*values.read_list(cells.get("tags", "")), *defaults.tags],
+        values.read_list(cells.get("tags", "")),
         teams.get(group),
         _settings(row, cells, date_order),
     )

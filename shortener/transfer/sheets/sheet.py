@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from shortener.transfer import formulas
 from shortener.transfer.reading import archives
+from shortener.transfer.reading.columns import Choices
 from shortener.transfer.reading.dates import DateSurvey
 from shortener.transfer.reading.records import (
     MAX_CELL_LENGTH,
@@ -16,11 +17,13 @@ from shortener.transfer.reading.records import (
     Leftovers,
     Record,
     Table,
+    UnclearColumns,
     UnreadableFile,
     excerpt,
     figure,
 )
 from shortener.transfer.reading.source import ZIP_START, read_records
+from shortener.transfer.wording import member_wording
 
 MAX_ROWS = 5000
 # Reading takes time for what is no link too: empty lines, other sheets and formats.
@@ -57,7 +60,11 @@ class Row:
 class Sheet:
     content: bytes
     encoding: str
-    date_order: str
+    # As the member chose it, and as the dates are read.
+    chosen_date_order: str
+    date_order: str = ""
+    # Why there are no rows until the member has chosen columns.
+    problem: str = ""
     rows: list[Row] = field(default_factory=list)
     leftovers: Leftovers = field(default_factory=Leftovers)
 
@@ -66,12 +73,20 @@ class Sheet:
         return self.content.startswith(ZIP_START)
 
 
-def read_sheet(content: bytes, encoding: str, date_order: str) -> Sheet:
+def read_sheet(content: bytes, encoding: str, date_order: str, choices: Choices = ()) -> Sheet:
     """Raises `UnreadableFile`."""
-    sheet = Sheet(content, encoding, date_order)
+    sheet = Sheet(content, encoding, date_order, leftovers=Leftovers(choices))
     _check_size(sheet)
+    try:
+        _read_rows(sheet)
+    except UnclearColumns as error:
+        sheet.rows, sheet.problem = [], error.worded(member_wording())
+    return sheet
+
+
+def _read_rows(sheet: Sheet) -> None:
     dates, room = DateSurvey(), MAX_CHARACTERS
-    for record in read_records(io.BytesIO(content), encoding, sheet.leftovers):
+    for record in read_records(io.BytesIO(sheet.content), sheet.encoding, sheet.leftovers):
         if not sheet.leftovers.tables:
             raise UnreadableFile(_("The file is JSON. Upload a CSV or .xlsx file."))
         table = sheet.leftovers.tables[-1]
@@ -87,8 +102,7 @@ def read_sheet(content: bytes, encoding: str, date_order: str) -> Sheet:
             dates.see(row.cells.get(meaning, ""), record.place, is_past=False)
     if not sheet.rows:
         raise UnreadableFile(_("There is no row below the header."))
-    sheet.date_order = date_order or dates.order()
-    return sheet
+    sheet.date_order = sheet.chosen_date_order or dates.order()
 
 
 def parameter_in(column: str) -> str:
