@@ -43,7 +43,7 @@ def _rows(
         yield from ((number, [addresses.get(number, line.strip())]) for number, line in lines)
         return
     as_typed = formulas.restore if RESULT in table.names else str
-    for number, line in lines:
+    for number, line in lines if table.header_line else ():
         # Each line down to the header is split by itself: a title may hold a lone quotation mark.
         yield number, list(map(as_typed, split_line(line, table.separator)))
         if number == table.header_line:
@@ -58,6 +58,9 @@ def with_results(
     """Fill our two columns in one table's numbered rows, and add those that it does not have."""
     by_line = {step.row.line: step for step in steps if step.row.table is table}
     names = list(table.names[: table.width] or ["url"])
+    if not table.header_line:
+        for meaning, position in table.positions.items():
+            names[position] = meaning
     if "short_url" not in table.positions:
         names.append(SHORT_URL)
     if RESULT not in names:
