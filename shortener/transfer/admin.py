@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
 from django.utils.html import format_html
@@ -15,9 +15,10 @@ from shortener.identity.actors import Actor
 from shortener.identity.models import User
 from shortener.links.domains.known import domain_named, host_of
 from shortener.transfer import jobs, undoing
+from shortener.transfer.column_form import LABELS, ColumnForm
 from shortener.transfer.models import ImportJob, UploadChunk
 from shortener.transfer.owners import find_user
-from shortener.transfer.reading.records import UnreadableFile, excerpt
+from shortener.transfer.reading.records import Column, UnreadableFile, excerpt
 from shortener.transfer.reading.source import codec_for
 
 CHUNK_BYTES = 1024 * 1024
@@ -29,6 +30,11 @@ class UploadForm(forms.ModelForm):  # type: ignore[type-arg]
         help_text="CSV, JSON or .xlsx from YOURLS, Shlink, Kutt, Bitly, Plainlink or a "
         "spreadsheet, up to 256 MiB. It is deleted when the import ends, or an hour after a "
         "dry run."
+    )
+    dry_run = forms.BooleanField(
+        required=False,
+        initial=True,
+        help_text="Show the columns and the report first, and store nothing yet.",
     )
     owner = forms.CharField(
         required=False,
@@ -103,6 +109,7 @@ class ImportJobAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     ) -> HttpResponse:
         if job := context["original"]:
             context["may_import_now"] = self.has_add_permission(request) and job.keeps_file
+            context["columns"] = _column_form(job)
             context["may_undo"] = self.has_undo_permission(request, job) and undoing.can_undo(job)
         return super().render_change_form(request, context, *args, **kwargs)
 
@@ -110,7 +117,17 @@ class ImportJobAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         if not self.has_add_permission(request):
             raise PermissionDenied
         job = get_object_or_404(ImportJob, pk=pk)
-        if request.method == "POST" and not jobs.import_now(job, Actor.of(request)):
+        if request.method != "POST":
+            return _page_of(job)
+        columns = _column_form(job, request.POST)
+        if not columns.is_valid():
+            context = {"title": job.file_name, "original": job, "columns": columns}
+            page = "transfer/import_columns.html"
+            return render(request, page, self.admin_site.each_context(request) | context)
+        choices = columns.added_to(tuple(map(tuple, job.column_choices)))
+        # Whichever button was pressed, a dry run first shows what a new choice does to the rows.
+        dry_run = "check" in request.POST or columns.has_changed()
+        if not jobs.run_again(job, Actor.of(request), choices, dry_run=dry_run):
             job.refresh_from_db()
             if job.dry_run:
                 messages.error(request, "Nothing was imported: this dry run has no file waiting.")
@@ -153,6 +170,10 @@ class ImportJobAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         bar = '<progress aria-label="Rows done" value="{}" max="{}"></progress> {}'
         rows = f"{job.rows_done:,} of {job.rows_total:,} rows"
         return format_html(bar, job.rows_done, job.rows_total or 1, rows)
+
+
+def _column_form(job: ImportJob, sent: QueryDict | None = None) -> ColumnForm:
+    return ColumnForm([Column(**column) for column in job.shown_columns], LABELS, sent)
 
 
 def _page_of(job: ImportJob) -> HttpResponse:

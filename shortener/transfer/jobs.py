@@ -3,7 +3,7 @@
 import logging
 import tempfile
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import timedelta
 from functools import partial
 from typing import IO
@@ -18,7 +18,8 @@ from shortener.database.leases import lease
 from shortener.identity.actors import Actor
 from shortener.transfer.importing import Options, Progress, import_links
 from shortener.transfer.models import ImportJob, UploadChunk
-from shortener.transfer.reading.records import UnreadableFile, excerpt
+from shortener.transfer.reading.columns import Choices
+from shortener.transfer.reading.records import Column, UnclearColumns, UnreadableFile, excerpt
 from shortener.transfer.report import Report
 from shortener.transfer.undoing import can_undo, undo
 from shortener.transfer.wording import FIELDS
@@ -70,13 +71,14 @@ def import_by_command(
     return report, job.pk if is_kept else None
 
 
-def import_now(job: ImportJob, by: Actor) -> bool:
-    """Run a dry run's file in earnest. False if that has begun already, or the file is gone."""
+def run_again(job: ImportJob, by: Actor, choices: Choices, *, dry_run: bool) -> bool:
+    """Run a dry run's file again. False if that has begun already, or the file is gone."""
     kept = ImportJob.objects.filter(
         pk=job.pk, dry_run=True, state__in=ImportJob.ENDED, leased_until__gt=timezone.now()
     )
     fresh = {"state": State.WAITING, "rows_done": 0, "rows_total": None, "report": ""}
-    return job.keeps_file and bool(kept.update(dry_run=False, created_by=by.user, **fresh))
+    given = {"dry_run": dry_run, "created_by": by.user, "column_choices": choices}
+    return job.keeps_file and bool(kept.update(**given, **fresh))
 
 
 def delete_kept_files() -> None:
@@ -85,6 +87,7 @@ def delete_kept_files() -> None:
         state__in=ImportJob.ENDED, leased_until__lt=timezone.now() - timedelta(seconds=30)
     )
     UploadChunk.objects.filter(job__in=ended).delete()
+    ended.exclude(shown_columns=[]).update(shown_columns=[])
 
 
 def claim(**only: int) -> ImportJob | None:
@@ -101,6 +104,10 @@ def _run(job: ImportJob) -> tuple[str, str]:
         return State.FAILED, f"Interrupted {MAX_ATTEMPTS} times. Upload the file again to go on."
     if job.created_by is None:
         return State.FAILED, "The account that started it is deleted. Upload the file again."
+
+    def show_columns(columns: list[Column]) -> None:
+        _renew(job, shown_columns=[asdict(column) for column in columns])
+
     options = Options(
         by=Actor(job.created_by),
         owner=job.owner,
@@ -110,6 +117,8 @@ def _run(job: ImportJob) -> tuple[str, str]:
         encoding=job.encoding,
         date_order=job.date_order,
         random_slugs=job.random_slugs,
+        columns=tuple(map(tuple, job.column_choices)),
+        show_columns=show_columns,
         wording=FIELDS,
         job_id=job.pk,
     )
@@ -123,6 +132,11 @@ def _run(job: ImportJob) -> tuple[str, str]:
             with closing(import_links(file, job.file_name, options, progress)) as report:
                 text = "\n".join(report.lines(MOST_PER_CAUSE))
                 return State.INCOMPLETE if report.problems else State.DONE, text
+    except UnclearColumns as error:
+        # As a dry run, the job keeps its file while someone chooses the columns.
+        job.dry_run = True
+        _renew(job, dry_run=True)
+        return State.INCOMPLETE, f"{error.worded(FIELDS)}\nNothing was stored."
     except UnreadableFile as error:
         return State.FAILED, f"{error.worded(FIELDS)}\nNothing was stored."
     except Refusal as refusal:
@@ -156,6 +170,7 @@ def _finish(job: ImportJob, state: str, report: str) -> None:
     else:
         # Delete the upload, because it may hold the IP addresses of the links' creators.
         job.chunks.all().delete()
+        _renew(job, shown_columns=[])
 
 
 JOBS = [Job(run_imports, 2), Job(delete_kept_files, 60)]

@@ -137,6 +137,10 @@ class ImportJob(models.Model):
         db_default=False,
         help_text="Give rows without a slug a random one, even if an unknown column may hold it.",
     )
+    # Pairs of a column and the field that was chosen for it.
+    column_choices = models.JSONField(default=list, db_default=[], editable=False)
+    # The columns with their first rows. They are deleted together with the file.
+    shown_columns = models.JSONField(default=list, db_default=[], editable=False)
 
     state = models.CharField(max_length=12, choices=State, default=State.WAITING, editable=False)
     # This goes up each time a node claims the job, so a node whose lease ran out can tell that

@@ -1,13 +1,10 @@
 """The link that a row asks for. Owners, counts and approvals in a sheet are never read."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import datetime, time
 from typing import Any
 
 from django.contrib.auth.models import Group
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from shortener.core.refusals import Refusal
@@ -36,8 +33,6 @@ _HARMLESS = frozenset(
 _CLOSED_STATUSES = frozenset(
     {"deleted", "blocked", "banned", "disabled", "inactive", "warned", "pending", "expired"}
 )
-# A time of day as in 00:00, in 20301231T000000 or in a Unix timestamp.
-_TIME_OF_DAY = re.compile(r":|\dT\d|\d{9}")
 
 
 @dataclass(frozen=True)
@@ -121,20 +116,13 @@ def _restricts(meaning: str, cells: Mapping[str, str]) -> bool:
     return values.is_set(text)
 
 
-def _read_expiry(text: str, date_order: str) -> datetime | None:
-    """Someone who writes "valid until 31 December" expects the link to work on that day."""
-    moment = read_date(text, date_order)
-    if moment and not _TIME_OF_DAY.search(text):
-        local = moment.astimezone(timezone.get_default_timezone())
-        if local.time() == time.min:
-            return local.replace(hour=23, minute=59).astimezone(moment.tzinfo)
-    return moment
-
-
 def _settings(row: Row, cells: Mapping[str, str], date_order: str) -> dict[str, Any]:
     readers: dict[str, tuple[Callable[[str], Any], str]] = {
         "starts_at": (lambda text: read_date(text, date_order), "2030-12-31 18:00"),
-        "expires_at": (lambda text: _read_expiry(text, date_order), "2030-12-31 18:00"),
+        "expires_at": (
+            lambda text: read_date(text, date_order, is_expiry=True),
+            "2030-12-31 18:00",
+        ),
         "max_visits": (values.read_count, "1500"),
     }
     for option in _OPTIONS:

@@ -5,9 +5,12 @@ import json
 
 import openpyxl
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from shortener.identity.actors import Actor
 from shortener.links.models import Link
+from shortener.transfer import jobs
+from shortener.transfer.models import ImportJob
 from shortener.transfer.reading.columns import may_restrict
 from tests.shortener.transfer.conftest import SAMPLES, exported
 from tests.shortener.transfer.test_members_sheets import cells, create, saved, send
@@ -190,3 +193,23 @@ def test_an_existing_link_gets_its_rows_title_tags_and_group_on_request(
     assert (link.title, link.group) == ("New", team)
     assert [tag.name for tag in link.tags.all()] == ["kept", "print"]
     assert cells(uploader.get(f"{page}/download").content)[1][-1] == "OK"
+
+
+def test_an_administrator_sees_the_first_rows_and_chooses(admin_client):
+    content = f"Wohin,Wie,ip,secret_key\n{URL},menu,192.0.2.7,\nb.org,hr,,s3same\n"
+    file = SimpleUploadedFile("links.csv", content.encode())
+    page = admin_client.post(
+        "/admin/shortener/importjob/add/", {"file": file, "encoding": "utf-8"}
+    ).url
+    again = page.replace("change", "import-now")
+    jobs.run_imports()
+    text = admin_client.get(page).text
+    assert (URL in text, "192.0.2.7" in text, "s3same" in text) == (True, False, False)
+    assert "Another column is" in admin_client.post(again, {"column_1": "password"}).text
+    admin_client.post(again, {"column_1": "url", "column_2": "slug"})
+    jobs.run_imports()
+    assert ("2 rows: 2 added" in admin_client.get(page).text, urls()) == (True, {})
+    admin_client.post(again)
+    jobs.run_imports()
+    assert (urls()["menu"], exported()["hr"]["status"]) == (URL, "pending")
+    assert ImportJob.objects.get().shown_columns == []
