@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from shortener.transfer.models import ImportJob
 from tests.support.waiting import eventually
 
-LINKS = b"slug,leads to,clicks,password\nmenu,example.org/menu,0,\nmap,example.org/map,3,\nhr,a.org,0,x\n"
+LINKS = b"slug,to,clicks,password\nmenu,example.org/menu,0,\nmap,example.org/map,3,\nhr,a.org,0,x\n"
 
 
 @pytest.mark.slow
@@ -25,7 +25,7 @@ def test_a_dry_run_leads_to_an_import_that_can_be_undone(site, page):
     page.get_by_label("Owner").fill("admin")
     page.get_by_role("button", name="Start the import").click()
     finish("incomplete")
-    page.get_by_label("leads to").select_option("Long address")
+    page.get_by_label("to", exact=True).select_option("Long address")
     page.get_by_role("button", name="Check the rows with these columns").click()
     finish("done")
     expect(page.get_by_text("do not arrive active: 1 pending.")).to_be_visible()
