@@ -101,7 +101,7 @@ def undo(job: ImportJob, renew_lease: Callable[[], object]) -> str:
                 else:
                     unused.append(link)
             in_print = [link.name for link in unused if link.imported.clicks]
-            held = [HeldSlug(claim_for(*name), *name) for name in in_print]
+            held = [HeldSlug(claim=claim_for(*name), **name._asdict()) for name in in_print]
             HeldSlug.objects.bulk_create(held, ignore_conflicts=True)
             remove_links(writer, links_by_id([link.pk for link in unused]))
             entry.update(link_count=F("link_count") + len(unused))

@@ -35,7 +35,8 @@ def test_a_dry_run_leads_to_an_import_that_can_be_undone(site, page):
     assert server.visit("menu+").status == 200
 
     page.get_by_role("link", name="Undo this import").click()
+    expect(page.get_by_text("Links to remove: 3. Links to keep: 0.")).to_be_visible()
     page.get_by_role("button", name="Undo the import").click()
     finish("undone")
-    expect(page.get_by_text("Links removed: 2. Links kept: 1.")).to_be_visible()
-    assert (server.visit("menu+").status, server.visit("map").status) == (404, 302)
+    expect(page.get_by_text("Links removed: 3. Links kept: 0.")).to_be_visible()
+    assert (server.visit("menu+").status, server.visit("map").status) == (404, 404)
