@@ -60,7 +60,7 @@ class UploadForm(forms.ModelForm):  # type: ignore[type-arg]
     def clean_encoding(self) -> str:
         encoding: str = self.cleaned_data["encoding"]
         try:
-            codec_for(encoding)
+            codec_for(encoding or "utf-8")
         except UnreadableFile as error:
             raise forms.ValidationError(str(error)) from error
         return encoding

@@ -124,7 +124,11 @@ class ImportJob(models.Model):
         db_default="",
         help_text="Its host, for the rows that name no domain. Leave it empty for the main one.",
     )
-    encoding = models.CharField(max_length=40, default="utf-8")
+    encoding = models.CharField(
+        max_length=40,
+        blank=True,
+        help_text="Needed only if it is not UTF-8, UTF-16 or Windows-1252.",
+    )
     date_order = models.CharField(
         max_length=12,
         choices=DateOrder,

@@ -23,7 +23,7 @@ YOURLS = (SAMPLES / "yourls.csv").read_bytes()
 @pytest.fixture
 def upload(admin_client):
     def send(content=YOURLS, **options):
-        form = {"file": SimpleUploadedFile("links.csv", content), "encoding": "utf-8"}
+        form = {"file": SimpleUploadedFile("links.csv", content)}
         return admin_client.post(ADD, form | options)
 
     return send
@@ -102,7 +102,7 @@ def test_the_owner_is_chosen_by_name_and_events_say_who_imported(upload, member,
 @pytest.mark.parametrize(
     ("content", "field"),
     [
-        (b"url\n\xfc.org\n", "“Encoding”"),
+        (b"url\n\xc3\xbc.org\n\xfc.org\n", "“Encoding”"),
         (b"url,date\na.org,1/2/2024\n", "“Date order”"),
         (b"url,date\na.org,21-03-04\n", "“Date order”"),
         (b"url,handle\na.org,menu\n", "“Random slugs”"),
@@ -212,3 +212,11 @@ def test_a_real_server_takes_a_large_upload_and_streams_the_export(live, admin_c
     answer = server.request("/-/export?format=jsonl", headers=cookie)
     assert (answer.headers["Transfer-Encoding"], answer.text.count("\n")) == ("chunked", 1200)
     assert "must consume synchronous iterators" not in server.log.read_text()
+
+
+def test_the_form_leaves_the_encoding_to_the_file(upload, admin_client):
+    assert not admin_client.get(ADD).context["adminform"].form["encoding"].value()
+    upload("url,title\na.org,Café\n".encode("cp1252"))
+    jobs.run_imports()
+    assert Link.objects.get().title == "Café"
+    assert "read as Windows-1252" in ImportJob.objects.get().report

@@ -187,3 +187,9 @@ def test_a_chosen_column_gives_its_hyperlinks_and_other_sheets_are_skipped(impor
     book["Links"]["B2"].hyperlink = "https://a.org/shop"
     assert importlinks(saved(book), "--column=Wohin=url").status == 0
     assert stored("url") == {"a": "https://a.org/shop"}
+
+
+def test_the_yourls_recipe_gives_utc_in_any_time_zone(importlinks, settings):
+    settings.TIME_ZONE = "Europe/Berlin"
+    importlinks({"keyword": "a", "url": "a.org", "timestamp": "2021-03-04T09:15:00Z"})
+    assert f"{Link.objects.get().created_at:%F %R}" == "2021-03-04 09:15"
