@@ -40,7 +40,7 @@ class ColumnForm(forms.Form):
         shown = {name: _SHOWN_AS.get(each.field, each.field) for name, each in self.columns.items()}
         super().__init__(None if sent is None else shown | sent.dict(), initial=shown)
         for name, column in self.columns.items():
-            labels = {field: label for field, label in LABELS.items() if field in offered}
+            labels: dict[str, Any] = {key: text for key, text in LABELS.items() if key in offered}
             labels[IGNORE] = _("Ignore")
             if shown[name] not in labels:
                 label = LABELS.get(shown[name], shown[name]) or _("Not chosen")

@@ -160,6 +160,9 @@ def _plan_existing(entry: Entry, link: Link, update: bool) -> Step:
         known.remark = "" if is_unchanged else "edited-here"
     elif (not link.url and not row.had_no_destination) or (update and not is_unchanged):
         return Step(entry, Outcome.UPDATED, link, writes=True, remark="updated")
+    elif row.refusal and row.refusal.code == "unread-restriction":
+        # The link is open here, so the row must not pass as "already here".
+        known.refusal = row.refusal
     elif not is_unchanged:
         known.remark = "changed"
     return known

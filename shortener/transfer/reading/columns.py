@@ -180,6 +180,8 @@ def _closing_value(name: str) -> bool | None:
 
 def may_restrict(name: str, text: str) -> bool:
     """Whether a cell suggests a secret, a limit, an expiry or a ban, going by its column's name."""
+    if name.lower() in ("visibility", "privacy", "sichtbarkeit"):
+        return text.lower() not in (*ABSENT, "public", "öffentlich")
     closing = _closing_value(name)
     if closing is None or text in ABSENT or text.lower() in ("-", "never", "nie", "unlimited"):
         return False

@@ -111,6 +111,8 @@ def test_polrs_secret_and_short_ios_limit_are_read(importlinks):
         *(("Click limit", text, False) for text in ["0", "no", "NULL", "-", "unlimited"]),
         ("is_public", "false", True),
         ("is_public", "true", False),
+        ("visibility", "PRIVATE", True),
+        ("visibility", "PUBLIC", False),
     ],
 )
 def test_what_may_restrict_a_link(name, text, restricts):
@@ -142,6 +144,7 @@ def test_an_unread_restriction_opens_no_link_until_it_is_ignored(importlinks, co
     assert urls() == {"open": URL, "shut": ""}
     assert importlinks(content, f"--column={column}=ignore").status == 0
     assert exported()["shut"]["status"] == "active"
+    assert "1 already here, 1 refused" in importlinks(content).text
 
 
 def test_a_member_sees_the_first_rows_and_chooses(uploader):
