@@ -54,6 +54,7 @@ _OFFER = re.compile(
 _GREETING = re.compile(r"\s*(?:welcome to|willkommen|(?:sign|log) ?(?:in|on) to) .{1,50}", re.I)
 _SIGN_IN_TITLE = re.compile(r"(?:^|[|–—·:-] )(?:(?:sign|log)[ -]?(?:in|on)|anmeld)", re.I)
 _NEARBY = 4
+_LONGEST_NAME = 40
 _FEWEST_LINKS_IN_MENU = 8
 # An article has at least this many letters in paragraphs of at least that length.
 _ARTICLE_LENGTH, _PARAGRAPH_LENGTH = 2000, 200
@@ -99,16 +100,17 @@ def _most_telling(fields: list[SecretField], url: Url, origin: str) -> tuple[Sec
 
 
 def _clues_in(elements: Sequence[Element]) -> Iterator[Clue]:
-    for name, source in (("title", Source.TITLE), ("h1", Source.HEADING)):
-        at = next((at for at, each in enumerate(elements) if each.name == name), None)
-        if at is not None:
-            yield Clue(source, elements[at].text or _text_in(elements, at))
+    title = _first_text(elements, "title")[:MAX_CLUE_LENGTH]
+    yield Clue(Source.TITLE, title)
+    yield Clue(Source.HEADING, _first_text(elements, "h1"))
     for at, element in enumerate(elements):
         attributes = element.attributes
         if element.name == "meta":
             name = attributes.get("property") or attributes.get("name", "")
-            if name.lower() in _METAS:
-                yield Clue(_METAS[name.lower()], attributes.get("content", ""))
+            source, content = _METAS.get(name.lower()), attributes.get("content", "")
+            # The title for social networks is often the title without the site's name.
+            if source and not (source == Source.TITLE and content in title):
+                yield Clue(source, content)
         elif element.name == "link":
             relations = attributes.get("rel", "").lower().split()
             for source in dict.fromkeys(filter(None, map(_RELATIONS.get, relations))):
@@ -117,16 +119,18 @@ def _clues_in(elements: Sequence[Element]) -> Iterator[Clue]:
             name, source = _ADDRESS_ATTRIBUTES[element.name]
             yield Clue(source, attributes.get(name, ""))
         elif element.name == "#text" and (sign := _COPYRIGHT.search(element.text)):
-            # The owner's name is often a link of its own.
-            notice = [element.text[sign.start() :], *_texts(elements[at + 1 : at + 3])]
+            # The owner's name is often a link of its own, or stands before the sign.
+            is_named_first = sign[0] == "©" and sign.start() <= _LONGEST_NAME
+            start = 0 if is_named_first else sign.start()
+            notice = [element.text[start:], *_texts(elements[at + 1 : at + 3])]
             yield Clue(Source.COPYRIGHT, " ".join(notice))
 
 
-def _text_in(elements: Sequence[Element], start: int) -> str:
-    end_tag = f"/{elements[start].name}"
+def _first_text(elements: Sequence[Element], name: str) -> str:
+    start = next((at for at, each in enumerate(elements) if each.name == name), len(elements))
     inside = elements[start : start + 5 * _NEARBY]
-    end = next((at for at, each in enumerate(inside) if each.name == end_tag), None)
-    return " ".join(_texts(inside[:end]))
+    end = next((at for at, each in enumerate(inside) if each.name == f"/{name}"), None)
+    return " ".join(each.text for each in inside[:end] if each.name in (name, "#text"))
 
 
 def _texts(elements: Sequence[Element]) -> list[str]:

@@ -6,7 +6,7 @@ from urlcore.characters import excerpt
 from urlcore.checks.hosts import is_shared_host
 from urlcore.errors import InvalidUrl
 from urlcore.findings import Finding, FindingKind, Level
-from urlcore.host_lists import domains_of
+from urlcore.host_lists import bare_host, domains_of
 from urlcore.hosts.hostnames import unicode_name
 from urlcore.i18n import gettext as _
 from urlcore.i18n import gettext_noop
@@ -36,7 +36,7 @@ def asks_for_secret(url: Url, facts: PageFacts) -> Finding:
     sentences = [_(_ASKS[facts.secret]) % {"site": _site_name(receiver)}]
     if _site_name(receiver) != _site_name(url):
         sentences.append(_("The page itself is on another site, %s.") % _site_name(url))
-    if is_shared_host(url):
+    if is_shared_host(url) and bare_host(url) + url.path.rstrip("/") not in listed("hosts-own"):
         sentences.append(_("Anyone can publish on this host."))
     level = Level.WARNING if len(sentences) > 1 else Level.NOTE
     return ASKS_FOR_SECRET.finding(" ".join(sentences), level)

@@ -4,9 +4,11 @@ Honest pages mention brands and load their files all the time, so most clues cou
 Few pages have a reason to use a protected site's files, so those weigh more.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
+from itertools import permutations
 from typing import NamedTuple
 
 from urlcore.checks.hosts import is_shared_host
@@ -16,18 +18,29 @@ from urlcore.host_lists import domains_of
 from urlcore.hosts.brands import Brand, brands, home_of
 from urlcore.hosts.hostnames import unicode_name
 from urlcore.hosts.sites import is_country_ending, registered_domain
-from urlcore.pages.facts import Clue, PageFacts, Source
+from urlcore.pages.facts import Clue, PageFacts, Secret, Source
 from urlcore.pages.names import Match, Text, listed, name_key
 from urlcore.parsing import parse
 from urlcore.url import Url
 
-# The weight that makes a claim. One clue of this weight is enough, whatever else the page says.
-ENOUGH = 3
-# What lighter clues must make up for if the page seems to be someone else's, or an article.
-_DOUBT = 2
-_SHORT_NAME = 4
+
+class _Needed(NamedTuple):
+    """The weight that makes a claim."""
+
+    of_one_clue: int
+    of_all_clues: int
+
+
+_IF_NAMELESS = _Needed(2, 3)  # The page names no one else.
+_USUALLY = _Needed(3, 3)
+_IF_IN_DOUBT = _Needed(3, 5)  # The page seems to be someone else's, or an article.
+_IF_SIGNED = _Needed(5, 5)  # The page says outright that it is someone else's.
+_LIGHT = 2  # The most that a text weighs if it may well mean something else.
+
+_SHORT_NAME, _LONGEST_ABBREVIATION = 4, 6
 # Where an organisation's own Exchange server shows a page titled "Outlook".
-_EXCHANGE_PATH = "/owa/auth/"
+_EXCHANGE_PATH = "/owa/auth/logon.aspx"
+_ICON_OR_LOGO = re.compile("ico|logo", re.IGNORECASE)
 
 # The weight of a text for each `Match` from MENTIONS to WHOLE.
 _BRAND_TEXTS = {
@@ -61,6 +74,8 @@ _ADDRESSES = {
 # These pairs are one thing seen twice, so only the heavier counts. A badge has a text and a file.
 _COUNTS_AS = {Source.LOGO_TEXT: Source.LOGO}
 
+Matcher = Callable[[Text], Match]
+
 
 class Claim(NamedTuple):
     owner: str  # The domain of the one whom the page claims to be.
@@ -76,25 +91,48 @@ class _Page:
             if not clue.source.is_text:
                 with suppress(InvalidUrl):
                     self.addresses[clue] = parse(clue.value)
-        self.own_name = name_key(unicode_name(url.site or "").partition(".")[0])
+        self.label = unicode_name(url.site or "").partition(".")[0]
+        self.own_name, self.label_text = name_key(self.label), Text(self.label)
 
     def names(self, *sources: Source) -> list[Text]:
         """The texts from these sources that say more than "Sign in"."""
         texts = self.texts.items()
         return [text for clue, text in texts if clue.source in sources and not text.is_plain]
 
-    def names_its_own_site(self, match: Callable[[Text], Match]) -> bool:
-        """Whether it gives the name of the site that it is on, beside the one that we look for."""
+    def names_another(self, source: Source, match: Matcher, least: Match) -> bool:
+        names = self.names(source)
+        return bool(names) and all(match(text) < least for text in names)
+
+    def names_its_own_site(self, match: Matcher) -> bool:
+        """Whether it gives the name of the site that it is on, and that is not the claimed name."""
+        if self.label_text.is_plain or match(self.label_text) == Match.WHOLE:
+            return False
         return any(
-            text.loose_match(self.own_name) >= Match.PART and match(text) < Match.WHOLE
-            for text in self.names(Source.TITLE, Source.SITE_NAME)
+            text.loose_match(self.own_name) >= Match.BEGINS and match(text) < Match.WHOLE
+            for text in self.names(*Source)
         )
 
+    def has_title_of_another(self, match: Matcher) -> bool:
+        """Whether its title ends in another short name, as "Netflix | Tech Notes" does."""
+        ends = (title.last_part for title in self.names(Source.TITLE) if match(title))
+        return any(end.may_be_a_name and not match(end) for end in ends)
+
+    def names_no_one_else(self, match: Matcher) -> bool:
+        """A visitor to such a sign-in page has only the one name or logo to go by."""
+        # A payment page shows the logos of the ways to pay.
+        is_sign_in = self.facts.secret != Secret.CARD
+        return is_sign_in and all(match(text) >= Match.PART for text in self.names(*Source))
+
     def weigh_texts(
-        self, weights: dict[Source, tuple[int, int, int, int]], match: Callable[[Text], Match]
+        self, weights: dict[Source, tuple[int, int, int, int]], match: Matcher
     ) -> dict[Clue, int]:
         matches = {clue: match(text) for clue, text in self.texts.items()}
         weighed = {clue: weights[clue.source][each - 1] for clue, each in matches.items() if each}
+        for clue, weight in weighed.items():
+            # An article's title starts with its subject and ends with the site's name.
+            is_headline = self.facts.is_article and clue.source == Source.TITLE
+            if is_headline and match(self.texts[clue].last_part) < Match.BEGINS:
+                weighed[clue] = min(weight, _LIGHT)
         # A club named after its university says so everywhere, which makes it no more of a copy.
         in_other_names = [clue for clue in weighed if matches[clue] < Match.PART]
         for clue in sorted(in_other_names, key=lambda each: -weighed[each])[1:]:
@@ -131,8 +169,26 @@ def _protected_claim(page: _Page, domain: str) -> Claim | None:
     for clue, address in page.addresses.items():
         if domain in _domains_at(address):
             weights[clue] = _ADDRESSES[clue.source][1]
-    is_anothers = any(match(text) <= Match.MENTIONS for text in page.names(Source.SITE_NAME))
-    return _claim(domain, weights, page, is_anothers or page.names_its_own_site(match))
+        elif len(name) > _SHORT_NAME and address.site != page.url.site:
+            weights[clue] = _weight_of_namesake(clue, address, name)
+    if not any(weights.values()):
+        return None
+    has_other_name = page.names_another(Source.SITE_NAME, match, Match.BEGINS)
+    if page.names_its_own_site(match):
+        needed = _IF_SIGNED
+    elif has_other_name or page.has_title_of_another(match):
+        needed = _IF_IN_DOUBT
+    else:
+        needed = _IF_NAMELESS if page.names_no_one_else(match) else _USUALLY
+    return _claim(domain, weights, page, needed)
+
+
+def _weight_of_namesake(clue: Clue, address: Url, name: str) -> int:
+    """Sites keep files on a domain like `examplecdn.net`, and link to `twitter.com/example`."""
+    if clue.source == Source.LINK and home_of(address.host):
+        return 2 if name_key(address.path) == name else 0
+    is_alike = name_key(unicode_name(address.site or "")).startswith(name)
+    return min(_ADDRESSES[clue.source][1], 1) if is_alike else 0
 
 
 @cache
@@ -142,6 +198,9 @@ def _brands_by_home() -> dict[str, dict[str, Brand]]:
     for name, brand in brands().items():
         owners.setdefault(brand.home, {})[name_key(name)] = brand
     for home, names in owners.items():
+        # A title often gives two names of one owner, as in "Microsoft Outlook".
+        for (first, one), (second, other) in permutations(list(names.items()), 2):
+            names.setdefault(first + second, other if one.is_common else one)
         # "Booking" is a word, but "Booking.com" is not.
         names.setdefault(name_key(home), Brand(home, home, False, False, False))
     return owners
@@ -159,16 +218,22 @@ def _brand_claims(page: _Page) -> Iterator[Claim | None]:
 
 
 def _weight_at_brand(clue: Clue, address: Url) -> int:
-    last_segment = address.path.rstrip("/").rpartition("/")[2].partition(".")[0]
-    # Some sites give their profile on a social network as their own address.
-    is_profile = clue.source == Source.CANONICAL and not Text(last_segment).is_plain
-    return _ADDRESSES[clue.source][0] - is_profile
+    weight = _ADDRESSES[clue.source][0]
+    if clue.source == Source.CANONICAL:
+        # Some sites give their profile on a social network as their own address.
+        last_segment = address.path.rstrip("/").rpartition("/")[2].partition(".")[0]
+        return weight if Text(last_segment).is_plain else weight - 1
+    if clue.source in (Source.ICON, Source.LOGO):
+        # Any other picture may be a user's upload or a counter's pixel.
+        return weight if _ICON_OR_LOGO.search(address.path) else weight - 1
+    return weight
 
 
 def _brand_claim(
     page: _Page, home: str, names: dict[str, Brand], files: dict[Clue, int]
 ) -> Claim | None:
-    if not (any(files.values()) or is_shared_host(page.url)):
+    uses_files = any(weight for clue, weight in files.items() if clue.source != Source.MOST_LINKS)
+    if not (uses_files or is_shared_host(page.url)):
         if _is_own_server(page, names.values()):
             return None
         # A firm called Sunrise at sunrise-dental.example is not the telephone company.
@@ -187,18 +252,34 @@ def _brand_claim(
         if clue.source == Source.HEADING and (is_common or is_in_title):
             weights[clue] = 0
         elif is_common:
-            weights[clue] = min(weights[clue], ENOUGH - 1)
-    is_anothers = any(
-        texts and all(match(text) < Match.PART for text in texts)
-        for texts in (page.names(Source.TITLE), page.names(Source.SITE_NAME))
-    )
-    return _claim(home, weights | files, page, is_anothers or page.names_its_own_site(match))
+            weights[clue] = min(weights[clue], _LIGHT)
+    is_in_heading = any(clue.source == Source.HEADING and weights[clue] for clue in weights)
+    if page.names_its_own_site(match) or page.names_another(Source.SITE_NAME, match, Match.PART):
+        needed = _IF_SIGNED
+    elif (
+        page.has_title_of_another(match)
+        or page.names_another(Source.TITLE, match, Match.PART)
+        or page.names_another(Source.COPYRIGHT, match, Match.MENTIONS)
+    ):
+        needed = _IF_IN_DOUBT
+    elif (is_in_heading or _has_look_of(files)) and page.names_no_one_else(match):
+        needed = _IF_NAMELESS
+    else:
+        needed = _USUALLY
+    return _claim(home, weights | files, page, needed)
+
+
+def _has_look_of(files: dict[Clue, int]) -> bool:
+    """Whether a brand supplies the page's logo or whole design, and not just a widget's."""
+    has_logo = any(clue.source == Source.LOGO and files[clue] >= _LIGHT for clue in files)
+    return has_logo or {Source.STYLE, Source.MANY_FILES} <= {clue.source for clue in files}
 
 
 def _is_own_server(page: _Page, named: Iterable[Brand]) -> bool:
     """Whether this looks like software that an organisation runs under its maker's name."""
-    is_software = any(brand.name in listed("software") for brand in named)
-    return (is_software or page.url.path.startswith(_EXCHANGE_PATH)) and not page.facts.receiver
+    is_exchange = page.url.path.lower() == _EXCHANGE_PATH
+    software = {"outlook"} if is_exchange else listed("software")
+    return any(brand.name in software for brand in named) and not page.facts.receiver
 
 
 def _is_for_anyone(address: Url) -> bool:
@@ -221,6 +302,7 @@ def _is_at_home(page: _Page, home: str, names: dict[str, Brand]) -> bool:
     return (
         is_country_ending(url.site.partition(".")[2])
         and not is_shared_host(url)
+        and (len(page.label) <= _LONGEST_ABBREVIATION or _is_named_like_a_bank(page.label))
         and any(
             Match.NONE < text.match(key) < Match.PART
             for key, brand in names.items()
@@ -230,15 +312,19 @@ def _is_at_home(page: _Page, home: str, names: dict[str, Brand]) -> bool:
     )
 
 
-def _claim(owner: str, weights: dict[Clue, int], page: _Page, is_anothers: bool) -> Claim | None:
-    has_doubt = is_anothers or page.facts.is_article
+def _is_named_like_a_bank(label: str) -> bool:
+    return any(word in label for word in listed("bank"))
+
+
+def _claim(owner: str, weights: dict[Clue, int], page: _Page, needed: _Needed) -> Claim | None:
     if page.facts.is_article:
+        needed = max(needed, _IF_IN_DOUBT)
         # An article's heading and pictures show what it is about, not whose it is.
         about = (Source.HEADING, Source.LOGO, Source.LOGO_TEXT)
         weights = {clue: weight for clue, weight in weights.items() if clue.source not in about}
     evidence = list(_heaviest_of_each_source(weights))
-    total = sum(weights[clue] for clue in evidence)
-    if evidence and (weights[evidence[0]] >= ENOUGH or total - _DOUBT * has_doubt >= ENOUGH):
+    counted = [weights[clue] for clue in evidence]
+    if counted and (counted[0] >= needed.of_one_clue or sum(counted) >= needed.of_all_clues):
         return Claim(owner, evidence)
     return None
 

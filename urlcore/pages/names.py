@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate
 
 import regex
@@ -12,12 +12,13 @@ from urlcore.hosts.confusables import look_key
 from urlcore.words import data_rows
 
 # A title often joins the page's name and the site's, as in "Sign in – Example".
-_SEPARATOR = re.compile(r"\s[-/~.]+\s|[|–—·•»«›>:,()\[\]]|\.\s")
+_SEPARATOR = re.compile(r"\s[-/~.]+\s|[|–—·•»«›>©:,()\[\]]|\.\s")
 _IGNORED = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Mark}®™℠]")
 _WORD = re.compile(r"[^\W_]+")
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "&": " und "})
 _MAX_WORDS, _MAX_WORDS_IN_NAME, _MAX_PARTS = 20, 6, 10
-_SHORTEST_ABBREVIATION, _TELLING_LENGTH = 3, 7
+_MAX_WORDS_IN_SITE_NAME = 3
+_SHORTEST_ABBREVIATION, _SHORTEST_STEM, _TELLING_LENGTH = 3, 5, 7
 
 
 class Match(IntEnum):
@@ -56,6 +57,7 @@ class Text:
     """A text, read once so that many names can be looked up in it."""
 
     def __init__(self, text: str) -> None:
+        self._text = text
         self._matches: dict[str, Match] = {}
         # Each part that says more than "Sign in", as words.
         self._parts: list[list[str]] = []
@@ -71,12 +73,23 @@ class Text:
         """Whether it names no one and nothing, as "Sign in to your account" does."""
         return not self._parts
 
+    @property
+    def may_be_a_name(self) -> bool:
+        return bool(self._parts) and len(self._parts[0]) <= _MAX_WORDS_IN_SITE_NAME
+
+    @cached_property
+    def last_part(self) -> "Text":
+        return Text(_SEPARATOR.split(self._text)[-1])
+
     def match(self, key: str) -> Match:
         return self._matches.get(key, Match.NONE)
 
     def loose_match(self, key: str) -> Match:
         """Also finds a name that a domain shortens, as `uni-beispiel` does Universität Beispiel."""
         best = self.match(key)
+        # A domain often adds a word to the name, as `examplecruises` does to Example.
+        for size in range(max(_SHORTEST_STEM, len(key) // 2), len(key)):
+            best = max(best, min(self.match(key[:size]), Match.MENTIONS))
         for part in self._parts if len(key) >= _SHORTEST_ABBREVIATION else ():
             for start in range(len(part)):
                 if end := _end_of_shortened(key, part, start):
@@ -98,7 +111,8 @@ def _is_plain(words: list[str]) -> bool:
 
 
 def _placed(part: list[str], start: int, end: int, is_alone: bool) -> Match:
-    if not _is_plain(part[:start]):
+    # If it goes on for long, it is a sentence about the name and no longer a name.
+    if not _is_plain(part[:start]) or not _is_plain(part[end + _MAX_WORDS_IN_SITE_NAME - 1 :]):
         return Match.MENTIONS
     if not _is_plain(part[end:]):
         return Match.BEGINS

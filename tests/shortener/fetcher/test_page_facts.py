@@ -74,8 +74,25 @@ def test_finding_names_who_would_get_the_secret_and_warns_of_another_site(html, 
     assert finding.level == ("note" if site == "example.net" else "warning")
 
 
-def test_form_on_a_host_where_anyone_can_publish_is_a_warning():
-    assert asks_for_secret(parse("https://a.pages.dev/"), facts_of(PASSWORD)).level == "warning"
+@pytest.mark.parametrize(
+    ("address", "level"),
+    [
+        ("https://a.pages.dev/", "warning"),
+        ("https://a.pages.dev/login", "warning"),
+        ("https://github.com/login?return_to=/", "note"),
+        ("https://github.com/login/../someone", "warning"),
+        ("https://www.dropbox.com/login", "note"),
+    ],
+)
+def test_form_on_a_shared_host_is_a_warning_unless_it_is_the_hosts_own(address, level):
+    assert asks_for_secret(parse(address), facts_of(PASSWORD)).level == level
+
+
+@pytest.mark.parametrize("title", ["PayPal", "PayPal Login"])
+def test_long_article_may_bear_a_brands_name_as_its_title(title):
+    head = f"<title>{title}</title><meta property=og:site_name content=Moneypedia>"
+    facts = facts_of(f"{head}<h1>{title}</h1><p>{'Some words. ' * 300}{PASSWORD}")
+    assert imitated_page(parse(HERE), facts) is None
 
 
 def test_facts_stay_small_and_hold_no_query():

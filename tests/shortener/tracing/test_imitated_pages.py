@@ -89,9 +89,25 @@ def test_only_a_trace_that_sees_another_page_clears_it(copy, web):
 
 
 def test_behind_a_password_it_quotes_nothing_of_the_page(make_link, web, client):
-    link = retraced(make_link(web.page("/hidden", COPY), password="open sesame"))
+    page = COPY.replace("<form>", "<form action=https://collector.example/>")
+    link = retraced(make_link(web.page("/hidden", page), password="open sesame"))
     answer = client.post("/api/v1/expand", {"url": link.short_url}, "application/json")
     for text in (client.get(link.preview_url).text, answer.text):
         assert "poses as another site" in text
         assert "paypal" not in text.lower()
         assert "/hidden" not in text
+        assert "collector" not in text
+
+
+def test_what_the_page_says_stays_text(make_link, web, client, admin_client):
+    icon = "<link rel=icon href=https://www.paypal.com/favicon.ico>"
+    title = "<title>PayPal | <img src=x> %s \u202e\0 and a few more words</title>"
+    link = retraced(make_link(web.page("/", icon + title + FORM)))
+    for response in (
+        client.get(link.preview_url),
+        client.post("/expand", {"url": link.url, "follow": True}),
+        admin_client.get(reverse("admin:shortener_link_change", args=[link.pk])),
+    ):
+        assert "Its title is “PayPal | &lt;img src=x&gt; %s" in response.text
+        assert "<img src=x>" not in response.text
+        assert "\u202e" not in response.text
