@@ -189,6 +189,8 @@ def safe_link(address):
         (safe_link("https://example.org/"), "note"),
         (safe_link("https://urldefense.com/v3/__https://example.org/__;!!A!b$"), "note"),
         (safe_link("https://aka.ms/LearnAboutSenderIdentification"), "note"),
+        ("https://www.google.com/url?q=https://example.org/&sa=D&source=calendar&usd=2", "note"),
+        ("https://www.google.com/url?q=https://example.org/&sa=D&source=web&usd=2", "warning"),
         (safe_link("https://bit.ly/a"), "warning"),
         (safe_link("https://www.google.com/url?q=https://example.org/"), "warning"),
         (safe_link("https://example.org/") + "&url=https://example.net/", "warning"),

@@ -28,6 +28,7 @@ class Format:
     may_hide: bool = False
     shows_copy: bool = False
     is_gateway: bool = False
+    is_gateway_with: str = ""
 
 
 def _by_host(formats: list[Format], endings: dict[str, str]) -> dict[str, list[Format]]:

@@ -105,8 +105,10 @@ def hides_address(url: Url) -> bool:
 
 def is_gateway(url: Url) -> bool:
     """Whether a mail system wrapped this, and it is plain which address it will lead to."""
-    wrapper = format_of(url)
-    return bool(wrapper and wrapper.is_gateway and unwrap(url) and not other_destinations(url))
+    if not (wrapper := format_of(url)):
+        return False
+    is_marked = wrapper.is_gateway_with and re.search(wrapper.is_gateway_with, url.query)
+    return bool((wrapper.is_gateway or is_marked) and unwrap(url) and not other_destinations(url))
 
 
 def shows_copy(url: Url) -> bool:

@@ -21,7 +21,7 @@ def about_text(text, link, hops=None):
     return next((each for each in findings if each.code == "link-text-mismatch"), None)
 
 
-@pytest.mark.parametrize("link", [COUNTER, "https://aka.ms/a"])
+@pytest.mark.parametrize("link", [COUNTER, "https://aka.ms/a", "https://eu.mimecast.com/s/a"])
 def test_brand_as_the_text_of_a_click_counter_is_a_warning_to_follow_it(db, link):
     finding = about_text("microsoft.com", link)
     assert finding.level == "warning"
