@@ -1,5 +1,6 @@
 """Small PDF and Office files, written by hand."""
 
+import struct
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -53,3 +54,34 @@ def office(body="", relationships=(), members=None):
         for name, data in (members or {}).items():
             archive.writestr(f"word/{name}", data)
     return file.getvalue()
+
+
+def compound_file(streams):
+    """The container of an Outlook file (MS-CFB), with streams of up to 64 bytes, by their paths."""
+    none, end = 0xFFFFFFFF, 0xFFFFFFFE
+    folders = {path.rsplit("/", up)[0] for path in streams for up in range(1, 9) if "/" in path}
+    paths = ["", *sorted(folders), *streams]
+
+    def first_in(folder, after):
+        inside = (at for at, path in enumerate(paths) if path.rpartition("/")[0] == folder)
+        return next((at for at in inside if at > after), none)
+
+    def entry(at, path):
+        folder, _slash, name = (path or "Root Entry").rpartition("/")
+        kind, start, size = (1, 0, 0) if path else (5, 2, 4096)
+        if path in streams:
+            kind, start, size = 2, at, len(streams[path])
+        links = none, first_in(folder, at) if path else none, first_in(path, 0)
+        name = f"{name}\0".encode("utf-16-le")
+        return struct.pack("<64sHBB3I36xIQ", name, len(name), kind, 1, *links, start, size)
+
+    signature = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+    sizes, places = (62, 4, 0xFFFE, 12, 6), (1, 1, 1, 0, 4096, 3, 1, end, 0, 0)
+    sectors = [
+        struct.pack("<8s16x5H6x10I", signature, *sizes, *places).ljust(512, b"\xff"),
+        struct.pack("<4I", 0xFFFFFFFD, end, end, end).ljust(4096, b"\xff"),
+        b"".join(entry(at, path) for at, path in enumerate(paths)),
+        b"".join(streams.get(path, b"").ljust(64, b"\0") for path in paths),
+        struct.pack("<I", end) * len(paths),
+    ]
+    return b"".join(sector.ljust(4096, b"\0") for sector in sectors)

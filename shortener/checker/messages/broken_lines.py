@@ -37,6 +37,7 @@ NUMBER = re.compile(r"[+#(]?\d[\d./()-]*+[,;:!]?")
 _CUT_IP_ADDRESS = re.compile(r"://(?:\d++\.){1,3}$")
 _GOES_ON = re.compile(r"[/&?.][\w%]|[^=%]*+(?:=\S|%[0-9A-F]{2})")
 _FILE_NAME = re.compile(r"\.(?:html?|php|aspx?|pdf|exe)\b")
+_WHOLE_FILE_NAME = re.compile(r"\.(?:html|php|aspx|pdf|txt|docx|xlsx|png|jpg|zip)$")
 
 
 def with_links_joined(text: str) -> str:
@@ -80,6 +81,8 @@ def _continues(link: str, is_bracketed: bool, previous: str, words: list[str]) -
             is_cut = len(previous) >= FULL_LINE and "/" in word and not _starts_with_host(word)
             return is_cut and not _ORDINARY.fullmatch(word) and _starts_with_host(host + word)
         return _starts_with_host(host + word)
+    if _WHOLE_FILE_NAME.search(previous[-5:]) and "?" not in link and word[0].isalnum():
+        return False
     if _starts_with_host(_LABEL.sub("", word)) and "%" not in word:
         return False
     if _ORDINARY.fullmatch(word) and not _FILE_NAME.search(word):

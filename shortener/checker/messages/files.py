@@ -1,5 +1,6 @@
 """A file that someone sent us, or that a reader found inside another."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,8 @@ from shortener.checker.messages.parts import Kind, Part
 from shortener.core.decoding import decode
 
 _FORMATS = {"eml": "eml", "msg": "msg", "html": "html", "htm": "html"}
+# Texts use the other control characters for blanks and for switching between scripts.
+_CONTROL = re.compile("[\x00-\x08\x10-\x1a\x1c-\x1f]")
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,12 @@ class File:
         """A text in UTF-16 has zero bytes too, but no zero characters."""
         start = decode(self.data[:8192], "utf-8" if self.is_decoded else self.charset)[0]
         return "\0" in start
+
+    @property
+    def is_garbled(self) -> bool:
+        """Whether it is other data that only passes for text. A few stray bytes are no sign."""
+        start = self.text[:8192]
+        return len(_CONTROL.findall(start)) > 3 + len(start) / 50
 
     @cached_property
     def signatures(self) -> frozenset[str]:

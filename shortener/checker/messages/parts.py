@@ -26,6 +26,8 @@ class Kind(StrEnum):
     LINK = "link"
     # Something that a reader learnt, such as a sender. The content says what the facts are about.
     FACTS = "facts"
+    # The unpacking process has finished with a file. Only `unpack` sees this.
+    END = "end"
     # The other kinds say why a part gave us nothing to read.
     NO_CODE = "no-code"
     UNREADABLE_CODE = "unreadable-code"

@@ -10,7 +10,6 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from itertools import chain
 from typing import Literal, NamedTuple
 
 from shortener.checker.messages.confinement import confine
@@ -45,7 +44,11 @@ class Sent(NamedTuple):
 def unpack(*sent: Sent) -> list[Part]:
     """The limits count for all of them together."""
     # A file's name must not be an argument, since those show in the list of processes and our log.
-    listing = [(len(each.data), each.name, each.format, each.source) for each in sent]
+    # Each file has a variable of its own, because Linux limits the length of one.
+    listing = {
+        f"FILE_{number}": json.dumps((len(each.data), each.name, each.format, each.source))
+        for number, each in enumerate(sent)
+    }
     try:
         output = subprocess.run(
             [sys.executable, "-P", "-m", __name__],
@@ -53,16 +56,28 @@ def unpack(*sent: Sent) -> list[Part]:
             stdout=subprocess.PIPE,
             # An error message could quote the message, and must not reach our log.
             stderr=subprocess.DEVNULL,
-            env={"PYTHONPATH": os.pathsep.join(sys.path), "FILES": json.dumps(listing)},
+            env={"PYTHONPATH": os.pathsep.join(sys.path), **listing},
             timeout=MAX_SECONDS,
             check=True,
         ).stdout
-        unfinished = []
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
         logger.warning("A message was not read to its end: %s", error)
-        output, unfinished = error.stdout or b"", [Part(Kind.OVER_LIMIT)]
+        output = error.stdout or b""
+    return list(_reported(output, [each.name for each in sent]))
+
+
+def _reported(output: bytes, names: list[str]) -> Iterator[Part]:
+    """What the process printed, and a part for each file that it did not finish."""
+    finished = 0
     whole_lines = output.split(b"\n")[:-1]
-    return [Part(Kind(kind), *rest) for kind, *rest in map(json.loads, whole_lines)] + unfinished
+    for kind, content, facts in map(json.loads, whole_lines):
+        if kind == Kind.END:
+            finished += 1
+        elif kind == Kind.OVER_LIMIT:
+            yield Part(Kind.OVER_LIMIT, content or names[finished])
+        else:
+            yield Part(Kind(kind), content, facts)
+    yield from (Part(Kind.OVER_LIMIT, name) for name in names[finished:])
 
 
 def is_plain_text(text: str) -> bool:
@@ -74,7 +89,7 @@ def within_limits(parts: Iterator[Part]) -> Iterator[Part]:
     count = characters = tags = 0
     for part in parts:
         # A document can have far more links and pictures than a mail has parts.
-        count += part.kind not in (Kind.LINK, Kind.NO_CODE)
+        count += part.kind not in (Kind.LINK, Kind.NO_CODE, Kind.END)
         if count > MAX_PARTS:
             yield Part(Kind.OVER_LIMIT)
             return
@@ -88,23 +103,28 @@ def within_limits(parts: Iterator[Part]) -> Iterator[Part]:
             yield part
 
 
-def _received() -> Iterator[File]:
-    for size, name, format, source in json.loads(os.environ["FILES"]):
+def _parts_of_received() -> Iterator[Part]:
+    number = 0
+    while entry := os.environ.get(f"FILE_{number}"):
+        size, name, format, source = json.loads(entry)
         data = sys.stdin.buffer.read(size)
         if source == "json-string":
             data = json.loads(data.decode(errors="replace")).encode(errors="replace")
-        yield File(
+        file = File(
             data,
             name,
             is_decoded=source != "file",
             stated_format="" if format == "text" else format,
         )
+        yield from parts_of(file)
+        yield Part(Kind.END)
+        number += 1
 
 
 def _main() -> None:
     """Prints each part as soon as it is known, so that those before a crash still count."""
     confine()
-    for part in within_limits(chain.from_iterable(map(parts_of, _received()))):
+    for part in within_limits(_parts_of_received()):
         print(json.dumps(part), flush=True)
 
 

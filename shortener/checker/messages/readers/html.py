@@ -4,7 +4,7 @@ import binascii
 import re
 from collections.abc import Iterator
 from html import unescape
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_to_bytes
 
 from shortener.checker.messages.files import File
 from shortener.checker.messages.parts import Kind, Part
@@ -14,7 +14,14 @@ MARKUP = re.compile(
     re.IGNORECASE,
 )
 _INLINE_PICTURE = re.compile(
-    r"(data:(image/[\w+.-]++)(?:;(?!base64)[\w=-]++)*+;base64,)((?:[\w+/=%\r\n]|&#1[03];)++)", re.I
+    r"(data:image/[\w+.-]++(?:;(?!base64)[\w=-]++)*+;base64,)(?:[\w+/=%\r\n]|&#1[03];)++", re.I
+)
+# A browser shows a picture whatever type its address claims, and skips blanks in it.
+_DATA_ADDRESS = re.compile(
+    r"""(?:(?<=src=["'])|(?=data:image/))data:([\w/+.-]*+)(?:;(?!base64)[\w=-]++)*+"""
+    r"""(?:;base64,((?:[\w+/=%\s]|&#1[03];)++(?=["')])|(?:[\w+/=%\r\n]|&#1[03];)++)"""
+    r"""|,(%[^\s"'<>]++))""",
+    re.IGNORECASE,
 )
 _SVG_ADDRESS = re.compile(
     r"data:image/svg\+xml(?:;(?!base64)[\w=-]++)*+,((?:(?!data:).)*?(?:/|%2f)svg(?:>|%3e))",
@@ -35,15 +42,16 @@ def fits(file: File) -> bool:
 
 def read(file: File) -> Iterator[Part | File]:
     yield Part(Kind.HTML, _INLINE_PICTURE.sub(r"\1", file.text))
-    if file.ending not in _ENDINGS and not file.stated_format:
+    if file.is_garbled or (file.ending not in _ENDINGS and not file.stated_format):
         yield file.unread(Kind.UNKNOWN)
-    for inline in _INLINE_PICTURE.finditer(file.text):
+    for media_type, encoded, escaped in dict.fromkeys(_DATA_ADDRESS.findall(file.text)):
         try:
-            yield File(
-                binascii.a2b_base64(f"{unquote(unescape(inline[3]))}=="), media_type=inline[2]
-            )
+            data = binascii.a2b_base64(f"{unquote(unescape(encoded))}==")
         except ValueError:
-            yield Part(Kind.DAMAGED, inline[2])
+            yield Part(Kind.DAMAGED, media_type)
+        else:
+            if encoded or "svg" not in media_type:
+                yield File(data or unquote_to_bytes(escaped), media_type=media_type)
     addresses = (unquote(unescape(each)) for each in _SVG_ADDRESS.findall(file.text))
     for drawing in dict.fromkeys([*addresses, *map(_as_xml, _SVG_ELEMENT.findall(file.text))]):
         if len(drawing) >= _SHORTEST_DRAWING:

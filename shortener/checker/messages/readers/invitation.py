@@ -3,6 +3,7 @@
 import binascii
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from urllib.parse import unquote_to_bytes
 
 from icalendar.parser import Contentline, Contentlines
@@ -21,7 +22,9 @@ _SOFT_BREAKS = re.compile(r"^[^:\n]{0,200}QUOTED-PRINTABLE(?:.*=\r?\n)++", re.I 
 
 def read(file: File) -> Iterator[Part | File]:
     """Line by line, since a calendar program also shows an invitation that has a faulty one."""
-    text = re.sub(r"\r\n?", "\n", file.text)
+    # Many programs fold a line between the bytes of one character.
+    mended = replace(file, data=re.sub(rb"\r?\n[ \t](?=[\x80-\xbf])", b"", file.data))
+    text = re.sub(r"\r\n?", "\n", mended.text)
     source = _SOFT_BREAKS.sub(lambda lines: re.sub(r"=\r?\n", "", lines[0]), text)
     texts = []
     for line in Contentlines.from_ical(source):  # type: ignore[no-untyped-call]

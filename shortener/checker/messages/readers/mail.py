@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from email.errors import InvalidBase64CharactersDefect, InvalidBase64LengthDefect
 from email.message import Message
+from email.utils import collapse_rfc2231_value
 
 from shortener.checker.messages.files import File
 from shortener.checker.messages.parts import Kind, Part
@@ -92,8 +93,11 @@ def read(file: File) -> Iterator[Part | File]:
             except (ValueError, LookupError):
                 # One faulty part must not hide those after it.
                 yield Part(Kind.DAMAGED, part.get_content_type())
-        elif part.epilogue and part.epilogue.strip():
-            yield Part(Kind.TEXT, part.epilogue)
+        else:
+            if "://" in (part.preamble or ""):
+                yield Part(Kind.TEXT, part.preamble or "")
+            if part.epilogue and part.epilogue.strip():
+                yield Part(Kind.TEXT, part.epilogue)
 
 
 def parsed(source: bytes) -> Message:
@@ -136,6 +140,12 @@ def _body(part: Message, is_decoded: bool) -> Iterator[Part | File]:
         part.get_content_charset() or "",
         is_decoded and not known,
     )
+    if file.charset.endswith("utf-7"):
+        # Browsers refuse this charset, but Outlook reads it and Exchange writes it.
+        text = file.data.decode("utf-7", "replace")
+        file = replace(file, data=text.encode(errors="replace"), is_decoded=True)
+    if media_type == "message/external-body" and (address := part.get_param("url")):
+        yield Part(Kind.LINK, "".join(collapse_rfc2231_value(address).split()))
     if not file.format:
         file = replace(file, stated_format=_READ_AS.get(media_type, ""))
     defects = {type(each) for each in part.defects}
@@ -147,6 +157,10 @@ def _body(part: Message, is_decoded: bool) -> Iterator[Part | File]:
     elif "x-apple-content-length" in part and not file.data.strip():
         # Apple Mail keeps the attachments of a `.partial.emlx` in other files.
         yield file.unread(Kind.ELSEWHERE)
+    elif media_type == "message/partial":
+        # The rest of it came in other mails.
+        yield file
+        yield file.unread(Kind.UNKNOWN)
     elif _REPORT.fullmatch(media_type) and file.ending in ("", "txt"):
         yield Part(Kind.TEXT, " ".join(re.findall(r"https?://\S+", file.text)))
     elif media_type.startswith("multipart/"):
@@ -156,7 +170,7 @@ def _body(part: Message, is_decoded: bool) -> Iterator[Part | File]:
             yield file.unread(Kind.DAMAGED)
     elif name or not media_type.startswith("text/"):
         yield from attached(file)
-    elif file.format == "plain":
+    elif file.format == "plain" and not file.is_garbled:
         yield from _plain_body(part, file)
     else:
         yield file

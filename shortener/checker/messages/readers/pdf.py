@@ -8,13 +8,14 @@ from contextlib import closing
 from io import BytesIO
 from itertools import groupby
 from math import sqrt
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 import pypdfium2
 from pypdfium2 import raw
 
 from shortener.checker.messages.files import File
 from shortener.checker.messages.parts import MAX_PAGES, MAX_SEARCHED_PAGES, Kind, Part
+from shortener.checker.messages.readers.mail_facts import attached
 from shortener.checker.messages.readers.pictures import codes_in
 from shortener.checker.messages.readers.pieces import in_pieces
 from shortener.core.decoding import decode
@@ -46,10 +47,6 @@ def read(file: File) -> Iterator[Part | File]:
         yield from _links_and_text(document)
         yield from _entries(document, file)
         yield from _codes(document, file)
-        for attachment in map(document.get_attachment, range(document.count_attachments())):
-            yield File(
-                bytes(attachment.get_data()), attachment.get_name(), "application/octet-stream"
-            )
         if len(document) > MAX_SEARCHED_PAGES:
             yield file.unread(Kind.TOO_MANY_PAGES)
 
@@ -60,16 +57,38 @@ def _pages(document: pypdfium2.PdfDocument, limit: int) -> Iterator[pypdfium2.Pd
             yield page
 
 
+def _attachments(document: pypdfium2.PdfDocument) -> Iterator[tuple[str, bytes]]:
+    """The names and contents of the document's own files, and of those pinned to a page."""
+    for each in map(document.get_attachment, range(document.count_attachments())):
+        yield each.get_name(), bytes(each.get_data())
+    for page in _pages(document, MAX_PAGES):
+        for number in range(raw.FPDFPage_GetAnnotCount(page)):
+            annotation = raw.FPDFPage_GetAnnot(page, number)
+            if pinned := raw.FPDFAnnot_GetFileAttachment(annotation):
+                each = pypdfium2.PdfAttachment(pinned, document)
+                yield each.get_name(), bytes(each.get_data())
+            raw.FPDFPage_CloseAnnot(annotation)
+
+
 def _links_and_text(document: pypdfium2.PdfDocument) -> Iterator[Part]:
     texts = []
     for page in _pages(document, MAX_PAGES):
         text = page.get_textpage()
-        texts.append(text.get_text_range().translate(_HYPHENS))
+        repeated: list[range] = []
         # A link that runs over two lines is two annotations, in any order.
         for address, links in groupby(_link_areas(document, page), key=itemgetter(0)):
             areas = sorted({area for _address, area in links}, key=lambda each: (-each[0], each[1]))
-            shown = "".join(_text_along(text, *area) for area in areas)
+            spans = [span for area in areas if (span := _span_along(text, *area))]
+            shown = "".join(_text_in(text, span) for span in spans)
             yield Part(Kind.LINK, address, {"text": shown})
+            if "." in shown and "".join(shown.split()).strip(".,;:()<>") in address:
+                repeated += spans
+        # A link's text often repeats its address, which we could only misread where a line breaks.
+        start = 0
+        for span in sorted(repeated, key=attrgetter("start")):
+            texts.append(_text_in(text, range(start, span.start)))
+            start = max(start, span.stop)
+        texts.append(_text_in(text, range(start, text.count_chars())))
     yield from in_pieces(texts)
 
 
@@ -86,18 +105,22 @@ def _link_areas(
             yield _decoded(address.raw), ((area.top + area.bottom) / 2, area.left, area.right)
 
 
-def _text_along(text: pypdfium2.PdfTextPage, height: float, left: float, right: float) -> str:
+def _span_along(text: pypdfium2.PdfTextPage, height: float, left: float, right: float) -> range:
     """Asking for all text in a link's area would also give letters of the lines around it."""
     first, last = (text.get_index(x, height, 6, 6) for x in (left + 3, right - 3))
     if first is None or last is None or not 0 <= last - first < 1000:
-        return ""
+        return range(0)
     # An area can miss a narrow letter at its end, and what is left would name another site.
     first -= chr(raw.FPDFText_GetUnicode(text, first - 1)).isalnum()
     last += chr(raw.FPDFText_GetUnicode(text, last + 1)).isalnum()
-    return str(text.get_text_range(first, last - first + 1)).translate(_HYPHENS)
+    return range(first, last + 1)
 
 
-def _entries(document: pypdfium2.PdfDocument, file: File) -> Iterator[Part]:
+def _text_in(text: pypdfium2.PdfTextPage, span: range) -> str:
+    return str(text.get_text_range(span.start, len(span))).translate(_HYPHENS) if span else ""
+
+
+def _entries(document: pypdfium2.PdfDocument, file: File) -> Iterator[Part | File]:
     """Buttons, bookmarks and the opening of the file can all have actions.
 
     PDFium has no calls for most of those. But it saves a copy in one plain spelling, with nothing
@@ -113,14 +136,18 @@ def _entries(document: pypdfium2.PdfDocument, file: File) -> Iterator[Part]:
         values[name.decode()].append(_unquoted(string) if string else "")
     # `F` names the file or the address that a form is sent to, or that an action opens.
     remote = [each for each in values["F"] + values["UF"] if re.match(r"\w\w+://|\\\\|//", each)]
-    for address in filter(None, dict.fromkeys(values["URI"] + remote)):
+    for address in filter(None, dict.fromkeys(values["URI"] + values["Base"] + remote)):
         yield Part(Kind.LINK, address)
     # These are comments and the values of a form's fields. A signature is binary.
     yield from in_pieces(each for each in values["Contents"] + values["V"] if "\0" not in each)
     if _RUNS_SOMETHING & values.keys():
         yield file.unread(Kind.SCRIPT)
-    if len(values["EF"]) > document.count_attachments():
-        # A file can also be pinned to a page.
+    unread = len(values["EF"])
+    for file_name, data in _attachments(document) if unread else ():
+        unread -= 1
+        yield from attached(File(data, file_name, "application/octet-stream"))
+    if unread > 0:
+        # A film or a sound is a file that is neither attached nor pinned.
         yield Part(Kind.UNKNOWN, ", ".join(filter(None, values["UF"] or values["F"])) or file.label)
 
 

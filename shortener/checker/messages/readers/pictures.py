@@ -52,7 +52,7 @@ def _codes_in_frames(picture: Image.Image, name: str) -> Iterator[Part]:
         grey = in_grey(picture)
         if frames == 1:
             picture.close()
-        for part in codes_in(grey, name):
+        for part in codes_in(grey, name) or codes_in(_sharpened(grey), name):
             if part.content not in seen or part.kind != Kind.QR_CODE:
                 seen.add(part.content)
                 yield part
@@ -60,6 +60,12 @@ def _codes_in_frames(picture: Image.Image, name: str) -> Iterator[Part]:
         yield Part(Kind.TOO_MANY_PAGES, name)
     elif not seen:
         yield Part(Kind.NO_CODE, name)
+
+
+def _sharpened(grey: Image.Image) -> Image.Image:
+    """Blur hides even a code's corner marks from us, while a phone may still read the code."""
+    small = grey.reduce(-(-max(grey.size) // SMALL_SIDE))
+    return small.filter(ImageFilter.UnsharpMask(max(small.size) / 120, 3000, 0))
 
 
 def codes_in(grey: Image.Image, name: str) -> list[Part]:

@@ -17,6 +17,7 @@ from cryptography.hazmat.primitives.serialization import pkcs7
 from shortener.checker.messages.readers.mapi import Tag
 from tests.shortener.checker.messages.answers import levels, urls
 from tests.shortener.checker.messages.mails import check, mail, with_attachment
+from tests.support.documents import compound_file
 from tests.support.qr_pictures import code, saved
 from tests.support.server import ROOT
 
@@ -147,6 +148,38 @@ def test_link_in_rich_text_is_compared_with_its_text():
     assert levels(check(rich(body))["links"][0]) == {"link-text-mismatch": "danger"}
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        f"text/html; charset=utf-7\n\n+ADw-a href+AD0AIg-{LINK}+ACIAPg-Here",
+        f'message/external-body; access-type=URL; URL="{LINK}"\n\nContent-Type: text/html\n\n',
+        f"multipart/mixed; boundary=a\n\n{LINK}\n--a\n\nHello\n--a--\n",
+    ],
+    ids=["utf-7", "external", "preamble"],
+)
+def test_link_in_a_rare_kind_of_part_is_found(source):
+    assert urls(check(f"Content-Type: {source}")) == {LINK}
+
+
+def test_invitation_may_be_folded_inside_a_character():
+    data = b"BEGIN:VCALENDAR\r\nURL:https://m\xc3\r\n \xbcller.de/\r\nEND:VCALENDAR\r\n"
+    assert urls(check(data, "a.ics")) == {"https://xn--mller-kva.de/"}
+
+
+def test_message_attached_inside_an_outlook_file_is_read():
+    inner = "__attach_version1.0_#00000000/__substg1.0_3701000D"
+    streams = {
+        "__substg1.0_0037001E": b"Look",
+        f"{inner}/__properties_version1.0": bytes(24),
+        f"{inner}/__substg1.0_0037001E": b"Invoice",
+        f"{inner}/__substg1.0_1000001F": LINK.encode("utf-16-le"),
+    }
+    answer = check(compound_file(streams), "a.msg")
+    told = [(each["role"], each["subject"]) for each in answer["mails"]]
+    assert (told, urls(answer)) == ([("mail", "Look"), ("attached", "Invoice")], {LINK})
+    assert answer["complete"]
+
+
 def test_attached_outlook_item_is_read_in_its_own_code_page():
     inner = {Tag.CODE_PAGE: 1251, Tag.SUBJECT: "Счёт".encode("cp1251"), Tag.BODY: LINK.encode()}
     answer = check(winmail({Tag.SUBJECT: b"Look"}, {Tag.DATA: winmail(inner)}))
@@ -167,8 +200,13 @@ def test_attached_outlook_item_is_read_in_its_own_code_page():
         "Content-Type: image/png\nX-Apple-Content-Length: 5\n\n",
         bytes(with_attachment(b"-----BEGIN PGP MESSAGE-----", "a.asc")),
         bytes(with_attachment(b"PK\3\4\0\0", "a.p7s", "application/pkcs7-signature")),
+        f"Content-Type: message/partial; id=a; number=2\n\n{ENCODED}\n",
+        "Content-Type: text/plain\n\nHello\n-----BEGIN PGP MESSAGE-----\n",
+        "Content-Type: text/plain\n\n(This file must be converted with BinHex 4.0)\n",
+        b"Content-Type: text/plain\n\n" + LINK.encode("utf-16-le"),
+        bytes(with_attachment(random.Random(1).randbytes(999), "a.html")),
     ],
-    ids=range(10),
+    ids=range(15),
 )
 def test_part_that_we_could_not_read_is_no_all_clear(data):
     assert levels(check(data))["unread-part"] == "warning"

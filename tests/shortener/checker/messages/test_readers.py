@@ -2,7 +2,7 @@
 
 import json
 import re
-from base64 import b64encode
+from base64 import b64encode, encodebytes
 from io import BytesIO, StringIO
 from urllib.parse import quote
 
@@ -10,7 +10,7 @@ import openpyxl
 import pytest
 import segno
 from django.core.files.base import ContentFile
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from shortener.checker.expansion import message_as_json
 from shortener.checker.messages.checking import check_message, parts_of_files, parts_of_text
@@ -96,6 +96,18 @@ def test_text_that_begins_like_a_file_is_still_text(read, start):
     assert (urls(answer), answer["complete"]) == ({LINK}, True)
 
 
+def test_files_left_over_at_a_limit_are_named(db):
+    mailbox = "From a 10:00\nFrom: a@a.org\nSubject: Hello\n\nHello\n" * 100
+    files = [("a.txt", LINK), ("b.mbox", mailbox), ("c.txt", OTHER)]
+    parts = parts_of_files([ContentFile(text.encode(), name) for name, text in files])
+    assert {part.content for part in parts if part.kind == Kind.OVER_LIMIT} == {"b.mbox", "c.txt"}
+
+
+def test_many_files_with_long_names_are_read(db):
+    parts = parts_of_files([ContentFile(LINK.encode(), "ü" * 250 + ".txt") for _each in range(100)])
+    assert parts == [Part(Kind.TEXT, LINK)] * 100
+
+
 def test_page_that_begins_like_a_picture_is_still_a_page(read):
     page = saved(Image.new("L", (1, 1)), "GIF") + f'<a href="{LINK}">Pay</a>'.encode()
     assert urls(read(page, "a.html")) == {LINK}
@@ -135,6 +147,15 @@ def test_every_page_or_frame_of_a_picture_is_searched(read, format):
 )
 def test_code_that_we_cannot_decode_is_named(read, change):
     assert "“scan.png”" in unread(read(saved(change(code(LINK))), "scan.png"))
+
+
+@pytest.mark.parametrize("square", [10, 40])
+def test_blurred_code_is_read_or_named(read, square):
+    segno.make_qr(LOGIN).save(file := BytesIO(), kind="png", scale=square)
+    picture = Image.open(file).convert("L")
+    blurred = [picture.filter(ImageFilter.GaussianBlur(square * share)) for share in (0.6, 0.7)]
+    assert urls(read(saved(blurred[0], "PNG"))) == {LOGIN}
+    assert "could not decode" in unread(read(saved(blurred[1], "PNG")))
 
 
 def test_good_code_does_not_hide_one_that_we_cannot_decode(read):
@@ -189,6 +210,20 @@ DRAWINGS = {
 def test_drawn_code_is_read(read, kind):
     source = DRAWINGS[kind]
     answer = read(f"<table>{source}" if source.startswith("<tr") else source)
+    assert (urls(answer), answer["complete"]) == ({LINK}, True)
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        lambda png: f"application/octet-stream;base64,{b64encode(png).decode()}",
+        lambda png: f"image/png;base64, {encodebytes(png).decode()}".replace("\n", "\n  "),
+        lambda png: f"image/png,{quote(png)}",
+    ],
+    ids=["other type", "blanks", "escapes"],
+)
+def test_picture_inside_a_page_is_read_however_it_is_written(read, address):
+    answer = read(f'<img src="data:{address(saved(code(LINK), "PNG"))}">')
     assert (urls(answer), answer["complete"]) == ({LINK}, True)
 
 
@@ -249,8 +284,13 @@ def test_pdf_gives_its_links_text_and_codes(read):
             "catalog": "/Names<</EmbeddedFiles<</Names[(a)<</F(a.txt)/EF<</F 100 0 R>>>>]>>>>",
             "objects": [stream(LINK)],
         },
+        {
+            "page": "/Annots[<</Subtype/FileAttachment/FS<</F(a.txt)/EF<</F 100 0 R>>>>>>]",
+            "objects": [stream(LINK)],
+        },
+        {"catalog": f"/URI<</Base({LINK})>>"},
     ],
-    ids=["opening", "button", "form", "comment", "attachment"],
+    ids=["opening", "button", "form", "comment", "attachment", "pinned file", "base"],
 )
 def test_pdf_gives_the_links_that_are_not_on_its_pages(read, options):
     answer = read(pdf("", **options))
@@ -262,7 +302,7 @@ def test_pdf_gives_the_links_that_are_not_on_its_pages(read, options):
     [
         ({"catalog": "/OpenAction<</S/JavaScript/J#53(app.alert(1))>>"}, "a.pdf.*script"),
         ({"page": "/AA<</O<</S/Launch/F(notes.txt)>>>>"}, "a.pdf.*script"),
-        ({"page": "/Annots[<</Subtype/FileAttachment/FS<</F(b.bin)/EF<<>>>>>>]"}, "b.bin"),
+        ({"page": "/Annots[<</Subtype/Movie/Movie<</F<</F(b.bin)/EF<<>>>>>>>>]"}, "b.bin"),
         (
             {
                 "trailer": "/Encrypt 100 0 R/ID[(a)(a)]",
@@ -271,10 +311,23 @@ def test_pdf_gives_the_links_that_are_not_on_its_pages(read, options):
             "a.pdf.*encrypted",
         ),
     ],
-    ids=["script", "program", "pinned file", "password"],
+    ids=["script", "program", "film", "password"],
 )
 def test_pdf_names_what_we_did_not_read(read, options, reason):
     assert re.search(reason, unread(read(pdf(line("Hello"), **options), "a.pdf")))
+
+
+def test_program_inside_a_pdf_is_a_danger(read):
+    catalog = "/Names<</EmbeddedFiles<</Names[(a)<</F(a.js)/EF<</F 100 0 R>>>>]>>>>"
+    answer = read(pdf("", catalog=catalog, objects=[stream("run()")]))
+    assert levels(answer)["attached-program"] == "danger"
+
+
+def test_pdf_link_broken_across_lines_gives_no_cut_off_address(read):
+    areas = ("100 697 208 711", "100 683 125 697")
+    links = "".join(f"<</Subtype/Link/Rect[{at}]/A<</S/URI/URI({LINK}bout)>>>>" for at in areas)
+    text = line(LINK) + line("bout", 686) + line(OTHER, 672)
+    assert urls(read(pdf(text, page=f"/Annots[{links}]"))) == {f"{LINK}bout", OTHER}
 
 
 def test_long_pdf_says_what_was_left_out(read, monkeypatch):

@@ -85,6 +85,11 @@ def test_ordinary_next_line_is_not_joined(link, line):
     assert found(f"{link}\n{line}") == [link]
 
 
+@pytest.mark.parametrize("line", ["RFC-2119 Key words", "SharedMIMEShared", "A4_size"])
+def test_address_that_ends_with_a_files_name_is_whole(line):
+    assert found(f"{LONG}.html\n{line}") == [f"{LONG}.html"]
+
+
 @pytest.mark.parametrize("first", [LONG, f"{LONG}?t=YQ==", "https://example.org"])
 @pytest.mark.parametrize("second", ["https://b.org/a", "www.b.org", "b.org/a?x=1", "b.org"])
 def test_link_on_the_next_line_stays_its_own(first, second):
