@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from shortener.links.options import EXPORTED
-from shortener.transfer.reading.values import ABSENT, is_set
+from shortener.links.status import Status
+from shortener.transfer.reading.values import ABSENT, NEVER, is_set
 
 # These are the column names for each of our fields. If a file has two columns for one field, the
 # name that is listed first here wins.
@@ -74,6 +75,8 @@ _MEANINGS = {
 # These names usually mean the slug, but may also hold a cost centre or a search term. If the file
 # has a column of short links too, that one is trusted more.
 _VAGUE_SLUGS = frozenset({"keyword", "alias", "code", "key", "short"})
+# These names may also stand over a place or a time of day.
+VAGUE_STARTS = frozenset({"start", "beginn"})
 # Beside a destination of such a name, a column "link" or "url" is the short one.
 _LONG = re.compile("long|lange|original|full")
 _SECRET = re.compile(
@@ -86,7 +89,16 @@ _RESTRICTING = re.compile(
     r"|expir|\b(ttl|exp|ends?)\b|until|valid(ity| ?(to|till|thr|for|from))|deadline|embargo"
     r"|ablauf|g(ü|ue)ltig|frist|verfall|\b(ban(ned|s)?|block(ed|list(ed)?)?|locked)\b|blacklist"
     r"|sperr|disab|dea[ck]tiv|ina[ck]tiv|suspend|revoke|paused|deleted|gelöscht|trash|spam"
+    r"|removed|quarantin|take ?down"
 )
+_STATUS = re.compile(r"(status|\bstate|zustand)$")
+_CLOSED = re.compile(
+    r"\b(banned|block|lock|disab|dea[ck]tiv|ina[ck]tiv|suspend|pausi?e|revok|delet|remov|trash|spam"
+    r"|expir|privat|protect|restrict|hidden|closed|stopp|reject|quarantin|unpublish|pending"
+    r"|gesperrt|gelöscht|abgelaufen|beendet|ungültig|(not|nicht) a[ck]tiv|(ended|off|false|no)$)"
+)
+# An import gives a link these statuses here too.
+READ_STATUSES = frozenset({*Status.values, "banned", "disabled", "inactive"})
 _OPENING = re.compile(r"\b(public|published|öffentlich|active|aktiv|enabled)$")
 # Campaign parameters restrict nothing. Kutt and Short.io only explain another column with the rest.
 _NOT_RESTRICTING = re.compile("utm.*|relativeexpirein|bannedbyid|expiredurl")
@@ -146,7 +158,8 @@ def unread_positions(names: Sequence[str], choices: Choices) -> list[int]:
     sure = choices_for(names, choices).keys() | {
         position
         for meaning, position in recognise(names, choices).items()
-        if meaning not in ("vague_short_url", "second_link") and name_key(names[position]) != "name"
+        if meaning not in ("vague_short_url", "second_link")
+        and name_key(names[position]) not in ("name", *VAGUE_STARTS)
     }
     return [position for position in range(len(names)) if position not in sure]
 
@@ -170,6 +183,11 @@ def is_secret(name: str) -> bool:
 
 
 @lru_cache(maxsize=512)
+def _is_status(name: str) -> bool:
+    return not name_key(name).startswith("utm") and bool(_STATUS.search(_words(name)))
+
+
+@lru_cache(maxsize=512)
 def _closing_value(name: str) -> bool | None:
     if _NOT_RESTRICTING.fullmatch(name_key(name)):
         return None
@@ -179,10 +197,12 @@ def _closing_value(name: str) -> bool | None:
 
 
 def may_restrict(name: str, text: str) -> bool:
-    """Whether a cell suggests a secret, a limit, an expiry or a ban, going by its column's name."""
+    """Whether a cell suggests a secret, a limit, an expiry or a ban, given its column's name."""
     if name.lower() in ("visibility", "privacy", "sichtbarkeit"):
         return text.lower() not in (*ABSENT, "public", "öffentlich")
     closing = _closing_value(name)
-    if closing is None or text in ABSENT or text.lower() in ("-", "never", "nie", "unlimited"):
+    if closing is None and _is_status(name):
+        return text == "0" or bool(_CLOSED.search(_words(text)))
+    if closing is None or text in ABSENT or text.lower() in NEVER:
         return False
     return is_set(text) == closing

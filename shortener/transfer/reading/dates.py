@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from shortener.transfer.models import DateOrder
 from shortener.transfer.reading.records import UnreadableFile, excerpt
+from shortener.transfer.reading.values import NEVER
 
 # This matches a date such as 01/02/2024, whose order of day and month is unknown. A weekday or a
 # time may come before it.
@@ -119,7 +120,7 @@ def read_date(
     A time without a zone is taken to be in `zone`, or else in the service's time zone. An expiry
     without a time is at 23:59, since a link that is valid until 31 December must work on that day.
     """
-    if text.lower() in ("", "0", "never") or text.startswith("0000-00-00"):
+    if text.lower() in ("", "0", *NEVER) or text.startswith("0000-00-00"):
         return None
     try:
         moment = _parse(text, order) if len(text) < 80 else None

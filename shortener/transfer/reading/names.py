@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
 
@@ -35,11 +36,13 @@ def source_name(cells: dict[str, Any]) -> tuple[str, str, str]:
         link = str(cells["vague_short_url"])
         if " " not in link and link != cells.get("url") and _SHORT_URL.match(link):
             short_url = link
-    # A second address may lead anywhere. It names the link only if it is on one of our domains, or
-    # ends in the row's slug.
+    # A second address may lead anywhere. It names the link only if it is on one of our domains or
+    # a known shortener's, or ends in the row's slug.
     elif match := _SHORT_URL.match(link := str(cells.get("second_link", ""))):
-        is_ours = not slug and _path_here(match[1] or match[2], match[3])
-        if is_ours or (slug and unquote(match[3]).strip("/") == slug):
+        is_short = (
+            not slug and link != cells.get("url") and _is_short(match[1] or match[2], match[3])
+        )
+        if is_short or (slug and unquote(match[3]).strip("/") == slug):
             short_url = link
     if slug.lower().startswith(("http://", "https://")) and (clear or not short_url):
         slug, short_url = "", slug
@@ -69,6 +72,13 @@ def _slug_in(domain: str, path: str) -> str:
     """The slug in a short link's path. On our own address, the path prefix is not part of it."""
     path = path.rstrip("/")
     return (_path_here(domain, path) if "/" in path else None) or unquote(path)
+
+
+def _is_short(domain: str, path: str) -> bool:
+    with suppress(urlcore.InvalidUrl):
+        url = urlcore.parse(f"https://{domain}/{path}")
+        return bool(urlcore.shortener_host(url) or _path_here(domain, path))
+    return False
 
 
 def _path_here(domain: str, path: str) -> str | None:

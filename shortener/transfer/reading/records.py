@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 import urlcore
 from shortener.transfer.reading.columns import (
     IGNORE,
+    READ_STATUSES,
     Choices,
     choices_for,
     is_secret,
@@ -76,6 +77,9 @@ class Record:
     @property
     def unread_restriction(self) -> str:
         """The name of an unread column without which the link may be more open than was meant."""
+        status = str(self.cells.get("status", ""))
+        if status and status.lower() not in READ_STATUSES and may_restrict("status", status):
+            return "status"
         return next((name for name, text in self.unread.items() if may_restrict(name, text)), "")
 
 

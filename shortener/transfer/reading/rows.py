@@ -13,6 +13,7 @@ from shortener.links.models import ReviewReason
 from shortener.links.option_checks import clean_tags
 from shortener.links.options import EXPORTED, Option
 from shortener.transfer.reading import values
+from shortener.transfer.reading.columns import VAGUE_STARTS, name_key
 from shortener.transfer.reading.dates import read_date
 from shortener.transfer.reading.names import source_name
 from shortener.transfer.reading.records import Record, excerpt
@@ -113,7 +114,7 @@ def rows_in(record: Record, date_order: str) -> Iterator[Row]:
         row.remarks.append(("two-slugs", f"“{excerpt(passed_over)}” is not kept."))
     if record.damage:
         row.refusal = Refusal(record.cause, record.damage)
-    elif record.unread and (column := record.unread_restriction):
+    elif (record.unread or "status" in record.cells) and (column := record.unread_restriction):
         row.refusal = Refusal("unread-restriction", f"It fills the column “{excerpt(column)}”.")
     said = _read_cells(record, row, date_order)
     row.fields = {name: value for name, value in said.items() if name in _LINK_FIELDS}
@@ -205,7 +206,8 @@ def _read_cells(record: Record, row: Row, date_order: str) -> dict[str, Any]:
                 said[name] = _LIST_READERS[name](cell)
         except ValueError as error:
             message = f"The {name} value “{excerpt(cell)}” {error}."
-            if name in _RESTRICTIONS:
+            vague = [text for key, text in record.unread.items() if name_key(key) in VAGUE_STARTS]
+            if name in _RESTRICTIONS and not (name == "starts_at" and cell in vague):
                 row.refusal = row.refusal or Refusal("unreadable-restriction", message)
             else:
                 row.remarks.append(("unreadable-value", message))

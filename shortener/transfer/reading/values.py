@@ -16,6 +16,8 @@ from django.contrib.auth.hashers import get_hasher, identify_hasher
 MAX_COUNT = 10**15
 MAX_HASH_ROUNDS = 10_000_000
 ABSENT = frozenset({"", "null", "NULL", "\\N"})
+# What people write for no limit or no date.
+NEVER = frozenset({"-", "–", "never", "none", "unlimited", "nie", "unbegrenzt", "unbefristet"})
 
 _GROUPED = re.compile(r"([1-9]\d{0,2}(?:([,. '’_])\d{2,3})*([,. '’_])\d{3})(?:(?!\3)[.,]0+)?")
 _DECIMAL = re.compile(r"\+?\d+(?:[.,]\d+)?(?:e[+-]?\d\d?)?", re.IGNORECASE)

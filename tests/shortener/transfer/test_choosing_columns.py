@@ -91,6 +91,24 @@ def test_a_second_address_on_our_own_domain_does(importlinks, settings):
     assert urls() == {"menu": URL}
 
 
+def test_a_second_address_at_a_known_shortener_does_too(importlinks):
+    importlinks(f"Destination,Link\n{URL},https://bit.ly/menu\n")
+    assert urls() == {"menu": URL}
+
+
+def test_a_closed_status_of_another_product_opens_no_link(importlinks, uploader):
+    content = f"slug,url,Status\nopen,{URL},live\nshut,{URL},Paused\n"
+    create(uploader, content.encode())
+    assert urls() == {"open": URL}
+    assert "“status”" in importlinks(content).text
+    assert exported()["shut"]["status"] == "pending"
+
+
+def test_text_that_sets_no_date_restricts_no_imported_link(importlinks):
+    importlinks(f"slug,url,Start,Gültig bis\na,{URL},Berlin,unbegrenzt\nb,{URL},,Ostern\n")
+    assert urls() == {"a": URL, "b": ""}
+
+
 def test_polrs_secret_and_short_ios_limit_are_read(importlinks):
     assert "a1b2" not in importlinks(SHEETS / "polr.csv").text
     importlinks([{"shortURL": "https://s.example.org/few", "originalURL": URL, "clicksLimit": 5}])
@@ -109,6 +127,8 @@ def test_polrs_secret_and_short_ios_limit_are_read(importlinks):
             for name in ["Banner", "Shipping", "Secretary", "utm_limit", "Sender"]
         ),
         *(("Click limit", text, False) for text in ["0", "no", "NULL", "-", "unlimited"]),
+        *(("Link status", text, True) for text in ["Paused", "gesperrt", "not active", "0"]),
+        *(("state", text, False) for text in ["active", "unblocked", "Bangkok", "200", "gültig"]),
         ("is_public", "false", True),
         ("is_public", "true", False),
         ("visibility", "PRIVATE", True),
