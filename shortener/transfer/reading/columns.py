@@ -91,7 +91,7 @@ _RESTRICTING = re.compile(
     r"|sperr|disab|dea[ck]tiv|ina[ck]tiv|suspend|revoke|paused|deleted|gelöscht|trash|spam"
     r"|removed|quarantin|take ?down"
 )
-_STATUS = re.compile(r"(status|\bstate|zustand)$")
+_STATUS = re.compile("(short|kurz)?(link|url)?(status|state|zustand)")
 _CLOSED = re.compile(
     r"\b(banned|block|lock|disab|dea[ck]tiv|ina[ck]tiv|suspend|pausi?e|revok|delet|remov|trash|spam"
     r"|expir|privat|protect|restrict|hidden|closed|stopp|reject|quarantin|unpublish|pending"
@@ -184,7 +184,7 @@ def is_secret(name: str) -> bool:
 
 @lru_cache(maxsize=512)
 def _is_status(name: str) -> bool:
-    return not name_key(name).startswith("utm") and bool(_STATUS.search(_words(name)))
+    return bool(_STATUS.fullmatch(name_key(name)))
 
 
 @lru_cache(maxsize=512)

@@ -129,6 +129,7 @@ def test_polrs_secret_and_short_ios_limit_are_read(importlinks):
         *(("Click limit", text, False) for text in ["0", "no", "NULL", "-", "unlimited"]),
         *(("Link status", text, True) for text in ["Paused", "gesperrt", "not active", "0"]),
         *(("state", text, False) for text in ["active", "unblocked", "Bangkok", "200", "gültig"]),
+        ("Payment status", "pending", False),
         ("is_public", "false", True),
         ("is_public", "true", False),
         ("visibility", "PRIVATE", True),
