@@ -79,7 +79,9 @@ def test_restored_backup_answers_as_before(release, server):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["export.csv", "export.jsonl"])
-def test_export_still_imports(release, server, name):
+def test_export_still_imports(release, empty_database, tmp_path, name):
+    # With the real settings, because an import takes only password hashes of the default hasher.
+    server = Server(tmp_path, DATABASE_URL=empty_database, **ADDRESS)
     server.manage("domain", "add", "https://go.example")
     server.manage("importlinks", release.folder / name)
     recorded = release.read("answers")["export"]
