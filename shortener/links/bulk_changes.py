@@ -41,7 +41,7 @@ def remove_tag(links: QuerySet[Link], name: str, *, by: Actor) -> Counter[Effect
 
 
 def set_expiry(links: QuerySet[Link], moment: datetime | None, *, by: Actor) -> Counter[Effect]:
-    moment = clean_expiry(moment)
+    moment, zone = clean_expiry(moment), zone_of(moment)
     with writing_links(by, "edit") as writer:
         living, effects = _lock(writer, links)
         fitting = links_by_id(living)
@@ -52,7 +52,7 @@ def set_expiry(links: QuerySet[Link], moment: datetime | None, *, by: Actor) -> 
             fitting.exclude(expires_at=moment),
             expires_at=moment,
             # A link's start is shown in this zone too, so removing the expiry leaves it.
-            expiry_zone=zone_of(moment) if moment else F("expiry_zone"),
+            expiry_zone=zone if moment else F("expiry_zone"),
             edited_at=timezone.now(),
         )
     return _completed(effects, changed=len(changed), living=len(living))

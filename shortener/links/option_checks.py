@@ -83,7 +83,8 @@ def clean_start(moment: datetime | None) -> datetime | None:
         raise invalid_field("starts_at", _("The start needs a time zone, such as Z or +02:00."))
     if not EARLIEST_START <= moment < LATEST_EXPIRY:
         raise invalid_field("starts_at", _("The start is too far away. Check its year."))
-    return moment
+    # PostgreSQL refuses an offset of 16 hours or more, which Python allows.
+    return moment.astimezone(UTC)
 
 
 def clean_expiry(moment: datetime | None) -> datetime | None:
@@ -95,7 +96,7 @@ def clean_expiry(moment: datetime | None) -> datetime | None:
         raise invalid_field("expires_at", _("The expiry lies in the past. Choose a later time."))
     if moment >= LATEST_EXPIRY:
         raise invalid_field("expires_at", _("The expiry is too far away. Leave it empty instead."))
-    return moment
+    return moment.astimezone(UTC)
 
 
 def zone_of(moment: datetime | None) -> str | None:

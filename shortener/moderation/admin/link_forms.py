@@ -4,7 +4,7 @@ from django import forms
 
 from shortener.core.refusals import Refusal
 from shortener.forms.editing import EditsOnly
-from shortener.forms.fields import RawText, show_refusal
+from shortener.forms.fields import LocalTime, RawText, show_refusal
 from shortener.identity.actors import Actor
 from shortener.links import audit
 from shortener.links.change import change_link
@@ -59,4 +59,4 @@ class ReasonForm(forms.Form):
 
 
 class SeenForm(forms.Form):
-    seen_at = forms.DateTimeField(required=False)
+    seen_at = LocalTime(required=False)

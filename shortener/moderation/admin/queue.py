@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from shortener.core.refusals import Refusal
 from shortener.core.text import is_id
+from shortener.forms.fields import LocalTime
 from shortener.links import waves
 from shortener.links.models import Controls, Link
 from shortener.moderation import queue
@@ -54,7 +55,7 @@ class ViewForm(forms.Form):
 class DecisionForm(forms.Form):
     # A verb, followed by a link's id or a group's name if the button was that entry's own.
     do = forms.CharField(label="Decision", strip=False)
-    seen_at = forms.DateTimeField()
+    seen_at = LocalTime()
     reason = forms.CharField(required=False)
     everything = forms.BooleanField(required=False)
     # The answer to the question whether to take the links that members rely on too.

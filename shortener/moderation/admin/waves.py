@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from shortener.core.refusals import Refusal
 from shortener.forms.editing import EditsOnly
+from shortener.forms.fields import LocalTime
 from shortener.identity.actors import Actor
 from shortener.links import waves
 from shortener.links.models import Controls, WaveMode
@@ -36,7 +37,7 @@ class SwitchForm(EditsOnly, forms.Form):
 
 
 class HoldForm(forms.Form):
-    since = forms.DateTimeField(
+    since = LocalTime(
         label="Hold all anonymous links since",
         widget=forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M"),
     )

@@ -151,3 +151,11 @@ def test_workers_open_a_link_on_time_and_close_a_cached_one(live, make_link):
     eventually(lambda: statuses() == [200] * 12, 5)
     assert statuses() == [200] * 12
     assert "zq-" not in server.request("/soon+").text
+
+
+@pytest.mark.parametrize("field", ["starts_at", "expires_at"])
+def test_a_time_may_have_an_offset_that_postgresql_refuses(api, field):
+    body = {"url": "https://example.org/", "slug": "far", field: "2999-01-01T00:00:00-16:16"}
+    assert api("post", "links", body).json()[field] == "2999-01-01T16:16:00Z"
+    assert api("patch", "links/far", {field: "2999-01-02T23:00:00+23:00"}).status_code == 200
+    assert api("get", "links/far").json()[field] == "2999-01-02T00:00:00Z"

@@ -87,3 +87,14 @@ def test_older_page_asks_before_it_replaces_a_colleagues_mode(moderator):
     assert Controls.current().mode == "review"
     moderator.post("/admin/switch/", form_on(asked, "limit") | {"mode": "preview"})
     assert Controls.objects.values_list("mode", "surge_limit").get() == ("preview", 7)
+
+
+@pytest.mark.parametrize(
+    ("since", "status"),
+    [("2020-01-01T00:00-16:16", "pending"), ("0001-01-01T00:00+16:16", "active")],
+)
+def test_hold_takes_any_offset_or_refuses_the_time(moderator, make_link, since, status):
+    link = make_link(by=Actor())
+    assert moderator.post("/admin/hold/", {"since": since}).status_code < 500
+    link.refresh_from_db()
+    assert link.status == status
