@@ -56,9 +56,12 @@ def pytest_sessionstart(session):
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """Mark the tests that `--database` affects, before `-m` chooses among them."""
     for item in items:
+        if item.get_closest_marker("needs_postgresql") and config.getoption("database") == "sqlite":
+            item.add_marker(pytest.mark.skip("This needs PostgreSQL."))
+            continue
         if item.get_closest_marker("database_independent"):
             continue
         if item.get_closest_marker("django_db") or DATABASE_FIXTURES & set(item.fixturenames):

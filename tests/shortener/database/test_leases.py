@@ -65,9 +65,10 @@ def test_two_takers_never_get_the_same_row(transactional_db):
     check_two_takers()
 
 
+@pytest.mark.needs_postgresql
 def test_two_takers_never_get_the_same_row_behind_pgbouncer(transactional_db, pytestconfig):
-    if connection.vendor != "postgresql" or not system_program("pgbouncer"):
-        pytest.skip("This needs PostgreSQL and PgBouncer.")
+    if not system_program("pgbouncer"):
+        pytest.skip("pgbouncer is not installed.")
     with PgBouncer(pytestconfig.stash[CLUSTER]) as bouncer:
         options = connection.settings_dict["OPTIONS"] | {"pool": False}
         check_two_takers(HOST="127.0.0.1", PORT=bouncer.port, OPTIONS=options)

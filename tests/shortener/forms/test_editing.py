@@ -151,11 +151,10 @@ def test_admins_handover_notices_another_handover(administrator, link, member):
         ("/admin/shortener/link/", {"action": "hand_over"}),
     ],
 )
+@pytest.mark.needs_postgresql
 def test_links_are_locked_before_their_holders_are_compared(
     admin_client, link, member, path, fields
 ):
-    if not connection.features.has_select_for_update:
-        pytest.skip("SQLite locks the whole database.")
     chosen = {"link": link.pk, "_selected_action": link.pk, "owner": "member"}
     with CaptureQueriesContext(connection) as queries:
         admin_client.post(path, fields | chosen)
